@@ -12,13 +12,13 @@ from dataclasses import replace
 from pathlib import Path
 
 import unbraid
-from unbraid.evaluation import figures, predict, tallies
-from unbraid.labels import Labels
-from unbraid.metrics.tally import intervals, pooled
+from unbraid.core.labels import Labels
+from unbraid.evaluation.evaluate import figures, predict, tallies
+from unbraid.metrics.aggregate import intervals, pooled
 from unbraid.readers.labels import labels_of, read_labels
-from unbraid.scorers import load_scorer
-from unbraid.training.default.samples import Sample, sample_of
-from unbraid.training.default.variation import without_names, without_times
+from unbraid.scorers.default.training.samples import Sample, sample_of
+from unbraid.scorers.default.training.variation import without_names, without_times
+from unbraid.scorers.loading import load_scorer
 
 DATA = Path(os.environ.get("UNBRAID_DATA", ""))
 IRC = DATA / "irc-disentanglement"

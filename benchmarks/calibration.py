@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 import unbraid
-from unbraid.messages import SPOKEN
+from unbraid.core.messages import SPOKEN
 from unbraid.readers.labels import read_labels
 
 BINS = 10

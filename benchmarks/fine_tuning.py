@@ -14,9 +14,9 @@ from pathlib import Path
 import numpy as np
 
 import unbraid
-from unbraid.labels import Labels
+from unbraid.core.labels import Labels
 from unbraid.readers.labels import read_labels
-from unbraid.training.default import train
+from unbraid.scorers.default.training.trainer import train
 
 DATA = Path(os.environ.get("UNBRAID_DATA", ""))
 SEEDS = range(3)

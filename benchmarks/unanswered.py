@@ -13,9 +13,10 @@ from pathlib import Path
 import numpy as np
 
 import unbraid
-from unbraid.labels import Labels
+from unbraid.core.labels import Labels
+from unbraid.core.links import Links
 from unbraid.readers.labels import read_labels
-from unbraid.result import Links, Result, links_of
+from unbraid.result import Result, links_of
 
 SETS = {
     "Ubuntu dev": ["irc-disentanglement/dev"],

@@ -4,6 +4,7 @@ import io
 import json
 
 import unbraid
+from unbraid.result import links_of
 from unbraid.writers import write
 
 
@@ -47,7 +48,7 @@ def result_of(*rows):
 
 def written(result, to):
     file = io.BytesIO()
-    write(result, file, to=to)
+    write(links_of(result), file, to=to)
     return file.getvalue().decode()
 
 

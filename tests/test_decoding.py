@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import unbraid
+from unbraid.core.clock import elapsed
+from unbraid.core.scores import Scores
 from unbraid.decoders.greedy import greedy
-from unbraid.features.clock import elapsed
-from unbraid.scores import Scores
 
 # Column k is the message k places earlier. Messages 0 and 1 are one thread, and 2 is another.
 PROBABILITIES = [

@@ -12,8 +12,8 @@ from invented_chat import chat
 
 import unbraid
 from unbraid.cli import main
-from unbraid.scorers import BUNDLED, load_scorer
-from unbraid.scores import Scores
+from unbraid.core.scores import Scores
+from unbraid.scorers.loading import BUNDLED, load_scorer
 
 TWO_TALKS = [
     ("ana", "my wifi drops after suspend, any ideas?", None),

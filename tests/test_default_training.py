@@ -8,17 +8,17 @@ from invented_chat import NAMES, chat
 
 import unbraid
 from unbraid.cli import main
-from unbraid.labels import Labels
-from unbraid.scorers import load_scorer
-from unbraid.scores import Scores
+from unbraid.core.labels import Labels
+from unbraid.core.scores import Scores
+from unbraid.scorers.loading import load_scorer
 
 torch = pytest.importorskip("torch", reason="needs the train extra")
 
-from unbraid.training.default.examples import Examples  # noqa: E402
-from unbraid.training.default.network import Network  # noqa: E402
-from unbraid.training.default.samples import sample_of  # noqa: E402
-from unbraid.training.default.teaching import taught, teachable  # noqa: E402
-from unbraid.training.default.variation import varied  # noqa: E402
+from unbraid.scorers.default.training.examples import Examples  # noqa: E402
+from unbraid.scorers.default.training.network import Network  # noqa: E402
+from unbraid.scorers.default.training.samples import sample_of  # noqa: E402
+from unbraid.scorers.default.training.teaching import taught, teachable  # noqa: E402
+from unbraid.scorers.default.training.variation import varied  # noqa: E402
 
 
 def odd_room(path, *, seed=0, context=0, column="gold_parent"):

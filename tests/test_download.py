@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 from unbraid import UnbraidError, UnbraidWarning
 from unbraid.cli import main
-from unbraid.download import CORPORA, cache_folder, digest_of, download
+from unbraid.evaluation.download import CORPORA, cache_folder, digest_of, download
 
 FILES = {
     "dev/2031-01-02_03.annotation.txt": b"0 0 -\n0 1 -\n",

@@ -13,7 +13,7 @@ from invented_chat import chat
 
 from unbraid import Message, disentangle, load
 from unbraid.cli import main
-from unbraid.errors import UnbraidWarning
+from unbraid.core.errors import UnbraidWarning
 
 SETTINGS = {
     "previous": {"model": "previous"},

@@ -1,8 +1,8 @@
 import pytest
 
 from unbraid import Message
-from unbraid.features.mentions import MEMORY, NAME, MentionFinder
-from unbraid.features.tokens import tokenize
+from unbraid.scorers.text.mentions import MEMORY, NAME, MentionFinder
+from unbraid.scorers.text.tokens import tokenize
 
 COMMON = {"will", "help", "i", "try", "that", "thanks", "note"}
 ROOM = ["Dr_Marlow", "will", "kestrel42", "guest12", "Ana María Ruiz", "田中", "oleander"]

@@ -17,7 +17,7 @@ from pathlib import Path
 import pytest
 
 import unbraid
-from unbraid.stream.follower import Follower
+from unbraid.live.follower import Follower
 
 V1 = Path(__file__).parent / "stored" / "v1"
 FOLLOWED = sorted((V1 / "follow").iterdir())

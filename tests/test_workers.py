@@ -4,22 +4,22 @@ import pytest
 from invented_chat import chat
 
 import unbraid
-from unbraid import pipeline
-from unbraid.linking import parallel
+from unbraid import model
+from unbraid.linking import pool
 
 
 @pytest.fixture
 def pieces(monkeypatch):
     """Cut short logs as long ones are, and count the pieces that other processes are given."""
-    monkeypatch.setattr(pipeline, "_WORTH_A_PROCESS", 500)
-    monkeypatch.setattr(parallel, "PIECE", 700)
-    given, submit = [], parallel.ProcessPoolExecutor.submit
+    monkeypatch.setattr(model, "_WORTH_A_PROCESS", 500)
+    monkeypatch.setattr(pool, "PIECE", 700)
+    given, submit = [], pool.ProcessPoolExecutor.submit
 
-    def counted(pool, *task):
+    def counted(executor, *task):
         given.append(task)
-        return submit(pool, *task)
+        return submit(executor, *task)
 
-    monkeypatch.setattr(parallel.ProcessPoolExecutor, "submit", counted)
+    monkeypatch.setattr(pool.ProcessPoolExecutor, "submit", counted)
     return given
 
 
@@ -37,7 +37,7 @@ def test_a_machine_that_cannot_start_a_pool_still_splits(pieces, monkeypatch):
     def refuse(*arguments):
         raise OSError("no semaphores")
 
-    monkeypatch.setattr(parallel, "ProcessPoolExecutor", refuse)
+    monkeypatch.setattr(pool, "ProcessPoolExecutor", refuse)
     messages = chat(1200)
 
     assert list(unbraid.disentangle(messages, workers=2)) == list(unbraid.disentangle(messages))

@@ -6,10 +6,10 @@ from harness import corpus, fit, once, parser, row
 from reduced import transformer_recipes
 
 import unbraid
-from unbraid.labels import Labels
-from unbraid.training.gold import Gold
-from unbraid.training.post_training import exchanges_of
-from unbraid.training.recipe import read_recipe
+from unbraid.core.labels import Labels
+from unbraid.scorers.papers.training.gold import Gold
+from unbraid.scorers.papers.training.post_training import exchanges_of
+from unbraid.scorers.papers.training.recipe import read_recipe
 
 STEPS = 3
 SETTINGS = {"window": 4, "batch_size": 2, "micro_batch": 0, "evaluate_every": 1, "threads": 3}

@@ -5,7 +5,7 @@ from functools import cache
 from harness import Remembered, fit, parser, score
 
 import unbraid
-from unbraid.pipeline import Model
+from unbraid.model import Model
 
 SEEDS = range(10)
 

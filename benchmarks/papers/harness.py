@@ -10,11 +10,11 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from unbraid.evaluation import evaluate
+from unbraid.evaluation.evaluate import evaluate
 from unbraid.readers.labels import read_labels
-from unbraid.scorers import load_scorer
-from unbraid.training.recipe import read_recipe
-from unbraid.training.trainer import train
+from unbraid.scorers.loading import load_scorer
+from unbraid.scorers.papers.training.recipe import read_recipe
+from unbraid.scorers.papers.training.trainer import train
 
 THREAD_FIGURES = ("link_f1", "vi", "one_to_one", "exact_f1")
 

@@ -7,8 +7,8 @@ with more --minutes, and each run goes on from where it stopped.
 from harness import Remembered, corpus, fit, parser, row, score
 
 import unbraid
-from unbraid.pipeline import Model
-from unbraid.training.recipe import read_recipe, recipe_summaries
+from unbraid.model import Model
+from unbraid.scorers.papers.training.recipe import read_recipe, recipe_summaries
 
 SHARED = {
     "encoder": "sentence-transformers/all-MiniLM-L6-v2",

@@ -15,9 +15,9 @@ from pathlib import Path
 import torch
 from harness import corpus, once, parser, row
 
-from unbraid.training import default
-from unbraid.training.recipe import read_recipe
-from unbraid.training.trainer import train
+from unbraid.scorers.default.training import trainer as default
+from unbraid.scorers.papers.training.recipe import read_recipe
+from unbraid.scorers.papers.training.trainer import train
 
 MODELS = ("bert", "albert", "poly-inline", "poly-batch", "dialbert", "default")
 BATCH = 4

@@ -9,16 +9,16 @@
 [None, '0']
 """
 
-from unbraid.errors import UnbraidError, UnbraidWarning
-from unbraid.evaluation import evaluate
-from unbraid.log import Log
-from unbraid.messages import Message
-from unbraid.pipeline import Model, disentangle, load
-from unbraid.question import Question
+from unbraid.core.errors import UnbraidError, UnbraidWarning
+from unbraid.core.log import Log
+from unbraid.core.messages import Message
+from unbraid.core.records import Record, Thread
+from unbraid.evaluation.evaluate import evaluate
+from unbraid.insights.question import Question
+from unbraid.live.stream import Stream
+from unbraid.model import Model, disentangle, load
 from unbraid.readers import read
-from unbraid.readers.results import read_results
-from unbraid.result import Record, Result, Thread
-from unbraid.stream import Stream
+from unbraid.result import Result, read_results
 
 __all__ = [
     "Log",

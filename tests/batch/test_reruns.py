@@ -3,8 +3,8 @@ import shutil
 import pytest
 from invented_chat import irc_lines
 
-from unbraid.scorers import BUNDLED
 from unbraid.scorers.fingerprint import fingerprint
+from unbraid.scorers.loading import BUNDLED
 
 RULE = ("--model", "time-gap")
 CUT = ("--part-size", 30, *RULE)

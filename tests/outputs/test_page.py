@@ -9,8 +9,8 @@ from made_up import CHAT, HOSTILE, hostile_result, loaded, records, result_of, r
 from playwright.sync_api import expect, sync_playwright
 
 from unbraid import Message, Result
-from unbraid.log import Channel
-from unbraid.result import Links
+from unbraid.core.links import Links
+from unbraid.core.log import Channel
 
 FLAGS = (
     "--disable-gpu --disable-quic --no-first-run --disable-background-networking "

@@ -6,7 +6,7 @@ from invented_chat import chat
 from made_up import CHAT, jsonl, loaded, records, result_of, row, written
 
 import unbraid
-from unbraid.readers import store
+from unbraid.readers.channels import store
 
 
 def test_saved_records_come_back_whole_even_from_a_temporary_file(tmp_path, monkeypatch):

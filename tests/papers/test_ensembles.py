@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 import unbraid
-from unbraid.errors import ModelError
+from unbraid.core.errors import ModelError
+from unbraid.core.scores import Scores
 from unbraid.scorers.ensemble import Average, average, combine
 from unbraid.scorers.folder import read_weights
-from unbraid.scores import Scores
 
 CHOICES = [np.array(own) for own in ([0, 0, 2, 2, 1, 5], [0, 0, 2, 2, 0, 3], [0, 0, 2, 2, 0, 2])]
 

@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import pytest
 
-from unbraid.errors import ModelError
+from unbraid.core.errors import ModelError
 from unbraid.scorers.folder import read_weights
 
 

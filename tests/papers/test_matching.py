@@ -7,11 +7,12 @@ import pytest
 from scipy.optimize import linear_sum_assignment
 
 import unbraid
+from unbraid.core.errors import ModelError
+from unbraid.core.scores import Scores, offsets_of
 from unbraid.decoders.greedy import greedy
 from unbraid.decoders.matching import heaviest_matching, match, match_oracle
-from unbraid.errors import ModelError
-from unbraid.scorers.counts import Rule, count_features, load_counter
-from unbraid.scores import Scores, offsets_of
+from unbraid.scorers.loading import load_counter
+from unbraid.scorers.reply_counts import Rule, count_features
 
 
 def scores_from(probabilities, first=0):

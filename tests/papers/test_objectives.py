@@ -8,18 +8,18 @@ import pytest
 
 torch = pytest.importorskip("torch")
 
-from unbraid.labels import Labels  # noqa: E402
-from unbraid.progress import silent  # noqa: E402
+from unbraid.core.labels import Labels  # noqa: E402
+from unbraid.core.progress import silent  # noqa: E402
 from unbraid.scorers.papers.batch import Batch  # noqa: E402
 from unbraid.scorers.papers.network import Network  # noqa: E402
 from unbraid.scorers.papers.prepared import PreparedLog  # noqa: E402
 from unbraid.scorers.papers.pretrained import fetch_encoder  # noqa: E402
 from unbraid.scorers.papers.scorer import transformer_reader  # noqa: E402
+from unbraid.scorers.papers.training.gold import Gold  # noqa: E402
+from unbraid.scorers.papers.training.links import LinkTask  # noqa: E402
+from unbraid.scorers.papers.training.post_training import PostTrainingTask, exchanges_of  # noqa: E402
+from unbraid.scorers.papers.training.recipe import read_recipe  # noqa: E402
 from unbraid.scorers.papers.transformer import Transformer, length_groups  # noqa: E402
-from unbraid.training.gold import Gold  # noqa: E402
-from unbraid.training.links import LinkTask  # noqa: E402
-from unbraid.training.post_training import PostTrainingTask, exchanges_of  # noqa: E402
-from unbraid.training.recipe import read_recipe  # noqa: E402
 
 
 @pytest.fixture

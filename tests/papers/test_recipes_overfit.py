@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 
 import unbraid
-from unbraid.scorers import load_scorer
-from unbraid.scorers.counts import load_counter
-from unbraid.scores import Scores
-from unbraid.training.recipe import read_recipe, recipe_summaries
+from unbraid.core.scores import Scores
+from unbraid.scorers.loading import load_counter, load_scorer
+from unbraid.scorers.papers.training.recipe import read_recipe, recipe_summaries
 
 LINKS = [name for name in recipe_summaries() if read_recipe(name).objective.task == "links"]
 FAST = {"learning_rate": 0.01, "epochs": 40, "warmup": 0.1, "decay": "linear", "clip": 1}

@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from unbraid.cli import main
-from unbraid.training.recipe import read_recipe, recipe_summaries
+from unbraid.scorers.papers.training.recipe import read_recipe, recipe_summaries
 
 
 def run(*arguments):

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from unbraid import read
-from unbraid.errors import UnbraidWarning
+from unbraid.core.errors import UnbraidWarning
 
 
 @pytest.fixture(autouse=True)

@@ -1,8 +1,8 @@
 import pytest
 
 from unbraid import read
-from unbraid.errors import InputError, UnbraidWarning
-from unbraid.features.clock import elapsed
+from unbraid.core.clock import elapsed
+from unbraid.core.errors import InputError, UnbraidWarning
 
 
 @pytest.mark.parametrize(

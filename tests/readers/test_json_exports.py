@@ -5,7 +5,7 @@ import json
 import pytest
 
 from unbraid import read
-from unbraid.errors import UnbraidWarning
+from unbraid.core.errors import UnbraidWarning
 
 
 def sample(cases, name):

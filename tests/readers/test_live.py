@@ -4,8 +4,8 @@ import warnings
 import pytest
 
 from unbraid import read
-from unbraid.errors import InputError, UnbraidWarning
-from unbraid.readers.live import LineReader
+from unbraid.core.errors import InputError, UnbraidWarning
+from unbraid.readers.line_reader import LineReader
 
 
 def fed(path, step, **options):

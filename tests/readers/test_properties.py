@@ -12,9 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from unbraid import disentangle, read
-from unbraid.errors import UnbraidError
-from unbraid.readers.live import LineReader
-from unbraid.readers.reading import FORMATS
+from unbraid.core.errors import UnbraidError
+from unbraid.readers.context import FORMATS
+from unbraid.readers.line_reader import LineReader
+from unbraid.result import links_of
 from unbraid.writers import jsonl
 
 EXAMPLES = int(os.environ.get("UNBRAID_EXAMPLES", "150"))
@@ -65,7 +66,7 @@ def split(data, **options):
     """Return the records of the JSONL output."""
     out = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):
-        jsonl.write(disentangle(read(io.BytesIO(data), **options), model="time-gap"), out)
+        jsonl.write(links_of(disentangle(read(io.BytesIO(data)), **options), model="time-gap"), out)
     return [json.loads(line) for line in out.getvalue().splitlines()]
 
 

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from unbraid import disentangle, read
 from unbraid.cli import main
-from unbraid.messages import SPOKEN
+from unbraid.core.messages import SPOKEN
 
 CASES = {
     path.parent.name: (path.parent, json.loads(path.read_text(encoding="utf-8")))

@@ -9,8 +9,10 @@ import zipfile
 import pytest
 
 from unbraid import read
-from unbraid.errors import InputError, UnbraidWarning
-from unbraid.readers import exports, limits, store
+from unbraid.core.errors import InputError, UnbraidWarning
+from unbraid.readers import exports
+from unbraid.readers.channels import store
+from unbraid.readers.files import limits
 
 LOG = "[09:00] <ana> café?\n[09:01] <raj> oui\n"
 
@@ -137,7 +139,7 @@ def test_a_long_log_in_a_temporary_file_behaves_as_a_list(save, monkeypatch):
     path = save("a.csv", "time,room,speaker,text\n" + rows)
     expected = read(path).channels[1].messages
     monkeypatch.setattr(store, "IN_MEMORY", 3000)
-    monkeypatch.setattr("unbraid.readers.ordering._BUCKET", 1000)
+    monkeypatch.setattr("unbraid.readers.channels.ordering._BUCKET", 1000)
 
     spilled = read(path).channels[1].messages
 

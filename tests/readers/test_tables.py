@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from unbraid import Message, read
-from unbraid.errors import InputError, UnbraidWarning
+from unbraid.core.errors import InputError, UnbraidWarning
 from unbraid.readers import as_log, as_message
 
 CLEAN = "time,speaker,text\n2024-03-21 09:00,Zoë,“ça va?”\n2024-03-21 09:01,Raj,yes\n"

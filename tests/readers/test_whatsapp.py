@@ -1,6 +1,6 @@
 import pytest
 
-from unbraid.errors import UnbraidWarning
+from unbraid.core.errors import UnbraidWarning
 
 
 @pytest.mark.parametrize(

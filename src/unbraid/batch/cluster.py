@@ -6,8 +6,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from unbraid.errors import UnbraidError, require, warn
-from unbraid.machine import collect_seldom, cores, deaf_children
+from unbraid.core.errors import UnbraidError, require, warn
+from unbraid.core.process import collect_seldom, cores, deaf_children
 
 _LOOPBACK = "127.0.0.1"
 """Left to itself, Dask picks its address by looking up the route to a public host."""

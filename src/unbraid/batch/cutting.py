@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from unbraid.batch.job import Job, digest
-from unbraid.batch.pieces import Piece, save_json
 from unbraid.batch.plan import Part
+from unbraid.batch.scratch_files import Piece, save_json
+from unbraid.core.log import Channel
+from unbraid.core.messages import Message
+from unbraid.linking.context import Tail
 from unbraid.linking.marks import Marks
-from unbraid.linking.tail import Tail
-from unbraid.log import Channel
-from unbraid.messages import Message
 from unbraid.scorers.base import WindowScorer
 
 

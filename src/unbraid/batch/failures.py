@@ -5,7 +5,7 @@ from concurrent.futures import CancelledError
 
 from unbraid.batch.job import Job
 from unbraid.batch.plan import Input
-from unbraid.errors import InputError, OutputError, UnbraidError
+from unbraid.core.errors import InputError, OutputError, UnbraidError
 
 _FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _AGAIN = "run the same command again: the finished parts are kept."

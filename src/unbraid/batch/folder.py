@@ -12,8 +12,8 @@ from typing import Any
 
 from unbraid.batch.plan import Input, Part
 from unbraid.batch.tasks import ledger_of
-from unbraid.errors import OutputError, require
-from unbraid.files import StrPath, whole_file
+from unbraid.core.errors import OutputError, require
+from unbraid.core.files import StrPath, whole_file
 
 MANIFEST = "_manifest.json"
 HEADER = {"kind": "unbraid batch", "format_version": 1}

@@ -10,7 +10,7 @@ from unbraid.batch import tasks
 from unbraid.batch.cluster import threads_of
 from unbraid.batch.job import Job
 from unbraid.batch.plan import Part
-from unbraid.errors import UnbraidError
+from unbraid.core.errors import UnbraidError
 
 
 class Graph:

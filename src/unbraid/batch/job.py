@@ -8,8 +8,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from unbraid.errors import ModelError, OutputError
-from unbraid.pipeline import Run, load
+from unbraid.core.errors import ModelError, OutputError
+from unbraid.model import Run, load
 from unbraid.scorers.fingerprint import fingerprint
 
 PART_SIZE = 40_960

@@ -12,9 +12,9 @@ from unbraid.batch.failures import blame
 from unbraid.batch.graph import Graph
 from unbraid.batch.job import digest
 from unbraid.batch.plan import Input
-from unbraid.batch.surveying import survey, survey_head, survey_together
-from unbraid.errors import warn
-from unbraid.progress import Progress
+from unbraid.batch.read_inputs import survey, survey_head, survey_together
+from unbraid.core.errors import warn
+from unbraid.core.progress import Progress
 
 _SHARE_A_THREAD = 1 / 6
 """About how much of a log one thread scores in the time that another takes to read all of it."""

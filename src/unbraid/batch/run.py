@@ -14,9 +14,9 @@ from unbraid.batch.graph import Graph
 from unbraid.batch.job import Job, Settings, digest
 from unbraid.batch.plan import Input, Part
 from unbraid.batch.planning import Planner
-from unbraid.errors import InputError, OutputError
-from unbraid.files import StrPath
-from unbraid.progress import Progress, silent
+from unbraid.core.errors import InputError, OutputError
+from unbraid.core.files import StrPath
+from unbraid.core.progress import Progress, silent
 from unbraid.readers import exports
 from unbraid.writers import parquet
 

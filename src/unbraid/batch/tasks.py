@@ -11,14 +11,22 @@ from operator import attrgetter
 from pathlib import Path
 
 from unbraid.batch.job import Job
-from unbraid.batch.pieces import Piece, durable_file, load_json, load_scores, save_json, save_scores
 from unbraid.batch.plan import Part
+from unbraid.batch.scratch_files import (
+    Piece,
+    durable_file,
+    load_json,
+    load_scores,
+    save_json,
+    save_scores,
+)
+from unbraid.core.log import Channel
+from unbraid.core.messages import unmarked
+from unbraid.core.records import Candidate
 from unbraid.linking.channel import addressed
+from unbraid.linking.context import score_piece
 from unbraid.linking.ledger import Entries, Ledger
-from unbraid.linking.marks import Marks, unmarked
-from unbraid.linking.tail import score_piece
-from unbraid.log import Channel
-from unbraid.result import Candidate, Result
+from unbraid.linking.marks import Marks
 from unbraid.scorers.base import WindowScorer
 from unbraid.writers import jsonl, parquet, write
 
@@ -32,9 +40,9 @@ def split_whole(part: Part, job: Job) -> None:
     """Split the whole channels of a part, and write its draft."""
     run, messages = job.run(), Piece.load(job.scratch, part.piece).messages
     channels = (Channel(name, [*own]) for name, own in groupby(messages, attrgetter("channel")))
-    result = Result([run.link(channel) for channel in channels])
+    linked = [run.link(channel) for channel in channels]
     with durable_file(draft_of(part, job)) as file:
-        write(result, file, to=job.settings.to)
+        write(linked, file, to=job.settings.to)
 
 
 def score(name: str, job: Job) -> None:
@@ -83,7 +91,7 @@ def write_piece(part: Part, job: Job, *awaited: None) -> None:
     messages = Piece.load(job.scratch, part.piece).messages
     with durable_file(draft_of(part, job)) as file:
         if job.settings.to == "parquet":
-            parquet.write(entries.records(messages, map(tuple, mentions)), file)
+            parquet.write_records(entries.records(messages, map(tuple, mentions)), file)
             return
         # Making a record of each message first would take twice as long.
         sources = ("export" if marked else "model" for marked in entries.marked)

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from unbraid.cli.console import note
-from unbraid.errors import UnbraidError, UnbraidWarning
+from unbraid.core.errors import UnbraidError, UnbraidWarning
 
 _COMMANDS = (
     "demo",

@@ -6,9 +6,9 @@ import click
 
 from unbraid.cli.console import note, progress_bar
 from unbraid.cli.reading import describe, read_logs, reading_options
-from unbraid.log import Channel
-from unbraid.messages import SPOKEN
-from unbraid.terminal import inert
+from unbraid.core.log import Channel
+from unbraid.core.messages import SPOKEN
+from unbraid.core.terminal import inert
 
 
 @click.command("channels")

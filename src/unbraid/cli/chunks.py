@@ -4,8 +4,7 @@ import click
 
 from unbraid.cli.output import check_output, opened, output_option, sum_up
 from unbraid.cli.results import Input, input_options
-from unbraid.insights.chunks import SMALLEST
-from unbraid.result import MAX_CHARS
+from unbraid.insights.chunks import MAX_CHARS, SMALLEST
 from unbraid.writers.display import counted
 from unbraid.writers.jsonl import write_objects
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from unbraid.progress import Progress, silent
-from unbraid.terminal import inert
+from unbraid.core.progress import Progress, silent
+from unbraid.core.terminal import inert
 
 if TYPE_CHECKING:
     import rich.progress

@@ -3,7 +3,7 @@
 import click
 
 from unbraid.cli.console import note, progress_bar
-from unbraid.download import CORPORA, download
+from unbraid.evaluation.download import CORPORA, download
 
 
 @click.group("data")

@@ -7,6 +7,7 @@ import click
 
 import unbraid
 from unbraid.cli.output import check_output, format_option, output_option, sum_up, write_result
+from unbraid.result import links_of
 from unbraid.writers import FORMATS, threads
 
 
@@ -25,7 +26,7 @@ def command(output: str | None, to: str | None) -> None:
     stdout.write(b"Before: one channel, several conversations at once\n\n")
     threads.write_log(result, stdout)
     stdout.write(b"After: a thread for each\n\n")
-    threads.write(result, stdout)
+    threads.write(links_of(result), stdout)
     sum_up(
         "See it as a page: unbraid demo -o demo.html\nSplit a chat of your own: unbraid split LOG"
     )

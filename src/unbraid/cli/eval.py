@@ -8,9 +8,9 @@ import click
 from unbraid.cli.console import note, progress_bar
 from unbraid.cli.reading import reading_options
 from unbraid.cli.splitting import Splitting, splitting_options
-from unbraid.evaluation import METRICS, figures, predict, tallies
-from unbraid.metrics.tally import Figures, intervals, pooled
-from unbraid.mistakes import mistakes
+from unbraid.evaluation.evaluate import METRICS, figures, predict, tallies
+from unbraid.evaluation.wrong_links import mistakes
+from unbraid.metrics.aggregate import Figures, intervals, pooled
 from unbraid.readers.labels import read_labels
 
 _ENOUGH_LOGS = 8

@@ -13,8 +13,8 @@ import click
 from unbraid.cli.console import note
 from unbraid.cli.reading import reading_options
 from unbraid.cli.splitting import Splitting, candidates_option, splitting_options
-from unbraid.errors import InputError
-from unbraid.stream.follower import Follower
+from unbraid.core.errors import InputError
+from unbraid.live.follower import Follower
 from unbraid.writers import jsonl
 from unbraid.writers.display import counted
 

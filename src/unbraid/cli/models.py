@@ -3,7 +3,7 @@
 import click
 
 from unbraid.cli.console import note
-from unbraid.scorers import BUILT_IN, BUNDLED
+from unbraid.scorers.loading import BUILT_IN, BUNDLED
 
 
 @click.command("models")

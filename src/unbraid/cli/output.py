@@ -9,9 +9,9 @@ from typing import Any, BinaryIO
 import click
 
 from unbraid.cli.console import note
-from unbraid.errors import OutputError
-from unbraid.files import whole_file
-from unbraid.result import Result
+from unbraid.core.errors import OutputError
+from unbraid.core.files import whole_file
+from unbraid.result import Result, links_of
 from unbraid.writers import check_format, choose_format, write
 from unbraid.writers.overwrite import refuse_to_overwrite
 
@@ -64,7 +64,7 @@ def opened(output: str | None) -> AbstractContextManager[BinaryIO]:
 
 def write_result(result: Result, output: str | None, to: str) -> None:
     """Write a result to the output file or folder, or to stdout."""
-    write(result, sys.stdout.buffer if output is None else output, to=to)
+    write(links_of(result), sys.stdout.buffer if output is None else output, to=to)
 
 
 def sum_up(text: str) -> None:

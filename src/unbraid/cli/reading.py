@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
-from unbraid.files import StrPath
-from unbraid.log import Log
-from unbraid.progress import Progress, silent
+from unbraid.core.files import StrPath
+from unbraid.core.log import Log
+from unbraid.core.progress import Progress, silent
 from unbraid.readers import read
-from unbraid.readers.reading import FORMATS
+from unbraid.readers.context import FORMATS
 
 _COLUMNS = {
     "speaker": "who wrote",

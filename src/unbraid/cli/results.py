@@ -14,9 +14,9 @@ import click
 from unbraid.cli.console import progress_bar
 from unbraid.cli.reading import describe, read_logs, reading_options
 from unbraid.cli.splitting import Splitting, splitting_options
-from unbraid.machine import collect_seldom, cores
-from unbraid.readers.results import holds_results, read_results
-from unbraid.result import Result
+from unbraid.core.process import collect_seldom, cores
+from unbraid.readers.saved_results import holds_results
+from unbraid.result import Result, read_results
 from unbraid.writers.display import counted
 
 _MOST_WORKERS = 2

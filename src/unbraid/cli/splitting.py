@@ -7,10 +7,10 @@ from typing import Any
 
 import click
 
+from unbraid.core.log import Log
+from unbraid.core.progress import Progress, silent
 from unbraid.decoders import DECODERS
-from unbraid.log import Log
-from unbraid.pipeline import ENSEMBLES, Model, load
-from unbraid.progress import Progress, silent
+from unbraid.model import ENSEMBLES, Model, load
 from unbraid.result import Result
 
 

@@ -10,9 +10,9 @@ from typing import Any
 import click
 
 from unbraid.cli.console import note, progress_bar
-from unbraid.errors import require
+from unbraid.core.errors import require
 from unbraid.readers.labels import read_labels
-from unbraid.training.recipe import read_recipe, recipe_summaries
+from unbraid.scorers.papers.training.recipe import read_recipe, recipe_summaries
 
 _SEVERAL = ("--data", "--dev")
 
@@ -86,7 +86,7 @@ def command(
     if recipe == "default":
         if device not in (None, "auto", "cpu") or len(init) > 1:
             raise click.UsageError("The recipe default trains on the CPU, from one --init at most.")
-        chosen, settings = None, _trainer("default").settings(overrides, fine_tuning=bool(init))
+        chosen, settings = None, _trainer(papers=False).settings(overrides, fine_tuning=bool(init))
     else:
         chosen = read_recipe(recipe, overrides | ({"device": device} if device else {}))
         settings = chosen.settings()
@@ -96,7 +96,7 @@ def command(
     if output is None or (chosen is None and not data):
         raise click.UsageError("Give the labelled logs with --data, and a folder with -o.")
 
-    train = _trainer("trainer" if chosen else "default").train
+    train = _trainer(papers=chosen is not None).train
     with progress_bar() as progress:
         logs = read_labels(data, progress=progress), read_labels(dev, progress=progress)
         options = {"seed": seed, "progress": progress, "report": note}
@@ -106,9 +106,10 @@ def command(
             train(*logs, output, init=init[0] if init else None, overrides=overrides, **options)
 
 
-def _trainer(name: str) -> ModuleType:
+def _trainer(*, papers: bool) -> ModuleType:
     require("torch", extra="train", purpose="Training")
-    return importlib.import_module(f"unbraid.training.{name}")
+    family = "papers" if papers else "default"
+    return importlib.import_module(f"unbraid.scorers.{family}.training.trainer")
 
 
 def _overrides(changes: tuple[str, ...]) -> dict[str, str]:

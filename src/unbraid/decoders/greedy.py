@@ -1,6 +1,6 @@
 """Each message takes its likeliest parent."""
 
-from unbraid.scores import Indexes, Scores
+from unbraid.core.scores import Indexes, Scores
 
 
 def greedy(scores: Scores) -> Indexes:

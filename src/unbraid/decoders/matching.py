@@ -11,8 +11,8 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
+from unbraid.core.scores import Indexes, Scores, offsets_of
 from unbraid.decoders.greedy import greedy
-from unbraid.scores import Indexes, Scores, offsets_of
 
 FLOOR = -10.0
 """An edge weighs its log-probability less this. The relaxed program needs positive weights."""

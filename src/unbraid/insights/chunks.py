@@ -3,9 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from unbraid.errors import UnbraidError
-from unbraid.messages import SPOKEN
-from unbraid.result import Record, Result, Thread, links_of
+from unbraid.core.errors import UnbraidError
+from unbraid.core.links import Links
+from unbraid.core.messages import SPOKEN
+from unbraid.core.records import Record, Thread
+
+MAX_CHARS = 2000
+"""The default cap on a chunk: about 500 tokens of English, which most embedding models take."""
 
 SMALLEST = 40
 """The lowest cap that leaves room for an opening and a reply."""
@@ -13,13 +17,13 @@ SMALLEST = 40
 _Part = list[tuple[Record, str]]
 
 
-def make_chunks(result: Result, max_chars: int) -> Iterator[dict[str, Any]]:
+def make_chunks(channels: Sequence[Links], max_chars: int) -> Iterator[dict[str, Any]]:
     """Return the documents of every thread in which somebody speaks."""
     if max_chars < SMALLEST:
         raise UnbraidError(f"max_chars is {max_chars}; it must be {SMALLEST} or more.")
     return (
         document
-        for links in links_of(result)
+        for links in channels
         for thread in links.conversations()
         for document in _documents(thread, max_chars)
     )

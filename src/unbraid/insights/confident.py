@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from unbraid.errors import UnbraidError
-from unbraid.insights.views import selected
-from unbraid.result import Links
+from unbraid.core.errors import UnbraidError
+from unbraid.core.links import Links
+from unbraid.insights.lazy_sequence import selected
 
 
 def confident(links: Links, least: float) -> Links:

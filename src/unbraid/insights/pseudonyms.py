@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from unbraid.core.links import Links
+from unbraid.core.messages import Message
+from unbraid.insights.lazy_sequence import View
 from unbraid.insights.names import Names, folded
-from unbraid.insights.views import View
-from unbraid.messages import Message
-from unbraid.result import Links
 
 _REMOVED = "[removed]"
 

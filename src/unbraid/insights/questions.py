@@ -7,11 +7,12 @@ from itertools import islice, takewhile
 import numpy as np
 from numpy.typing import NDArray
 
-from unbraid.features.clock import elapsed, moments
+from unbraid.core.clock import elapsed, moments
+from unbraid.core.links import Links
+from unbraid.core.messages import SPOKEN
+from unbraid.core.records import Record, Thread
 from unbraid.insights import cues
-from unbraid.messages import SPOKEN
-from unbraid.question import Question
-from unbraid.result import Links, Record, Result, Thread, links_of
+from unbraid.insights.question import Question
 
 _OPENING_TURN = 3
 """The asker may take this many messages to come to the question."""
@@ -23,9 +24,9 @@ _PATIENCE_IN_MESSAGES = 20
 """The same, for a log without times."""
 
 
-def find_questions(result: Result) -> Iterator[Question]:
+def find_questions(channels: Sequence[Links]) -> Iterator[Question]:
     """Yield each channel's questions, in the order in which their threads opened."""
-    channels = [links for links in links_of(result) if len(links)]
+    channels = [links for links in channels if len(links)]
     times = [_times(links) for links in channels]
     for links, own, end in zip(channels, times, _ends(channels, times), strict=True):
         waits: list[int] = []

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from unbraid.core.links import Links
+from unbraid.core.log import Channel
+from unbraid.core.messages import Message
+from unbraid.core.scores import Indexes, Scores
 from unbraid.linking.linker import Linker, Options
 from unbraid.linking.marks import Marks
-from unbraid.log import Channel
-from unbraid.messages import Message
-from unbraid.result import Links
 from unbraid.scorers.base import Scorer
-from unbraid.scores import Indexes, Scores
 
 
 def link_channel(

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from unbraid.core.messages import Message
+from unbraid.core.records import Candidate, Record
+from unbraid.core.scores import Scores
 from unbraid.linking.linker import Linker
 from unbraid.linking.marks import MarkedThread, Marks
-from unbraid.messages import Message
-from unbraid.result import Candidate, Record
 from unbraid.scorers.base import Scorer
-from unbraid.scores import Scores
 
 
 class Entries(NamedTuple):

@@ -5,11 +5,11 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from unbraid.core.messages import SPOKEN, Message, unmarked
+from unbraid.core.scores import Indexes, Scores
 from unbraid.decoders.thread_mass import thread_mass
-from unbraid.linking.marks import MarkedThread, Marks, unmarked
-from unbraid.messages import SPOKEN, Message
+from unbraid.linking.marks import MarkedThread, Marks
 from unbraid.scorers.base import Scorer
-from unbraid.scores import Indexes, Scores
 
 _NEAR = 100
 """Lines within which a thread's latest members are left to the scores of the whole channel."""

@@ -3,8 +3,8 @@
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 
-from unbraid.errors import warn
-from unbraid.messages import SPOKEN, Message
+from unbraid.core.errors import warn
+from unbraid.core.messages import SPOKEN, Message
 
 _KEPT_MEMBERS = 12
 _WARNINGS = 5
@@ -102,10 +102,3 @@ class Marks:
 
     def _is_later(self, target: str | None, index: int) -> bool:
         return target is not None and self.index_of.get(target, -1) > index
-
-
-def unmarked(message: Message) -> Message:
-    """Return a message without its marks."""
-    if message.reply_to is None and message.export_thread is None:
-        return message
-    return message._replace(reply_to=None, export_thread=None)

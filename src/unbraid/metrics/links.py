@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Hashable, Sequence
 
-from unbraid.metrics.tally import Figures, Tally, precision_recall
+from unbraid.metrics.aggregate import Figures, Tally, precision_recall
 
 Parents = Sequence[Collection[Hashable]]
 

@@ -5,8 +5,8 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from unbraid.metrics.tally import Figures, Tally, precision_recall
-from unbraid.scores import Indexes
+from unbraid.core.scores import Indexes
+from unbraid.metrics.aggregate import Figures, Tally, precision_recall
 
 
 def thread_tally(gold: Sequence[Hashable], predicted: Sequence[Hashable]) -> Tally:

@@ -11,19 +11,19 @@ from io import BytesIO
 from pathlib import PurePath
 from typing import Any
 
-from unbraid.errors import InputError, UnbraidWarning, warn
-from unbraid.files import paths_in
-from unbraid.log import Log
-from unbraid.progress import Progress, silent
-from unbraid.readers.assembly import assemble
-from unbraid.readers.dates import Dates
+from unbraid.core.errors import InputError, UnbraidWarning, warn
+from unbraid.core.files import paths_in
+from unbraid.core.log import Log
+from unbraid.core.progress import Progress, silent
+from unbraid.readers.channels.fragment import Part
+from unbraid.readers.channels.merge import assemble
+from unbraid.readers.context import DamagedFileWarning, EmptyError, NotChatError, Options, Reading
 from unbraid.readers.detection import read_file, reader
-from unbraid.readers.given import as_message, log_of
-from unbraid.readers.grouping import exports
-from unbraid.readers.limits import LimitError
-from unbraid.readers.parts import Part
-from unbraid.readers.reading import DamagedFileWarning, EmptyError, NotChatError, Options, Reading
-from unbraid.readers.sources import Source, sources_of
+from unbraid.readers.files.grouping import exports
+from unbraid.readers.files.limits import LimitError
+from unbraid.readers.files.sources import Source, sources_of
+from unbraid.readers.objects import as_message, log_of
+from unbraid.readers.times.date_order import Dates
 
 __all__ = ["as_log", "as_message", "exports", "read"]
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
-from unbraid.readers.columns import plain
-from unbraid.readers.file_names import series_of
-from unbraid.readers.json_text import parse_at
-from unbraid.readers.reading import FORMATS, NotChatError, Reading
+from unbraid.readers.context import FORMATS, NotChatError, Reading
+from unbraid.readers.files.file_names import series_of
+from unbraid.readers.files.json_text import parse_at
+from unbraid.readers.tables.columns import plain
 
 TEXT_FORMATS = ("zoom", "whatsapp", "irc")
 """In order of precedence, where lines fit several."""

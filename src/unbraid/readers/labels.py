@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from unbraid.errors import InputError
-from unbraid.files import StrPath
-from unbraid.labels import Labels
-from unbraid.log import Channel, Log
-from unbraid.messages import SPOKEN
+from unbraid.core.errors import InputError
+from unbraid.core.files import StrPath
+from unbraid.core.labels import Labels
+from unbraid.core.log import Channel, Log
+from unbraid.core.messages import SPOKEN
 from unbraid.readers import read
 
 _ANNOTATION = ".annotation.txt"

@@ -7,12 +7,12 @@ from typing import Any, get_args
 
 import numpy as np
 
-from unbraid.errors import InputError, warn
-from unbraid.log import Channel
-from unbraid.messages import Kind, Message
-from unbraid.readers.store import BLOCK, Spool, Store
-from unbraid.result import Links
-from unbraid.scores import Indexes
+from unbraid.core.errors import InputError, warn
+from unbraid.core.links import Links
+from unbraid.core.log import Channel
+from unbraid.core.messages import Kind, Message
+from unbraid.core.scores import Indexes
+from unbraid.readers.channels.store import BLOCK, Spool, Store
 
 _TEXT, _OPTIONAL = (str,), (str, type(None))
 _TYPES: dict[str, tuple[type, ...]] = {

@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import Protocol
 
-from unbraid.messages import Message
-from unbraid.scores import Scores
+from unbraid.core.messages import Message
+from unbraid.core.scores import Scores
 
 
 class Scorer(Protocol):

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from unbraid.messages import Message
+from unbraid.core.messages import Message
+from unbraid.core.scores import Indexes, Scores, offsets_of
 from unbraid.scorers.base import Scorer
-from unbraid.scores import Indexes, Scores, offsets_of
 
 ExtraParents = dict[int, tuple[int, ...]]
 

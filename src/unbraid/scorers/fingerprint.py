@@ -4,8 +4,8 @@ import hashlib
 from collections.abc import Iterable
 from pathlib import Path
 
-from unbraid.files import StrPath
-from unbraid.scorers import BUILT_IN, BUNDLED
+from unbraid.core.files import StrPath
+from unbraid.scorers.loading import BUILT_IN, BUNDLED
 
 
 def fingerprint(models: Iterable[StrPath]) -> str:

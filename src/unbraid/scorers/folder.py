@@ -10,8 +10,8 @@ import safetensors
 import safetensors.numpy
 from numpy.typing import NDArray
 
-from unbraid.errors import ModelError
-from unbraid.files import whole_folder
+from unbraid.core.errors import ModelError
+from unbraid.core.files import whole_folder
 
 FORMAT_VERSION = 1
 CONFIG = "config.json"

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from unbraid.errors import ModelError
-from unbraid.features.clock import Clock
-from unbraid.messages import SPOKEN, Message
+from unbraid.core.clock import Clock
+from unbraid.core.errors import ModelError
+from unbraid.core.messages import SPOKEN, Message
+from unbraid.core.scores import Scores, offsets_of
 from unbraid.scorers.base import Feed, WindowScorer
-from unbraid.scores import Scores, offsets_of
 
 GAP_MINUTES = 60
 """The gap that is best on the Gitter training rooms."""

@@ -1,17 +1,18 @@
 """Writing a result in each of the output formats.
 
-A format is a module here with a function `write(result, file)`, imported only when it is used.
+A format is a module here with a function `write(channels, file)`, imported only when it is used.
 ConvoKit's is a folder, and its module is given the folder's path.
 """
 
 import os
+from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import BinaryIO
 
-from unbraid.errors import OutputError, require
-from unbraid.files import StrPath, whole_file, whole_folder
-from unbraid.result import Result
+from unbraid.core.errors import OutputError, require
+from unbraid.core.files import StrPath, whole_file, whole_folder
+from unbraid.core.links import Links
 
 FORMATS: dict[str, tuple[str, ...]] = {
     "jsonl": (".jsonl", ".ndjson"),
@@ -48,7 +49,7 @@ def choose_format(
     )
 
 
-def write(result: Result, target: StrPath | BinaryIO, *, to: str | None = None) -> None:
+def write(channels: Sequence[Links], target: StrPath | BinaryIO, *, to: str | None = None) -> None:
     """Write a result to a path, whole or not at all, or to an open binary file.
 
     Args:
@@ -59,10 +60,10 @@ def write(result: Result, target: StrPath | BinaryIO, *, to: str | None = None) 
     check_format(to, has_path=path is not None)
     writer = import_module(f"{__name__}.{to}")
     if path is None:
-        writer.write(result, target)
+        writer.write(channels, target)
         return
     with whole_folder(path) if to == "convokit" else whole_file(path) as draft:
-        writer.write(result, draft)
+        writer.write(channels, draft)
 
 
 def check_format(to: str, *, has_path: bool) -> None:

@@ -1,13 +1,13 @@
 """A ConvoKit corpus: a folder in which each thread is a conversation."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import tee
 from pathlib import Path
 from typing import Any
 
-from unbraid.features.clock import moments
-from unbraid.result import Links, Result, links_of
+from unbraid.core.clock import moments
+from unbraid.core.links import Links
 
 _INDEX: dict[str, dict[str, type]] = {
     "utterances-index": {
@@ -23,9 +23,8 @@ _INDEX: dict[str, dict[str, type]] = {
 }
 
 
-def write(result: Result, folder: Path) -> None:
+def write(channels: Sequence[Links], folder: Path) -> None:
     """Write the corpus's five files. System lines that nobody answered are left out."""
-    channels = links_of(result)
     speakers: dict[str, Any] = {}
     conversations: dict[str, Any] = {}
     # ConvoKit opens its files in the locale's encoding, so they are kept to ASCII.

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, BinaryIO
 
-from unbraid.result import Result, columns_of
+from unbraid.core.links import Links, columns_of, records_of
 from unbraid.writers.display import many_lines
 from unbraid.writers.jsonl import encode
 
@@ -15,9 +15,9 @@ _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|\t")
 _INTEGER = re.compile(r"-[0-9]+")
 
 
-def write(result: Result, file: BinaryIO) -> None:
+def write(channels: Sequence[Links], file: BinaryIO) -> None:
     """Write a row for each message and system line."""
-    write_rows(result, columns_of(result), file)
+    write_rows(records_of(channels), columns_of(channels), file)
 
 
 def write_rows(rows: Iterable[Mapping[str, Any]], columns: Sequence[str], file: BinaryIO) -> None:

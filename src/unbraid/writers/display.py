@@ -1,7 +1,7 @@
 """How names, times and counts are shown to a person, the same in every format."""
 
-from unbraid.result import Record, Thread
-from unbraid.terminal import inert
+from unbraid.core.records import Record, Thread
+from unbraid.core.terminal import inert
 
 DOUBTFUL = 0.5
 """A link less sure than this is shown as doubtful."""

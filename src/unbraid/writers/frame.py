@@ -1,16 +1,17 @@
 """Records as a pandas frame."""
 
+from collections.abc import Sequence
 from operator import attrgetter
 from typing import Any
 
-from unbraid.errors import UnbraidError
-from unbraid.result import Result, columns_of
+from unbraid.core.errors import UnbraidError
+from unbraid.core.links import Links, columns_of, records_of
 from unbraid.writers.surrogates import encodable
 
 _LISTS = ("mentions", "extra_parents")
 
 
-def to_pandas(result: Result) -> Any:
+def to_pandas(channels: Sequence[Links]) -> Any:
     """Return a `pandas.DataFrame` with a row for each record."""
     try:
         import pandas
@@ -19,8 +20,8 @@ def to_pandas(result: Result) -> Any:
             f"Making a frame needs pandas, which cannot be imported ({error}). "
             "Run: pip install pandas"
         ) from error
-    columns = columns_of(result)
-    rows = list(map(attrgetter(*columns), result))
+    columns = columns_of(channels)
+    rows = list(map(attrgetter(*columns), records_of(channels)))
     try:
         frame = pandas.DataFrame(rows, columns=columns)
     except UnicodeEncodeError:

@@ -1,15 +1,16 @@
 """The Ubuntu IRC corpus's graph format: a link a line, `CHANNEL:PARENT REPLY -`."""
 
+from collections.abc import Sequence
 from typing import BinaryIO
 
-from unbraid.errors import OutputError
-from unbraid.result import Result, links_of
+from unbraid.core.errors import OutputError
+from unbraid.core.links import Links
 from unbraid.writers.display import one_line
 
 
-def write(result: Result, file: BinaryIO) -> None:
+def write(channels: Sequence[Links], file: BinaryIO) -> None:
     """Write every link. A message that opens a thread is linked to itself."""
-    for links in links_of(result):
+    for links in channels:
         channel = one_line(links.channel.name)
         for index, message, parent, _ in links.with_ids():
             reply = bare_id(message.id, channel)

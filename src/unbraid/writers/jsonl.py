@@ -8,17 +8,18 @@ from json.encoder import encode_basestring as quote
 from operator import attrgetter
 from typing import Any, BinaryIO
 
-from unbraid.messages import Message
-from unbraid.result import Links, Record, Result, links_of
+from unbraid.core.links import Links
+from unbraid.core.messages import Message
+from unbraid.core.records import Record
 
 # JSON allows these raw, but terminals obey them, line readers break at them or UTF-8 lacks them.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _message_fields = attrgetter(*Message._fields)
 
 
-def write(result: Result, file: BinaryIO) -> None:
+def write(channels: Sequence[Links], file: BinaryIO) -> None:
     """Write a line for each message and system line."""
-    for links in links_of(result):
+    for links in channels:
         lines = _lines(links)
         while block := b"".join(islice(lines, 1024)):
             file.write(block)

@@ -1,9 +1,11 @@
 """Threads one after another as Markdown, in which chat text is never markup."""
 
 import re
+from collections.abc import Sequence
 from typing import BinaryIO
 
-from unbraid.result import Record, Result, links_of
+from unbraid.core.links import Links
+from unbraid.core.records import Record
 from unbraid.writers.display import clock, facts_of, is_doubtful, many_lines, one_line
 
 _ADDRESS = r"https?://[\w\-.~:/?#@!$&+,;=%]*[\w/#=]"
@@ -16,9 +18,9 @@ _MARKUP = re.compile(
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
 
 
-def write(result: Result, file: BinaryIO) -> None:
+def write(channels: Sequence[Links], file: BinaryIO) -> None:
     """Write a section for each thread, leaving out system lines that nobody answered."""
-    for links in links_of(result):
+    for links in channels:
         file.write(f"# {_plain(one_line(links.channel.name)) or 'Chat'}\n\n".encode())
         for thread in links.conversations():
             heading = f"## Thread {_plain(one_line(thread.id))}"

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from unbraid.errors import OutputError
-from unbraid.files import StrPath
-from unbraid.readers.sources import files_under
+from unbraid.core.errors import OutputError
+from unbraid.core.files import StrPath
+from unbraid.readers.files.sources import files_under
 
 _NEVER_READ = (".html", ".md")
 

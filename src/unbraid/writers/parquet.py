@@ -1,12 +1,13 @@
 """Records as a Parquet table whose schema is the same for every log."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from operator import attrgetter
 from typing import Any, BinaryIO
 
-from unbraid.errors import require
-from unbraid.result import Record
+from unbraid.core.errors import require
+from unbraid.core.links import Links, records_of
+from unbraid.core.records import Record
 from unbraid.writers.surrogates import encodable
 
 _ROWS_A_GROUP = 32_768
@@ -27,8 +28,13 @@ def schema() -> Any:
     return arrow.schema({name: special.get(name, text) for name in Record.__dataclass_fields__})
 
 
-def write(records: Iterable[Record], file: BinaryIO) -> None:
-    """Write a result, or any other run of records, holding one row group at a time."""
+def write(channels: Sequence[Links], file: BinaryIO) -> None:
+    """Write a row for each message and system line."""
+    write_records(records_of(channels), file)
+
+
+def write_records(records: Iterable[Record], file: BinaryIO) -> None:
+    """Write records, holding one row group at a time."""
     columns = schema()
     import pyarrow as arrow
     from pyarrow.parquet import ParquetWriter

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import BinaryIO
 
-from unbraid.question import Question
+from unbraid.insights.question import Question
 from unbraid.writers.csv import write_rows
 from unbraid.writers.display import clock, day, duration, one_line
 from unbraid.writers.jsonl import write_objects

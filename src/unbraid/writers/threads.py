@@ -1,11 +1,12 @@
 """Threads one after another as plain text, coloured and wrapped on a terminal."""
 
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import cycle
 from typing import BinaryIO
 
-from unbraid.result import Record, Result, Thread, links_of
+from unbraid.core.links import Links
+from unbraid.core.records import Record, Thread
 from unbraid.writers.display import clock, facts_of, is_doubtful, many_lines, one_line
 from unbraid.writers.screen import BOLD, DIM, Screen
 
@@ -14,10 +15,9 @@ _COLOURS = ("36", "33", "35", "32", "34", "31")
 _WIDEST_NAME = 16
 
 
-def write(result: Result, file: BinaryIO) -> None:
+def write(channels: Sequence[Links], file: BinaryIO) -> None:
     """Write each thread in turn, leaving out system lines that nobody answered."""
     screen = Screen.of(file)
-    channels = links_of(result)
     for links in channels:
         if len(channels) > 1:
             title = screen.paint(f"== {one_line(links.channel.name)} ==", BOLD)

@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
-from unbraid.messages import Message
-from unbraid.readers.columns import find_columns
-from unbraid.readers.limits import LONGEST_RECORD, too_long
-from unbraid.readers.reading import Reading
-from unbraid.readers.remarks import Remarks, excerpt
-from unbraid.readers.rows import Layout, Rows
-from unbraid.readers.tables import gather, rows_for
+from unbraid.core.messages import Message
+from unbraid.readers.context import Reading
+from unbraid.readers.files.limits import LONGEST_RECORD, too_long
+from unbraid.readers.problems import Remarks, excerpt
+from unbraid.readers.tables.by_channel import gather, rows_for
+from unbraid.readers.tables.columns import find_columns
+from unbraid.readers.tables.rows import Layout, Rows
 
 _DELIMITERS = ",;\t|"
 _TITLE_LINES = 30

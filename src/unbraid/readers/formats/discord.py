@@ -4,11 +4,18 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from unbraid.messages import Message
-from unbraid.readers.reading import Reading
-from unbraid.readers.records import Document, by_handle, each_read, field_of, needed_id, placeholder
-from unbraid.readers.times import from_iso
-from unbraid.readers.values import as_id, as_text
+from unbraid.core.messages import Message
+from unbraid.readers.context import Reading
+from unbraid.readers.formats.json_base import (
+    Document,
+    by_handle,
+    each_read,
+    field_of,
+    needed_id,
+    placeholder,
+)
+from unbraid.readers.tables.values import as_id, as_text
+from unbraid.readers.times.timestamps import from_iso
 
 _REPLY_TYPES = ("Reply", "19")
 # The exporter writes a type that it has no name for as digits; 20 and 23 answer a command.

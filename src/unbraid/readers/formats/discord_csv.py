@@ -2,11 +2,11 @@
 
 import re
 
+from unbraid.readers.context import Reading
 from unbraid.readers.formats.delimited import Header, messages
 from unbraid.readers.formats.discord import plain
-from unbraid.readers.reading import Reading
-from unbraid.readers.records import placeholder
-from unbraid.readers.tables import rows_for
+from unbraid.readers.formats.json_base import placeholder
+from unbraid.readers.tables.by_channel import rows_for
 
 _NOTICE = re.compile(
     r"Joined the server\.|Pinned a message\.|Started a thread\.|Left the group\."

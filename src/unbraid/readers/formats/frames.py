@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from unbraid.errors import InputError, require
-from unbraid.messages import Message
-from unbraid.readers.reading import Reading
-from unbraid.readers.rows import Rows
-from unbraid.readers.tables import gather, rows_for
-from unbraid.readers.values import is_missing
+from unbraid.core.errors import InputError, require
+from unbraid.core.messages import Message
+from unbraid.readers.context import Reading
+from unbraid.readers.tables.by_channel import gather, rows_for
+from unbraid.readers.tables.rows import Rows
+from unbraid.readers.tables.values import is_missing
 
 _BATCH = 8192
 

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from unbraid.messages import Kind, Message
-from unbraid.readers.bots import is_bot
-from unbraid.readers.file_names import day_of, series_of
+from unbraid.core.messages import Kind, Message
+from unbraid.readers.files.file_names import day_of, series_of
 from unbraid.readers.formats.irc_clock import IrcClock
-from unbraid.readers.text_logs import TextLog
-from unbraid.readers.times import from_iso, on_24_hours
+from unbraid.readers.formats.text_base import TextLog
+from unbraid.readers.tables.bots import is_bot
+from unbraid.readers.times.timestamps import from_iso, on_24_hours
 
 _CODES = re.compile(
     r"[\x02\x0f\x11\x16\x1d-\x1f]|\x03(?:[0-9]{1,2}(?:,[0-9]{1,2})?)?|\x04(?:[0-9A-Fa-f]{6})?"

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from unbraid.readers.months import month_of
+from unbraid.readers.times.months import month_of
 
 _SETBACK = 3_660
 """Seconds that a clock can be put back by, as daylight saving ends, without a new day."""

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
-from unbraid.readers.columns import find_columns
+from unbraid.readers.context import NotChatError, Reading
 from unbraid.readers.detection import reader
+from unbraid.readers.files.json_text import Cursor, parse_at
+from unbraid.readers.formats.json_base import Document
 from unbraid.readers.formats.json_shapes import names_of, tables_in
-from unbraid.readers.json_text import Cursor, parse_at
-from unbraid.readers.reading import NotChatError, Reading
-from unbraid.readers.records import Document
-from unbraid.readers.tables import gather, rows_for
+from unbraid.readers.tables.by_channel import gather, rows_for
+from unbraid.readers.tables.columns import find_columns
 
 _LISTS = ("messages", "comments", "chunk", "events", "data", "records", "items", "rows", "results")
 _MORE_LISTS = ("chat", "log", "history", "conversation", "posts", "entries", "value")

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any
 
-from unbraid.messages import Message
-from unbraid.readers.json_text import parse_at, parse_lines
-from unbraid.readers.limits import too_deep
-from unbraid.readers.reading import Reading
-from unbraid.readers.remarks import excerpt
-from unbraid.readers.rows import Rows
-from unbraid.readers.tables import gather, rows_for
+from unbraid.core.messages import Message
+from unbraid.readers.context import Reading
+from unbraid.readers.files.json_text import parse_at, parse_lines
+from unbraid.readers.files.limits import too_deep
+from unbraid.readers.problems import excerpt
+from unbraid.readers.tables.by_channel import gather, rows_for
+from unbraid.readers.tables.rows import Rows
 
 
 class Parser:

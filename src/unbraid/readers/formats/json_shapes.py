@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import zip_longest
 from typing import Any
 
-from unbraid.readers.columns import find_columns
-from unbraid.readers.records import field_of
+from unbraid.readers.formats.json_base import field_of
+from unbraid.readers.tables.columns import find_columns
 
 _DEEPEST = 4
 

@@ -5,12 +5,19 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import unquote
 
-from unbraid.messages import Kind, Message
-from unbraid.readers.bots import is_bot
-from unbraid.readers.reading import Reading
-from unbraid.readers.records import Document, by_handle, each_read, field_of, needed_id, placeholder
-from unbraid.readers.times import from_epoch
-from unbraid.readers.values import as_id, as_text
+from unbraid.core.messages import Kind, Message
+from unbraid.readers.context import Reading
+from unbraid.readers.formats.json_base import (
+    Document,
+    by_handle,
+    each_read,
+    field_of,
+    needed_id,
+    placeholder,
+)
+from unbraid.readers.tables.bots import is_bot
+from unbraid.readers.tables.values import as_id, as_text
+from unbraid.readers.times.timestamps import from_epoch
 
 _FALLBACK = re.compile(r"> (?:\* )?<@[^\n]*(?:\n>[^\n]*)*(?:\n\n?|$)")
 _PILL = re.compile(r"""href=["']https://matrix\.to/#/((?:@|%40)[^"'?/]{1,255})""")

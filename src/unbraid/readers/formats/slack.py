@@ -5,13 +5,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from unbraid.errors import InputError
-from unbraid.messages import Kind, Message
-from unbraid.readers.assembly import answers_to
-from unbraid.readers.file_names import day_of
-from unbraid.readers.json_text import Cursor
-from unbraid.readers.reading import Reading
-from unbraid.readers.records import (
+from unbraid.core.errors import InputError
+from unbraid.core.messages import Kind, Message
+from unbraid.readers.channels.merge import answers_to
+from unbraid.readers.context import Reading
+from unbraid.readers.files.file_names import day_of
+from unbraid.readers.files.json_text import Cursor
+from unbraid.readers.formats.json_base import (
     ODD,
     Document,
     by_handle,
@@ -20,8 +20,8 @@ from unbraid.readers.records import (
     needed_id,
     placeholder,
 )
-from unbraid.readers.times import from_epoch
-from unbraid.readers.values import as_id, as_text
+from unbraid.readers.tables.values import as_id, as_text
+from unbraid.readers.times.timestamps import from_epoch
 
 _MARKUP = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
 _NO_THREAD = "0000000000.000000"

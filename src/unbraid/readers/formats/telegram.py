@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from unbraid.messages import Message
-from unbraid.readers.bots import is_bot
-from unbraid.readers.parts import Part
-from unbraid.readers.reading import Reading
-from unbraid.readers.records import Document, each_read, field_of, needed_id, placeholder
-from unbraid.readers.times import from_epoch, from_iso
-from unbraid.readers.values import as_id, as_text, as_words
+from unbraid.core.messages import Message
+from unbraid.readers.channels.fragment import Part
+from unbraid.readers.context import Reading
+from unbraid.readers.formats.json_base import Document, each_read, field_of, needed_id, placeholder
+from unbraid.readers.tables.bots import is_bot
+from unbraid.readers.tables.values import as_id, as_text, as_words
+from unbraid.readers.times.timestamps import from_epoch, from_iso
 
 _MEDIA = ("photo", "poll", "location_information", "contact_information", "file")
 _GENERAL = ""

@@ -3,12 +3,12 @@
 import re
 from typing import Any
 
-from unbraid.messages import Kind, Message
-from unbraid.readers.bots import is_bot
-from unbraid.readers.reading import Reading
-from unbraid.readers.records import Document, by_handle, each_read, field_of, needed_id
-from unbraid.readers.times import from_iso
-from unbraid.readers.values import as_id, as_text
+from unbraid.core.messages import Kind, Message
+from unbraid.readers.context import Reading
+from unbraid.readers.formats.json_base import Document, by_handle, each_read, field_of, needed_id
+from unbraid.readers.tables.bots import is_bot
+from unbraid.readers.tables.values import as_id, as_text
+from unbraid.readers.times.timestamps import from_iso
 
 # What follows the commenter's own name in a notice. Anything after that is their message.
 _NOTICE = re.compile(

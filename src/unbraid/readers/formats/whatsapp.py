@@ -5,10 +5,10 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from unbraid.messages import Message
-from unbraid.readers.records import by_handle
-from unbraid.readers.text_logs import TextLog
-from unbraid.readers.times import on_24_hours
+from unbraid.core.messages import Message
+from unbraid.readers.formats.json_base import by_handle
+from unbraid.readers.formats.text_base import TextLog
+from unbraid.readers.times.timestamps import on_24_hours
 
 _DIRECTION = "\u200e\u200f\u061c"
 _INVISIBLE = re.compile(f"[{_DIRECTION}\u202a-\u202e\u2066-\u2069]")

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from unbraid.messages import Message
-from unbraid.readers.bots import is_bot
+from unbraid.core.messages import Message
+from unbraid.readers.context import Reading
 from unbraid.readers.formats import json_lines
-from unbraid.readers.reading import Reading
-from unbraid.readers.records import ODD, field_of, needed_id, placeholder, why_odd
-from unbraid.readers.rows import Rows
-from unbraid.readers.tables import rows_for
-from unbraid.readers.times import from_epoch
-from unbraid.readers.values import as_id, as_text
+from unbraid.readers.formats.json_base import ODD, field_of, needed_id, placeholder, why_odd
+from unbraid.readers.tables.bots import is_bot
+from unbraid.readers.tables.by_channel import rows_for
+from unbraid.readers.tables.rows import Rows
+from unbraid.readers.tables.values import as_id, as_text
+from unbraid.readers.times.timestamps import from_epoch
 
 _VIDEO = re.compile(r"\[([\w-]{11})\]$")
 _SPOKEN = tuple(f"liveChat{kind}Renderer" for kind in ("TextMessage", "PaidMessage", "PaidSticker"))

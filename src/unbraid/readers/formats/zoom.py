@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 
-from unbraid.messages import Message
+from unbraid.core.messages import Message
+from unbraid.readers.channels.fragment import Part
+from unbraid.readers.formats.text_base import TextLog
 from unbraid.readers.formats.zoom_quotes import Quotes, without_reactions
-from unbraid.readers.parts import Part
-from unbraid.readers.text_logs import TextLog
 
 _CLOCK = r"((?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9])"
 _FROM = (

@@ -1,13 +1,13 @@
-"""The default model's network, on numpy. Its twin in `unbraid.training.default` is trained."""
+"""The default model's network, on numpy. `training/network.py` has the same on PyTorch."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from unbraid.features.window.describer import Arrived, Described
-from unbraid.features.window.lexicon import SPECIAL
-from unbraid.scores import Floats, Indexes
+from unbraid.core.scores import Floats, Indexes
+from unbraid.scorers.default.features.extractor import Arrived, Described
+from unbraid.scorers.default.features.lexicon import SPECIAL
 
 HEADS, HEAD_WIDTH = 2, 16
 """The learned dot products between a message and a candidate."""

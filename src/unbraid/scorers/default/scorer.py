@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from unbraid.features.mentions import MEMORY
-from unbraid.features.window.describer import STEP, Described, Describer
-from unbraid.features.window.lexicon import Lexicon
-from unbraid.features.window.scales import WINDOW
-from unbraid.machine import reuse_large_blocks
-from unbraid.messages import Message
+from unbraid.core.messages import Message
+from unbraid.core.process import reuse_large_blocks
+from unbraid.core.scores import Floats, Scores, offsets_of
 from unbraid.scorers.base import Feed, WindowScorer
+from unbraid.scorers.default.features.extractor import STEP, Described, Describer
+from unbraid.scorers.default.features.lexicon import Lexicon
+from unbraid.scorers.default.features.scales import WINDOW
 from unbraid.scorers.default.network import Network
-from unbraid.scores import Floats, Scores, offsets_of
+from unbraid.scorers.text.mentions import MEMORY
 
 REACH_BACK = 2 * WINDOW + MEMORY + 1
 """A candidate lies within the window, its features look one window further, and the names in

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from unbraid.errors import require
+from unbraid.core.errors import require
 
 if TYPE_CHECKING:
     from unbraid.scorers.papers.scorer import PaperScorer

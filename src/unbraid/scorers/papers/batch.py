@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from unbraid.scores import Indexes
+from unbraid.core.scores import Indexes
 
 Text = Any
 """A message as a reader prepared it: its token ids, or its pooled word vectors."""

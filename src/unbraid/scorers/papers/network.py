@@ -7,11 +7,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_sequence, unpack_sequence
 
-from unbraid.features.kummerfeld.names import NAMES, TIME_NAMES
 from unbraid.scorers.papers.batch import Batch
 from unbraid.scorers.papers.design import Design
+from unbraid.scorers.papers.encoders import Reader
+from unbraid.scorers.papers.features.names import NAMES, TIME_NAMES
 from unbraid.scorers.papers.heads import HEADS
-from unbraid.scorers.papers.readers import Reader
 
 FEATURE_NAMES = {"none": (), "time": TIME_NAMES, "all": NAMES}
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
-from unbraid.features.kummerfeld.table import FeatureTable
-from unbraid.messages import Message
+from unbraid.core.messages import Message
 from unbraid.scorers.papers.batch import Example, Text
+from unbraid.scorers.papers.features.table import FeatureTable
 from unbraid.scorers.papers.network import Network
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from unbraid.errors import ModelError, require
+from unbraid.core.errors import ModelError, require
 
 
 def fetch_encoder(name: str, *, auto: str = "AutoModel") -> tuple[Any, Any]:

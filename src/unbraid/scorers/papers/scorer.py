@@ -8,18 +8,18 @@ from typing import Any
 
 import torch
 
-from unbraid.files import whole_folder
-from unbraid.messages import Message
+from unbraid.core.files import whole_folder
+from unbraid.core.messages import Message
+from unbraid.core.scores import Scores
 from unbraid.scorers.folder import read_weights, save_model
 from unbraid.scorers.papers.batch import Batch
 from unbraid.scorers.papers.design import Design
+from unbraid.scorers.papers.encoders import CrossReader, PolyReader, Reader, WordReader
 from unbraid.scorers.papers.network import FEATURE_NAMES, Network
 from unbraid.scorers.papers.prepared import PreparedLog
 from unbraid.scorers.papers.pretrained import describe_encoder, rebuild_encoder
-from unbraid.scorers.papers.readers import CrossReader, PolyReader, Reader, WordReader
 from unbraid.scorers.papers.transformer import Transformer
 from unbraid.scorers.papers.weights import arrays_of, checked_folder, load_arrays, ready
-from unbraid.scores import Scores
 
 
 class PaperScorer:

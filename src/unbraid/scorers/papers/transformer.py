@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
-from unbraid.errors import ModelError
+from unbraid.core.errors import ModelError
 
 Tokens = list[int]
 

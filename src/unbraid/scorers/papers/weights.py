@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from unbraid.errors import ModelError
+from unbraid.core.errors import ModelError
 
 
 def ready(module: torch.nn.Module) -> None:

@@ -8,14 +8,14 @@ import base64
 import hashlib
 import html
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib.resources import files
 from itertools import islice, tee
 from string import Template
 from typing import Any, BinaryIO
 
-from unbraid.features.clock import moments
-from unbraid.result import Links, Result, links_of
+from unbraid.core.clock import moments
+from unbraid.core.links import Links
 from unbraid.writers.display import DOUBTFUL, day, many_lines, one_line
 from unbraid.writers.jsonl import encode
 
@@ -24,9 +24,8 @@ _SCRIPTS = "text chat virtual-list margin log thread-list timeline app"
 _NOTEBOOK_LIMIT = 2_000
 
 
-def write(result: Result, file: BinaryIO, *, limit: int | None = None) -> None:
+def write(channels: Sequence[Links], file: BinaryIO, *, limit: int | None = None) -> None:
     """Write the page, with every message or with the first `limit`."""
-    channels = links_of(result)
     script = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS.split())
     title = channels[0].channel.name if len(channels) == 1 else f"{len(channels)} channels"
     before, after = map(Template, _asset("page.html").split("$data"))
@@ -37,7 +36,7 @@ def write(result: Result, file: BinaryIO, *, limit: int | None = None) -> None:
         doubtful=DOUBTFUL,
     )
     file.write(head.encode())
-    left = len(result) if limit is None else limit
+    left = sum(map(len, channels)) if limit is None else limit
     for number, links in enumerate(channels):
         if left > 0:
             file.writelines(_channel(links, number, left))
@@ -45,19 +44,19 @@ def write(result: Result, file: BinaryIO, *, limit: int | None = None) -> None:
     file.write(after.substitute(script=script).encode())
 
 
-def notebook_frame(result: Result) -> str:
+def notebook_frame(channels: Sequence[Links]) -> str:
     """Return the start of the page in a frame, which keeps it and the notebook apart."""
     page = io.BytesIO()
-    write(result, page, limit=_NOTEBOOK_LIMIT)
+    write(channels, page, limit=_NOTEBOOK_LIMIT)
     frame = (
         f'<iframe title="Threads" srcdoc="{html.escape(page.getvalue().decode())}" '
         'sandbox="allow-scripts allow-popups allow-popups-to-escape-sandbox" '
         'style="width:100%;height:640px;border:1px solid #8884;border-radius:8px"></iframe>'
     )
-    if len(result) <= _NOTEBOOK_LIMIT:
+    if sum(map(len, channels)) <= _NOTEBOOK_LIMIT:
         return frame
     return (
-        f"{frame}<p>The first {_NOTEBOOK_LIMIT:,} of {len(result):,} records. "
+        f"{frame}<p>The first {_NOTEBOOK_LIMIT:,} of {sum(map(len, channels)):,} records. "
         'For all of them, use <code>result.write("threads.html")</code>.</p>'
     )
 

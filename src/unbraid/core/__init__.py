@@ -1,0 +1,1 @@
+"""The types that every layer passes on, with errors, clocks and safe writing."""

@@ -1,0 +1,60 @@
+"""Which message answers which, or which belong together, as labellers or a model gave it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from unbraid.core.messages import Message
+
+
+@dataclass(frozen=True)
+class Labels:
+    """The labels of one log. Messages are named by id.
+
+    Attributes:
+        threads: A name for the thread of each labelled message, in the log's order. Any other
+            message is context: a link may point to it, but it is not scored.
+        parents: The parents of each labelled message, itself if it opens a thread; None where
+            only threads were labelled.
+        messages: The whole log, context included; empty if the labels came without it.
+        from_marks: Whether the labels are an export's own marked replies.
+    """
+
+    name: str
+    threads: Mapping[str, str] = field(repr=False)
+    parents: Mapping[str, tuple[str, ...]] | None = field(default=None, repr=False)
+    messages: Sequence[Message] = field(default=(), repr=False)
+    from_marks: bool = False
+
+    @classmethod
+    def from_links(
+        cls, name: str, parents: Mapping[str, tuple[str, ...]], messages: Sequence[Message] = ()
+    ) -> "Labels":
+        """Take the threads to be the connected components of the links, through context too."""
+        leader: dict[str, str] = {}
+
+        def find(node: str) -> str:
+            while (above := leader.setdefault(node, node)) != node:
+                leader[node] = node = leader[above]
+            return node
+
+        for child, its_parents in parents.items():
+            for parent in its_parents:
+                leader[find(child)] = find(parent)
+        return cls(name, {child: find(child) for child in parents}, parents, messages)
+
+    def positions(self) -> dict[str, int]:
+        """Return each message's index in `messages`, by id."""
+        return {message.id: index for index, message in enumerate(self.messages)}
+
+    def parent_indexes(self) -> dict[int, tuple[int, ...]]:
+        """Return `parents` by index in `messages`, earliest parent first; empty if unlabelled."""
+        at = self.positions()
+        return {
+            at[child]: tuple(sorted(at[parent] for parent in parents))
+            for child, parents in (self.parents or {}).items()
+        }
+
+    def thread_indexes(self) -> dict[int, str]:
+        """Return `threads` by index in `messages`."""
+        at = self.positions()
+        return {at[message]: thread for message, thread in self.threads.items()}

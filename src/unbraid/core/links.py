@@ -1,0 +1,141 @@
+"""The links of one channel, as arrays of indexes. Ids are looked up only when they are written."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from unbraid.core.log import Channel
+from unbraid.core.messages import SPOKEN, Message
+from unbraid.core.records import FIELDS, OPTIONAL_FIELDS, Candidate, Record, Thread
+from unbraid.core.scores import Indexes
+
+_STEP = 8192
+
+
+@dataclass(frozen=True, eq=False)
+class Links:
+    """One channel's links as arrays, a row for each message. Messages are named by index.
+
+    Attributes:
+        parents: A message that opens a thread is its own parent.
+        threads: The first message of each message's thread.
+        confidence: Rounded as it is written.
+        marked: Whether the export fixed the parent.
+        mentions: The speakers that each message addresses.
+        candidates: Empty, or each message's likeliest parents with their probabilities.
+    """
+
+    channel: Channel
+    parents: Indexes
+    threads: Indexes
+    confidence: NDArray[np.float64]
+    marked: NDArray[np.bool_]
+    mentions: Sequence[tuple[str, ...]]
+    extra_parents: Mapping[int, tuple[int, ...]] = field(default_factory=dict)
+    candidates: Sequence[Sequence[tuple[int, float]]] = ()
+
+    def __len__(self) -> int:
+        return len(self.parents)
+
+    def with_ids(self) -> Iterator[tuple[int, Message, str | None, str]]:
+        """Yield each message's index, the message, and the ids of its parent and its thread."""
+        messages = self.channel.messages
+        # An id is held only until its last use, so that memory stays flat.
+        last_use = np.zeros(len(self), np.int64)
+        for pointers in (self.parents, self.threads):
+            np.maximum.at(last_use, pointers, np.arange(len(self)))
+        ids: dict[int, str] = {}
+        for start in range(0, len(self), _STEP):
+            span = slice(start, start + _STEP)
+            rows = zip(
+                messages[span],
+                self.parents[span].tolist(),
+                self.threads[span].tolist(),
+                strict=True,
+            )
+            for index, (message, parent, thread) in enumerate(rows, start):
+                ids[index] = message.id
+                yield index, message, None if parent == index else ids[parent], ids[thread]
+            held = np.fromiter(ids, np.int64, len(ids))
+            ids = {index: ids[index] for index in held[last_use[held] >= span.stop].tolist()}
+
+    def other_parents(self, index: int) -> tuple[tuple[str, ...], tuple[Candidate, ...]]:
+        """Return a message's extra parents and its candidates, by id."""
+        messages = self.channel.messages
+        return (
+            tuple(messages[at].id for at in self.extra_parents.get(index, ())),
+            tuple(
+                Candidate(None if at == index else messages[at].id, probability)
+                for at, probability in (self.candidates[index] if self.candidates else ())
+            ),
+        )
+
+    def __iter__(self) -> Iterator[Record]:
+        rows = zip(self.with_ids(), self.mentions, strict=True)
+        return (self._record(*placed, mentions) for placed, mentions in rows)
+
+    def _record(
+        self, at: int, message: Message, parent: str | None, thread: str, mentions: tuple[str, ...]
+    ) -> Record:
+        speaker, text, id_, time, channel, kind, speaker_id, bot, _, url, reply, root = message
+        source: Any = "export" if self.marked[at] else "model"
+        return Record(
+            *(channel, id_, time, speaker, text, speaker_id, bot, mentions, url, kind),
+            *(reply, root, parent, thread, self.confidence.item(at), source),
+            *(self.other_parents(at) if self.extra_parents or self.candidates else ((), ())),
+        )
+
+    def conversations(self) -> Iterator[Thread]:
+        """Yield the threads in which somebody speaks: not a lone system line or reaction."""
+        for thread in self.threads_in_order():
+            if any(record.kind in SPOKEN for record in thread):
+                yield thread
+
+    def count_conversations(self) -> int:
+        """Return how many threads `conversations` yields."""
+        return int(np.count_nonzero(self._opens_conversation()))
+
+    def in_conversation(self) -> NDArray[np.bool_]:
+        """Return whether each message is in a thread that `conversations` yields."""
+        return self._opens_conversation()[self.threads]
+
+    def _opens_conversation(self) -> NDArray[np.bool_]:
+        kinds = (message.kind in SPOKEN for message in self.channel.messages)
+        opens = np.zeros(len(self), np.bool_)
+        opens[self.threads[np.fromiter(kinds, bool, len(self))]] = True
+        return opens
+
+    def threads_in_order(self) -> Iterator[Thread]:
+        """Yield the threads in the order in which they opened, holding one at a time."""
+        messages, parents = self.channel.messages, self.parents.data
+        for _, indexes in groupby(
+            np.argsort(self.threads, kind="stable").data, key=self.threads.data.__getitem__
+        ):
+            members = {at: messages[at] for at in indexes}
+            root = next(iter(members.values())).id
+            records = (
+                self._record(
+                    at,
+                    message,
+                    None if parents[at] == at else members[parents[at]].id,
+                    root,
+                    self.mentions[at],
+                )
+                for at, message in members.items()
+            )
+            yield Thread(self.channel.name, root, tuple(records))
+
+
+def records_of(channels: Sequence[Links]) -> Iterator[Record]:
+    """Yield every channel's records in turn."""
+    return (record for links in channels for record in links)
+
+
+def columns_of(channels: Sequence[Links]) -> list[str]:
+    """Return the fields that any of the records has, for the header of a table."""
+    some = (name for name in OPTIONAL_FIELDS if any(getattr(links, name) for links in channels))
+    return [*FIELDS, *some]

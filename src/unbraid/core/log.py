@@ -1,0 +1,50 @@
+"""A chat that has been read: its channels and their messages, in order."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+from pathlib import Path
+
+from unbraid.core.messages import Message
+
+
+@dataclass(frozen=True)
+class Channel:
+    """The messages of one room, oldest first.
+
+    Attributes:
+        messages: Each has this channel's name and an id of its own. A long channel is kept in a
+            temporary file, so prefer iterating or slicing to taking messages one by one.
+        gold_parents: From a `gold_parent` column: the ids of each labelled message's parents,
+            by id. A message that opens a thread is its own parent.
+        gold_threads: From a `gold_thread` column: each labelled message's thread, by id.
+    """
+
+    name: str
+    messages: Sequence[Message] = field(repr=False)
+    gold_parents: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)
+    gold_threads: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+
+@dataclass(frozen=True)
+class Log:
+    """Everything read from an export. Iterating gives each channel's messages in turn.
+
+    Attributes:
+        format: The name of the format, or several names joined by ", ".
+        system_lines: How many of the messages are of the kind `system`.
+        not_understood: How many lines or records were skipped, with a warning.
+        paths: The files and folders that were read, so that no output overwrites them.
+    """
+
+    channels: tuple[Channel, ...]
+    format: str
+    system_lines: int = 0
+    not_understood: int = 0
+    paths: tuple[Path, ...] = field(default=(), compare=False)
+
+    def __iter__(self) -> Iterator[Message]:
+        return chain.from_iterable(channel.messages for channel in self.channels)
+
+    def __len__(self) -> int:
+        return sum(len(channel.messages) for channel in self.channels)

@@ -1,0 +1,58 @@
+"""One message of a chat, the same whatever export it came from."""
+
+from collections.abc import Iterable
+from itertools import repeat
+from typing import Any, Literal, NamedTuple
+
+Kind = Literal["message", "action", "reaction", "system"]
+
+SPOKEN: frozenset[Kind] = frozenset({"message", "action"})
+"""The kinds that a person or a bot wrote. Only these are scored."""
+
+
+class Message(NamedTuple):
+    """A message or a system line. Give every field after `text` by name.
+
+    Attributes:
+        speaker: The name as a person would read it; empty if a system line has none.
+        text: The words as a person would read them.
+        id: Unique in its channel. Left empty, it becomes the message's position, from 0.
+        time: ISO 8601: UTC with `Z` for an instant, without a zone if the export gives none,
+            `HH:MM:SS` if it gives no date.
+        channel: No link crosses channels.
+        speaker_id: The export's id for the speaker. Where given, it tells speakers apart.
+        mentions: Those whom the export says the text addresses, named as in their `speaker`.
+        url: A permalink.
+        reply_to: The id that the export names as the message replied to, in the log or not.
+        export_thread: The id of the root of the thread that the export puts the message in.
+            A root carries its own id.
+    """
+
+    speaker: str
+    text: str
+    id: str = ""
+    time: str | None = None
+    channel: str = ""
+    kind: Kind = "message"
+    speaker_id: str | None = None
+    bot: bool = False
+    mentions: tuple[str, ...] = ()
+    url: str | None = None
+    reply_to: str | None = None
+    export_thread: str | None = None
+
+
+def from_columns(columns: Iterable[Iterable[Any]], *, strict: bool = True) -> list[Message]:
+    """Make messages from a column for each field, which is much faster than one by one.
+
+    Args:
+        strict: If false, a column may be endless, as `repeat` is.
+    """
+    return list(map(tuple.__new__, repeat(Message), zip(*columns, strict=strict)))
+
+
+def unmarked(message: Message) -> Message:
+    """Return a message without its marks."""
+    if message.reply_to is None and message.export_thread is None:
+        return message
+    return message._replace(reply_to=None, export_thread=None)

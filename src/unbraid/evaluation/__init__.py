@@ -1,0 +1,1 @@
+"""Scoring against labels, listing wrong links, and downloading the labelled corpus."""

@@ -1,1 +1,0 @@
-"""Turning messages into the numbers that scorers use."""

@@ -1,0 +1,1 @@
+"""Splitting a chat while it goes on: the stream, following a file, and their saved state."""

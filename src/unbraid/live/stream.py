@@ -1,0 +1,104 @@
+"""Splitting a live chat."""
+
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
+from typing import Any
+
+from unbraid.core.errors import warn
+from unbraid.core.files import StrPath
+from unbraid.core.messages import Message
+from unbraid.core.records import Record
+from unbraid.live.channel import LiveChannel, Settings
+from unbraid.live.state import HEADER, read_state, reading_state, write_state
+from unbraid.readers.objects import Checker
+from unbraid.scorers.base import BLOCK
+
+
+class Stream:
+    """Takes messages as they come, and returns each one's record as soon as it is final.
+
+    Get one from `Model.stream`. Channels may be mixed; each one's records come in its order.
+    A stream is for one thread at a time.
+
+    Attributes:
+        lookahead: How many later messages of its channel a message waits for.
+    """
+
+    def __init__(
+        self, settings: Settings, model: str, state: StrPath | Mapping[str, Any] | None = None
+    ) -> None:
+        self.lookahead = settings.lookahead
+        self._settings, self._model = settings, model
+        self._channels: dict[str, LiveChannel] = {}
+        self._checker = Checker()
+        self._count = 0
+        if state is not None:
+            with reading_state(state):
+                self._restore(read_state(state))
+
+    @property
+    def waiting(self) -> int:
+        """How many messages have been taken and not yet returned."""
+        return sum(channel.waiting for channel in self._channels.values())
+
+    def push(self, message: Message | Mapping[str, Any]) -> list[Record]:
+        """Take a `Message` or a plain dict, and return the records that are now final."""
+        taken = self._checker.check(message, self._count)
+        self._count += 1
+        return self._channel(taken.channel).extend([taken])
+
+    def extend(self, messages: Iterable[Message | Mapping[str, Any]]) -> list[Record]:
+        """Push several messages, many times faster than one by one.
+
+        If one of them cannot be read, none is taken.
+        """
+        return self._take(list(map(self._checker.check, messages, count(self._count))))
+
+    def _take(self, checked: Sequence[Message]) -> list[Record]:
+        self._count += len(checked)
+        records = []
+        for start in range(0, len(checked), BLOCK):
+            by_channel: dict[str, list[Message]] = {}
+            for message in checked[start : start + BLOCK]:
+                by_channel.setdefault(message.channel, []).append(message)
+            for name, own in by_channel.items():
+                records += self._channel(name).extend(own)
+        return records
+
+    def flush(self, *, older_than: float = 0) -> list[Record]:
+        """Place the waiting messages with what has come so far. The stream stays usable.
+
+        Args:
+            older_than: Place only those that were pushed at least this many seconds ago.
+        """
+        came_by = time.monotonic() - older_than
+        waiting = [channel for channel in self._channels.values() if channel.waiting]
+        return [record for channel in waiting for record in channel.release(came_by)]
+
+    def state(self) -> dict[str, Any]:
+        """Return what `Model.stream` needs to go on from here, ready for `json.dumps`.
+
+        It holds the text of each channel's latest messages, the waiting ones among them.
+        """
+        channels = {name: channel.state() for name, channel in self._channels.items()}
+        return HEADER | {"model": self._model, "count": self._count, "channels": channels}
+
+    def save(self, path: StrPath) -> None:
+        """Write `state()` to a file, whole or not at all."""
+        write_state(self.state(), path)
+
+    def _restore(self, state: Mapping[str, Any]) -> None:
+        if state["model"] != self._model:
+            warn(
+                "The stream's state was saved with another model. Its threads are kept, and this "
+                "model places the messages that follow."
+            )
+        self._count = int(state["count"])
+        for name, saved in state["channels"].items():
+            self._channel(name).restore(saved)
+
+    def _channel(self, name: str) -> LiveChannel:
+        if name not in self._channels:
+            self._channels[name] = LiveChannel(self._settings)
+        return self._channels[name]

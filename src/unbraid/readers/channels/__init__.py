@@ -1,0 +1,1 @@
+"""Joining, ordering and storing the messages that were read."""

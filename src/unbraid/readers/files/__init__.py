@@ -1,0 +1,1 @@
+"""From a path to text: archives, encodings, JSON text and limits."""

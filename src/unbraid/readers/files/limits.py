@@ -1,0 +1,44 @@
+"""Limits far above real use, past which input is refused at once."""
+
+from unbraid.core.errors import InputError
+
+LONGEST_RECORD = 16_000_000
+"""Characters in one line, one message or one JSON record."""
+
+DEEPEST_NESTING = 200
+"""Levels of arrays and objects in one JSON record."""
+
+GREATEST_EXPANSION = 300
+"""How many times its own size a zip or gzip file may grow to, once past `FREE_EXPANSION`."""
+
+FREE_EXPANSION = 64_000_000
+"""Bytes that any zip or gzip file may grow to."""
+
+
+class LimitError(InputError):
+    """A limit was passed. Unlike other faults, this stops the reading of a whole folder."""
+
+
+def too_long(where: str) -> LimitError:
+    """Return the error for a record over `LONGEST_RECORD`."""
+    return LimitError(
+        f"{where}: a line or message is longer than the limit of {LONGEST_RECORD:,} characters. "
+        "Check that the file is a chat log, or shorten that message."
+    )
+
+
+def too_deep(where: str) -> LimitError:
+    """Return the error for a record over `DEEPEST_NESTING`."""
+    return LimitError(
+        f"{where}: JSON is nested deeper than the limit of {DEEPEST_NESTING} levels. "
+        "Check that the file is a chat export."
+    )
+
+
+def check_expansion(name: str, packed: int, unpacked: int) -> None:
+    """Refuse an archive that grows more than chat does."""
+    if unpacked > max(FREE_EXPANSION, packed * GREATEST_EXPANSION):
+        raise LimitError(
+            f"{name}: expands to more than the limit of {GREATEST_EXPANSION} times its size. "
+            "If you trust it, unpack it and give the unpacked files."
+        )

@@ -1,0 +1,107 @@
+"""Reading the JSONL records that unbraid wrote back into a result."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from typing import IO, Any
+
+from unbraid.core.errors import InputError, warn
+from unbraid.core.files import StrPath, paths_in
+from unbraid.core.links import Links
+from unbraid.core.progress import Progress
+from unbraid.readers.channels.store import Spool
+from unbraid.readers.files.sources import Source, sources_of
+from unbraid.readers.saved_channel import SavedChannel, checked
+
+Saved = StrPath | IO[bytes]
+
+_LINK_FIELDS = {"parent", "thread", "confidence", "source"}
+_LONGEST_FIRST_LINE = 1 << 24
+_WARNINGS = 5
+
+
+def read_links(
+    source: Saved | Iterable[Saved], channel: str | Iterable[str] | None, progress: Progress
+) -> tuple[list[Links], Sequence[StrPath]]:
+    """Return each channel's links, and the paths that were read. See `unbraid.read_results`."""
+    single = isinstance(source, str | os.PathLike) or hasattr(source, "read")
+    given: list[Any] = [source] if single else list(source)  # type: ignore[arg-type]
+    wanted = {channel} if isinstance(channel, str) else set(channel or ())
+    spool, rooms = Spool(), dict[str, SavedChannel]()
+    with ExitStack() as stack:
+        files = [file for each in given for file in _files(each, stack)]
+        for record in _records(files, progress):
+            name = record["channel"]
+            if name not in rooms:
+                rooms[name] = SavedChannel(name, spool)
+            if not wanted or name in wanted:
+                rooms[name].add(record)
+    where = files[0].name if files else "The input"
+    if not rooms:
+        raise InputError(f"{where}: holds no records. Make some with unbraid split --to jsonl.")
+    if absent := wanted - rooms.keys():
+        raise InputError(f"{where}: has no channel {min(absent)}. Choose from {', '.join(rooms)}.")
+    kept = [room.links() for name, room in rooms.items() if not wanted or name in wanted]
+    return kept, paths_in(given)
+
+
+def holds_results(source: Saved) -> bool:
+    """Say whether each file of an input starts with a saved record. An open file is rewound."""
+    try:
+        with ExitStack() as stack:
+            files = _files(source, stack)
+            return bool(files) and all(map(_starts_with_record, files))
+    except InputError:
+        return False
+    finally:
+        if not isinstance(source, str | os.PathLike):
+            source.seek(0)
+
+
+def _starts_with_record(file: Source) -> bool:
+    head = b""
+    for data, _ in file.chunks():
+        head += data
+        if b"\n" in data or b"{" not in head[:4] or len(head) > _LONGEST_FIRST_LINE:
+            break
+    try:
+        record = json.loads(head.partition(b"\n")[0])
+    except (ValueError, RecursionError):
+        return False
+    return isinstance(record, dict) and record.keys() >= _LINK_FIELDS
+
+
+def _files(source: Saved, stack: ExitStack) -> list[Source]:
+    # A folder of parts has a _manifest.json too.
+    return [each for each in sources_of(source, stack) if each.named or each.path.name[0] != "_"]
+
+
+def _records(files: list[Source], progress: Progress) -> Iterator[dict[str, Any]]:
+    skipped = done = 0
+    total = sum(file.size for file in files)
+    for file in files:
+        for number, line in enumerate(_lines(file, done, total, progress), 1):
+            try:
+                if line.strip():
+                    yield checked(line)
+            except ValueError as error:
+                problem = f"{file.name}:{number}: not a saved record ({error})"
+                if number == 1:
+                    advice = "Give a file made by unbraid split --to jsonl."
+                    raise InputError(f"{problem}. {advice}") from error
+                skipped += 1
+                if skipped <= _WARNINGS:
+                    warn(f"{problem}. It is skipped; split the log again to mend the file.")
+        done += file.size
+    if skipped > _WARNINGS:
+        warn(f"{skipped - _WARNINGS:,} more lines are not saved records, and are skipped.")
+
+
+def _lines(file: Source, done: int, total: int, progress: Progress) -> Iterator[bytes]:
+    rest = b""
+    for data, within in file.chunks():
+        *lines, rest = (rest + data).split(b"\n")
+        yield from lines
+        progress("Reading", done + within, total)
+    yield rest

@@ -1,0 +1,1 @@
+"""Turning rows and columns into messages."""

@@ -1,0 +1,236 @@
+"""Turning the rows of any table into messages."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from itertools import chain, count, repeat
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from unbraid.core.messages import Message, from_columns
+from unbraid.readers.channels.fragment import Gold
+from unbraid.readers.files.limits import LONGEST_RECORD, too_long
+from unbraid.readers.problems import Remarks, excerpt
+from unbraid.readers.tables.bots import is_bot
+from unbraid.readers.tables.columns import (
+    FIELDS,
+    check_names,
+    find_columns,
+    is_own_output,
+    missing_column,
+)
+from unbraid.readers.tables.values import as_flag, as_id, as_list, as_name, as_text, as_words, inner
+from unbraid.readers.times.date_order import Dates
+from unbraid.readers.times.timestamps import Stamps, plain_times
+
+_KINDS = {kind: kind for kind in ("message", "action", "reaction", "system")} | {"emote": "action"}
+_USUAL = FIELDS[:6]
+_LAYOUTS_KEPT = 256
+
+
+class Layout(NamedTuple):
+    """Where a row has each field. The getters take a row with None added, for those it lacks."""
+
+    columns: dict[str, int]
+    usual: Callable[[Sequence[Any]], tuple[Any, ...]]
+    others: Callable[[Sequence[Any]], tuple[Any, ...]] | None
+    lacks: str | None
+    own_output: bool
+
+
+class Rows:
+    """Reads the rows of one table.
+
+    Attributes:
+        count: How many records have been read. The next one's id is this, unless it has its own.
+        numbered: If false, a record without an id is left without one.
+        gold: The labels found, by channel.
+    """
+
+    def __init__(
+        self,
+        channel: str,
+        remarks: Remarks,
+        dates: Dates,
+        chosen: Mapping[str, str],
+        *,
+        numbered: bool = True,
+    ) -> None:
+        check_names(chosen)
+        self.channel, self.remarks, self.chosen = channel, remarks, chosen
+        self.count, self.numbered = 0, numbered
+        self.gold: dict[str, Gold] = defaultdict(Gold)
+        self.fields_found: set[str] = set()
+        self.own_output = False
+        self._stamps = Stamps(dates)
+        self._layouts: dict[tuple[Any, ...], Layout] = {}
+        self._nested = [name for name in chosen.values() if "." in name]
+        self._first_header: tuple[Any, ...] | None = None
+
+    def layout(self, header: tuple[Any, ...]) -> Layout:
+        """Find the columns in a header, or in the keys of a record."""
+        columns = find_columns(header, self.chosen)
+        places = [columns.get(field, -1) for field in FIELDS]
+        has_others = any(field not in _USUAL for field in columns)
+        layout = Layout(
+            columns,
+            itemgetter(*places[: len(_USUAL)]),
+            itemgetter(*places[len(_USUAL) : -1]) if has_others else None,
+            next((field for field in ("text", "speaker") if field not in columns), None),
+            is_own_output(header),
+        )
+        if len(self._layouts) >= _LAYOUTS_KEPT:
+            self._layouts.clear()
+        self._layouts[header] = layout
+        self._first_header = self._first_header or header
+        self.fields_found.update(columns)
+        self.own_output |= layout.own_output
+        return layout
+
+    def check(self) -> None:
+        """Refuse a table that lacks a needed column, or one that the user named."""
+        for field in ("text", "speaker", *self.chosen):
+            if self._first_header is not None and field not in self.fields_found:
+                raise missing_column(self.remarks.name, self._first_header, field, self.chosen)
+
+    def of_record(self, record: Any, where: int) -> Message | None:
+        """Read a JSON object or a dict. An odd one is skipped with a remark."""
+        if type(record) is not dict and not isinstance(record, Mapping):
+            self.skip(where, f"{excerpt(record)} is not a record with a speaker and a text")
+            return None
+        if self._nested:
+            record = {**{name: _at_path(record, name) for name in self._nested}, **record}
+            record = {k: v for k, v in record.items() if v is not None or k not in self._nested}
+        header = tuple(record)
+        layout = self._layouts.get(header) or self.layout(header)
+        if layout.lacks and not self._is_whole(layout, record):
+            self.skip(where, f"this record has no {layout.lacks}")
+            return None
+        return self.of_row((*record.values(), None), layout, where)
+
+    def of_plain_records(self, records: list[Any]) -> list[Message] | None:
+        """Read records a column at a time, which is faster. None unless all are alike and usual."""
+        if set(map(type, records)) != {dict} or len(headers := set(map(tuple, records))) > 1:
+            return None
+        header = headers.pop()
+        layout = self._layouts.get(header) or self.layout(header)
+        if layout.lacks or layout.others or self._nested:
+            return None
+        columns = zip(*map(dict.values, records), strict=True)
+        texts, speakers, ids, stamps, channels, replies = layout.usual([*columns, ()])
+        if set(map(type, chain(texts, speakers, channels))) != {str} or not all(speakers):
+            return None
+        try:
+            times = plain_times(stamps)
+            own_ids, targets = list(map(as_id, ids)), list(map(as_id, replies))
+        except (TypeError, ValueError, OverflowError, RecursionError):
+            return None
+        names, rooms = list(map(str.strip, speakers)), list(map(str.strip, channels))
+        if not (all(own_ids) and all(rooms)):
+            return None
+        numbers, self.count = map(str, count(self.count)), self.count + len(records)
+        nothing = repeat(None)
+        fields = (
+            *(names, texts, own_ids or numbers, times or nothing, rooms or repeat(self.channel)),
+            *(repeat("message"), nothing, map(is_bot, names), repeat(()), nothing),
+            *(targets or nothing, nothing),
+        )
+        return from_columns(fields, strict=False)
+
+    def _is_whole(self, layout: Layout, record: Mapping[Any, Any]) -> bool:
+        """Allow a bare attachment no text, and a system line no speaker."""
+        if layout.lacks == "text":
+            return {"speaker", "media"} <= layout.columns.keys()
+        return inner(record, ("kind", "type")) == "system"
+
+    def skip(self, where: int, why: str) -> None:
+        """Leave out a record, which keeps its number."""
+        self.count += 1
+        self.remarks.skip(where, why)
+
+    def of_row(self, row: Sequence[Any], layout: Layout, where: int) -> Message | None:
+        """Read a row that has None added at its end. An odd one is skipped with a remark."""
+        try:
+            message = self._message(row, layout, where)
+        except (TypeError, ValueError, RecursionError) as error:
+            self.skip(where, f"this record cannot be read: {error}")
+            return None
+        if not (message.speaker or message.text or message.time or layout.own_output):
+            self.skip(where, "this record has no speaker, no text and no time")  # A row of totals.
+            return None
+        self.count += 1
+        return message
+
+    def _message(self, row: Sequence[Any], layout: Layout, where: int) -> Message:
+        text, who, id_, stamp, channel, reply_to = layout.usual(row)
+        if type(text) is not str:
+            text = as_words(text)
+        if len(text) > LONGEST_RECORD:
+            raise too_long(self.remarks.place(where))
+        if type(id_) is float or type(reply_to) is float:
+            self._check_digits((id_, reply_to), where)
+        speaker = who.strip() if type(who) is str else as_name(who)
+        id_ = (id_ is not None and as_id(id_)) or (str(self.count) if self.numbered else "")
+        channel = (channel is not None and as_name(channel)) or self.channel
+        reply_to = None if reply_to is None else self._optional(as_id, reply_to, where)
+        thread = kind = speaker_id = bot = url = None
+        mentions: tuple[str, ...] = ()
+        if layout.others:
+            thread, kind, speaker_id, bot, named, url, parents, label, day = layout.others(row)
+            if day and stamp is not None and (shown := as_text(stamp))[:3].strip(" ").count(":"):
+                stamp = f"{as_text(day)[:10] if hasattr(day, 'year') else day} {shown}"
+            thread = None if thread is None else self._optional(as_id, thread, where)
+            speaker_id = None if speaker_id is None else self._optional(as_id, speaker_id, where)
+            kind = _KINDS.get(kind.strip().lower()) if isinstance(kind, str) else None
+            url = (url or None) if type(url) is str else None
+            if named is not None and (names := as_list(named, "[,;]")):
+                mentions = tuple(filter(None, (self._optional(as_name, n, where) for n in names)))
+            if label is not None or "gold_parent" in layout.columns:
+                self._label(channel, id_, parents, label, "gold_parent" in layout.columns)
+        if type(who) is dict:
+            speaker_id = speaker_id or as_id(inner(who, ("id", "userid")))
+            bot = inner(who, ("isbot", "bot")) if bot is None else bot
+        bot = is_bot(speaker) if bot is None else bot is not False and as_flag(bot)
+        try:
+            time = self._stamps.read(stamp, where)
+        except ValueError:
+            time = None
+            self.remarks.note(
+                where,
+                f"{excerpt(stamp)} is not a time, so the message has none. "
+                "Write it as in 2025-04-03T09:30:00, or check --date-order and --time-column.",
+                "times cannot be read",
+            )
+        fields = (speaker, text, id_, time, channel, kind or "message", speaker_id, bot, mentions)
+        return tuple.__new__(Message, (*fields, url, reply_to, thread))
+
+    def _optional(self, read: Callable[[Any], str | None], value: Any, where: int) -> str | None:
+        """Read a field that a message can do without, so that an odd one costs only itself."""
+        try:
+            return read(value)
+        except TypeError:
+            text = f"{excerpt(value)} is not an id or a name, so the message is read without it."
+            self.remarks.note(where, text, "fields are left out")
+            return None
+
+    def _check_digits(self, ids: tuple[Any, Any], where: int) -> None:
+        if any(type(id_) is float and abs(id_) > 2**53 for id_ in ids):
+            self.remarks.note(
+                where,
+                "an id is a float too large to be exact, so replies may miss their targets. "
+                "Load the id columns as strings.",
+                "ids are inexact floats",
+            )
+
+    def _label(self, channel: str, id_: str, parents: Any, label: Any, has_parents: bool) -> None:
+        gold = self.gold[channel]
+        if has_parents:
+            ids = (as_id(each) for each in as_list(parents, r"[,;|]|(?<=\d) (?=\d)"))
+            gold.parents[id_] = tuple(each for each in ids if each) or (id_,)
+        if (thread := as_id(label)) is not None:
+            gold.threads[id_] = thread
+
+
+def _at_path(record: Any, path: str) -> Any:
+    for step in path.split("."):
+        record = record.get(step) if isinstance(record, Mapping) else None
+    return record

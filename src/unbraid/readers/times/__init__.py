@@ -1,0 +1,1 @@
+"""Dates, month names and timestamps, as exports spell them."""

@@ -1,0 +1,167 @@
+"""Writing any stamp as ISO 8601: in UTC with `Z` for an instant, else as the clock showed it."""
+
+import re
+from collections.abc import Sequence
+from datetime import UTC, date, datetime, time, timedelta
+from time import gmtime, strftime
+from typing import Any
+
+from unbraid.readers.times.date_order import Dates
+from unbraid.readers.times.months import month_of
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+_SPREADSHEET_DAYS = (32_874, 54_789)  # 1990 to 2050.
+_NUMBER = re.compile(r"(\d{1,19})(?:[.,](\d{1,30}))?")
+_SCIENTIFIC = re.compile(r"\d(?:\.\d+)?[Ee]\+?\d\d?")
+_PLAIN_COLUMN = re.compile(r"(?:....-..-..T..:..:..Z?,)*+")
+_COMPACT = re.compile(r"((?:19|20)\d{6})T?(\d{6}Z?)?")
+_CLOCK = re.compile(
+    r"(?<![\d:])(\d\d?)(?::|(?<=\s\d\d)[.h]|(?<=\s\d)[.h])(\d\d)(?:[:.](\d\d)(?:[.,](\d+))?)?"
+    r"(?![\d.])\s*(?:([ap])\.? ?m\b\.?)?\s*(?:(z|utc|gmt)?\s*([-+]\d\d?(?::?\d\d)?(?!\d))?)",
+    re.I,
+)
+_NUMERIC_DATE = re.compile(r"(?<!\d)(\d{1,4})[-/.年] ?(\d\d?)[-/.月] ?(\d{1,4})(?!\d)")
+_WORD = re.compile(r"[^\W\d_]{3,}")
+
+
+def iso(moment: datetime) -> str:
+    """Write a moment with no more fraction digits than it needs: none, three or six."""
+    zone = ""
+    if moment.tzinfo is not None:
+        moment, zone = moment.astimezone(UTC).replace(tzinfo=None), "Z"
+    text = datetime.isoformat(moment)
+    return (text.removesuffix("000") if moment.microsecond else text) + zone
+
+
+def from_iso(text: str) -> str:
+    """Normalise an ISO 8601 stamp."""
+    return iso(datetime.fromisoformat(text))
+
+
+def is_normal(text: str) -> bool:
+    """Say whether a stamp is written just as `iso` would write it."""
+    try:
+        return from_iso(text) == text
+    except (ValueError, OverflowError):
+        return False
+
+
+def from_epoch(number: Any) -> str:
+    """Read seconds, milliseconds, microseconds or nanoseconds since 1970, told apart by size."""
+    text = str(number)
+    if len(text) == 10 and text.isdecimal():  # Whole seconds, the usual case.
+        return strftime("%Y-%m-%dT%H:%M:%SZ", gmtime(int(text)))
+    found = _NUMBER.fullmatch(text)
+    if not found:
+        raise ValueError(f"{number!r} is not a time")
+    whole = int(found[1])
+    micros = whole * 1_000_000 + int((found[2] or "")[:6].ljust(6, "0"))
+    while whole >= 100_000_000_000:
+        whole, micros = whole // 1000, micros // 1000
+    return iso(_EPOCH + timedelta(microseconds=micros))
+
+
+def plain_times(stamps: Sequence[Any]) -> Sequence[str]:
+    """Read a column of epochs, or of stamps that need no change. Raises an error for any other."""
+    if set(map(type, stamps)) == {int} and 10**9 <= min(stamps) <= max(stamps) < 10**13:
+        return list(map(from_epoch, stamps))
+    if stamps and not _PLAIN_COLUMN.fullmatch(",".join(stamps) + ","):
+        raise ValueError("not plain")
+    for stamp in stamps:
+        datetime.fromisoformat(stamp)
+    return stamps
+
+
+def on_24_hours(hour: int, *, afternoon: bool) -> int:
+    """Convert the hour of a 12-hour clock."""
+    return hour % 12 + 12 * afternoon if hour <= 12 else hour
+
+
+class Stamps:
+    """Reads a table's time column, in whichever way people and spreadsheets write it."""
+
+    def __init__(self, dates: Dates) -> None:
+        self._dates = dates
+        self._counts_days: bool | None = None
+
+    def read(self, value: Any, where: int) -> str | None:
+        """Return the ISO form, or None for a blank. Raises ValueError if it is no time."""
+        try:
+            if isinstance(value, str):
+                return self._written(value, where)
+            if value is None or value != value:  # NaN and NaT differ from themselves.
+                return None
+            if isinstance(value, datetime):
+                return iso(value)
+            if isinstance(value, time):
+                return value.replace(tzinfo=None).isoformat("seconds")
+            if isinstance(value, dict) and len(value) == 1:  # MongoDB's {"$date": ...}
+                return self._written(str(*value.values()), where)
+            return self._written(str(value), where)
+        except (OverflowError, TypeError, KeyError) as error:
+            raise ValueError(str(error)) from error
+
+    def _written(self, text: str, where: int) -> str | None:
+        if text[4:5] == "-" == text[7:8]:
+            try:
+                moment = datetime.fromisoformat(text)
+            except ValueError:
+                pass
+            else:
+                plain = text[19:] in ("", "Z") and text[10:17:3] == "T::"
+                return text if plain else iso(moment)
+        text = text.strip().strip("[]'")
+        if text.lower() in ("", "na", "n/a", "nan", "nat", "null", "none", "-"):
+            return None
+        if len(text) > 80:
+            raise ValueError("too long for a time")
+        if compact := _COMPACT.fullmatch(text):
+            return from_iso(f"{compact[1]}T{compact[2] or '00'}")
+        if _SCIENTIFIC.fullmatch(text):
+            text = f"{float(text):f}"
+        if _NUMBER.fullmatch(text):
+            return self._counted(text)
+        return self._spelled(text, where)
+
+    def _counted(self, text: str) -> str:
+        number = float(text.replace(",", "."))
+        in_range = _SPREADSHEET_DAYS[0] < number < _SPREADSHEET_DAYS[1]
+        if self._counts_days is None:
+            # The first value decides, since elapsed seconds pass through the same range.
+            self._counts_days = in_range
+        if self._counts_days and in_range:
+            return iso(_SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400)))
+        return from_epoch(text)
+
+    def _spelled(self, text: str, where: int) -> str:
+        clock = _CLOCK.search(text)
+        rest = f"{text[: clock.start()]} {text[clock.end() :]}" if clock else text
+        day = self._day(rest, where, twelve_hours=bool(clock and clock[5]))
+        if not clock:
+            if not day:
+                raise ValueError("neither a date nor a time")
+            return f"{day}T00:00:00"
+        hour, minute, second, fraction, half, utc, offset = clock.groups()
+        hours = on_24_hours(int(hour), afternoon=half in "pP") if half else int(hour)
+        shown = time(hours, int(minute), int(second or 0)).isoformat()
+        if not day:
+            return shown
+        if offset:
+            digits = offset[1:].replace(":", "")
+            offset = offset[0] + digits.zfill(2 if len(digits) < 3 else 4)
+        return from_iso(f"{day}T{shown}.{fraction or 0}{offset or ('Z' if utc else '')}")
+
+    def _day(self, text: str, where: int, *, twelve_hours: bool) -> str | None:
+        if numeric := _NUMERIC_DATE.search(text):
+            return self._dates.read(numeric[0], where, twelve_hours=twelve_hours)
+        numbers = re.findall(r"\d+", text)
+        if not numbers:
+            return None
+        # The month comes after any weekday, which can look like one: "mar." is Tuesday in French.
+        months = list(filter(None, map(month_of, _WORD.findall(text.partition("(")[0]))))
+        if not months or len(numbers) != 2:
+            raise ValueError("not a whole date")
+        day, year = reversed(numbers) if len(numbers[0]) == 4 else numbers
+        century = 2000 if len(year) == 2 else 0
+        return date(century + int(year), months[-1], int(day)).isoformat()

@@ -1,0 +1,67 @@
+"""Choosing the few earlier messages that are worth scoring as a message's parent."""
+
+import numpy as np
+
+from unbraid.core.scores import Indexes
+from unbraid.scorers.default.features.history import Mask
+from unbraid.scorers.default.features.lookahead import Outlook
+from unbraid.scorers.default.features.scales import DISTANCES
+
+CANDIDATES = 16
+"""How many each message gets, itself among them."""
+
+# Each rule prices a message: a base, so much for each nearer message that the rule also fits, and
+# so much for each step back. The cheapest are kept.
+RULES = {
+    "any": (0, 0, 20),
+    "latest": (40, 0, 8),
+    "own": (0, 30, 1),
+    "addressee": (0, 22, 1),
+    "calls_me": (0, 30, 2),
+    "partner": (20, 45, 2),
+    "same_addressee": (60, 20, 6),
+    "similar": (60, 40, 2),
+    "export_thread": (0, 10, 0),
+}
+SIMILAR = 0.25
+_BARRED = 20_000
+
+
+def candidates(look: Outlook) -> Indexes:
+    """Return distances, shape (messages, CANDIDATES), nearest first: 0 is the message itself.
+
+    Near a channel's start, the last ones reach the blank rows before it.
+    """
+    price = np.where(look.real, DISTANCES * RULES["any"][2], _BARRED).astype(np.int16)
+    masks = _masks(look)
+    base, each, step = np.array([RULES[name] for name in masks], np.int16).T[:, :, None, None]
+    fits = np.array(list(masks.values())) & look.real
+    prices = fits.cumsum(axis=2, dtype=np.int16) * each
+    prices += base + step * DISTANCES.astype(np.int16)
+    prices += ~fits * np.int16(_BARRED)
+    price = np.minimum(price, prices.min(axis=0))
+    price[:, 0] = 0
+    ranked = price.astype(np.int32) << 8 | DISTANCES.astype(np.int32)
+    ranked.sort(axis=1)
+    return np.sort(ranked[:, :CANDIDATES] & 0xFF, axis=1).astype(np.int64)
+
+
+def _masks(look: Outlook) -> dict[str, Mask]:
+    facts, ties, span = look.history.facts, look.history.ties, look.span
+    speakers = look.speakers
+    addressee, second = facts.addressee[span, None], facts.second_addressee[span, None]
+    next_addressee = facts.addressee.take(look.next_called[span, None], mode="clip")
+    masks = {
+        "latest": look.latest(),
+        "own": look.own,
+        "addressee": (speakers == addressee) | (speakers == second),
+        "calls_me": look.calls_me,
+        "partner": (speakers == ties.last_addressee[span, None])
+        | (speakers == ties.last_caller[span, None])
+        | ((speakers == next_addressee) & (look.next_called[span] <= look.horizon)[:, None]),
+        "same_addressee": (look.addressees == addressee) & (addressee != 0),
+        "similar": look.history.overlap[span, :, 0] > SIMILAR,
+    }
+    if (threads := facts.export_thread[span, None]).any():
+        masks["export_thread"] = (look.behind(facts.export_thread) == threads) & (threads != 0)
+    return masks

@@ -1,0 +1,112 @@
+"""Describing a channel's messages as they arrive, and their candidate parents soon after."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from unbraid.core.messages import Message
+from unbraid.core.scores import Floats, Indexes
+from unbraid.scorers.default.features.candidates import candidates
+from unbraid.scorers.default.features.history import History
+from unbraid.scorers.default.features.lexicon import SPECIAL, Lexicon, Tokens
+from unbraid.scorers.default.features.lookahead import Outlook
+from unbraid.scorers.default.features.message_arrays import NoteTaker
+from unbraid.scorers.default.features.message_features import Features, message_features
+from unbraid.scorers.default.features.overlap import Overlap
+from unbraid.scorers.default.features.pair_features import Pairs, later_features
+from unbraid.scorers.default.features.scales import WINDOW
+
+STEP = 384
+"""Messages to hand over at a time: enough to spread numpy's overhead, few enough for the cache."""
+
+
+MOST_LOOKAHEAD = 100
+
+
+class Arrived(NamedTuple):
+    """The spoken messages of a block.
+
+    Attributes:
+        features: Shape (message features, messages).
+    """
+
+    features: Floats
+    tokens: Tokens
+
+
+class Described(NamedTuple):
+    """Spoken messages with their candidate parents, the first of which is the message itself.
+
+    Attributes:
+        numbers: Shape (messages, candidates): each one's number among the spoken messages;
+            negative where the channel has too few earlier ones.
+        lines: The same candidates, by index in the channel.
+        later: Shape (later features, messages).
+        pairs: Shape (pair features, messages, candidates).
+    """
+
+    numbers: Indexes
+    lines: Indexes
+    later: Floats
+    pairs: Floats
+
+
+class Describer:
+    """Follows one channel. No feature depends on how the messages are cut into blocks.
+
+    Attributes:
+        names: The features of each kind, as soon as some have been worked out.
+    """
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._notes = NoteTaker(lexicon)
+        self._overlap = Overlap(lexicon.rarity)
+        self._history = History()
+        self._waiting = 0
+        self.names: dict[str, list[str]] = {}
+
+    def read(self, messages: Sequence[Message]) -> tuple[Arrived | None, list[tuple[str, ...]]]:
+        """Take up to `STEP` messages. Return the spoken ones, if any, and everyone's mentions."""
+        facts, tokens, mentions = self._notes.read(messages)
+        if not len(tokens.counts):
+            return None, mentions
+        history = self._history
+        drop = len(history) - self._waiting - WINDOW
+        look = history.extend(facts, self._overlap.extend(tokens), drop=drop)
+        self._waiting += len(tokens.counts)
+        features = self._stacked("message", message_features(history, look, tokens))
+        return Arrived(features, tokens), mentions
+
+    def describe(self, stop: int, lookahead: int) -> Described | None:
+        """Describe the waiting spoken messages, if any, that come before the index `stop`."""
+        history = self._history
+        start = len(history) - self._waiting
+        count = int(history.facts.line[start:].searchsorted(stop))
+        if not count:
+            return None
+        self._waiting -= count
+        look = Outlook(history, start, start + count, lookahead)
+        distances = candidates(look)
+        rows = look.rows[:, None] - distances
+        return Described(
+            rows + history.origin,
+            history.facts.line[rows],
+            self._stacked("later", later_features(look)),
+            self._stacked("pair", Pairs(look, distances).features()),
+        )
+
+    def _stacked(self, kind: str, features: Features) -> Floats:
+        if kind not in self.names:
+            self.names[kind] = list(features)
+        return np.array(list(features.values()), np.float32)
+
+
+@cache
+def feature_names() -> dict[str, list[str]]:
+    """Return the names of the message, later and pair features, in their order."""
+    describer = Describer(Lexicon(SPECIAL, np.ones(len(SPECIAL), np.float32), 0))
+    describer.read([Message("", "")])
+    describer.describe(1, 0)
+    return describer.names

@@ -1,0 +1,99 @@
+"""The latest spoken messages of a channel, as arrays with a row for each."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from unbraid.core.scores import Floats, Indexes
+from unbraid.scorers.default.features.message_arrays import Facts
+from unbraid.scorers.default.features.scales import WINDOW
+
+Mask = NDArray[np.bool_]
+
+
+class Ties(NamedTuple):
+    """How each message's speaker stood to others when it was written. People are keys, or 0.
+
+    Attributes:
+        previous: The distance to the speaker's previous message; 0 if none is in the window.
+        previous_addressee: Whom that message addressed.
+        last_addressee: Whom the speaker last addressed.
+        last_caller: Who last addressed the speaker.
+        other_before: Who else spoke last.
+    """
+
+    previous: Indexes
+    previous_addressee: Indexes
+    last_addressee: Indexes
+    last_caller: Indexes
+    other_before: Indexes
+
+
+class History:
+    """Rows of spoken messages, oldest first. Blank rows stand before the channel's start.
+
+    Attributes:
+        origin: The number, among the channel's spoken messages, of the one in row 0.
+        overlap: See `Overlap.extend`.
+    """
+
+    def __init__(self) -> None:
+        self.origin = -WINDOW
+        self._facts = np.zeros((len(Facts._fields), WINDOW), np.int64)
+        self._ties = np.zeros((len(Ties._fields), WINDOW), np.int64)
+        self.facts, self.ties = Facts(*self._facts), Ties(*self._ties)
+        self.overlap: Floats = np.zeros((WINDOW, WINDOW + 1, 2), np.float32)
+
+    def __len__(self) -> int:
+        return len(self.overlap)
+
+    def extend(self, facts: Indexes, overlap: Floats, *, drop: int) -> "Look":
+        """Forget the first `drop` rows, add new ones, and return the look back from those."""
+        self.origin += drop
+        size = len(overlap)
+        blank = np.zeros((len(self._ties), size), np.int64)
+        self._facts = np.concatenate([self._facts[:, drop:], facts], axis=1)
+        self._ties = np.concatenate([self._ties[:, drop:], blank], axis=1)
+        self.facts, self.ties = Facts(*self._facts), Ties(*self._ties)
+        self.overlap = np.concatenate([self.overlap[drop:], overlap])
+        look = Look(self.facts, len(self) - size, len(self))
+        others = look.real & ~look.own
+        distances = np.array([look.own, look.own_calls, look.calls_me, others]).argmax(axis=2)
+        rows, found = look.rows - distances, distances > 0
+        self._ties[0, -size:] = distances[0]
+        self._ties[1:3, -size:] = self.facts.addressee[rows[:2]] * found[:2]
+        self._ties[3:, -size:] = self.facts.speaker[rows[2:]] * found[2:]
+        return look
+
+
+class Look:
+    """What a run of messages see behind them.
+
+    Matrices have shape (messages, WINDOW + 1). Column d is the message d places earlier, and
+    column 0, the message itself, is false in each mask.
+
+    Attributes:
+        real: Not before the channel's start.
+        own: By the same speaker.
+        own_calls: By the same speaker, and addressed to someone.
+        calls_me: Addressed to the speaker.
+    """
+
+    def __init__(self, facts: Facts, start: int, stop: int) -> None:
+        self.span = slice(start, stop)
+        self.rows = np.arange(start, stop)
+        self.speakers = self.behind(facts.speaker)
+        self.addressees = self.behind(facts.addressee)
+        me = self.speakers[:, :1]
+        self.real: Mask = self.speakers != 0
+        self.own: Mask = self.speakers == me
+        self.real[:, 0] = self.own[:, 0] = False
+        self.own_calls: Mask = self.own & (self.addressees != 0)
+        self.calls_me: Mask = (self.addressees == me) | (self.behind(facts.second_addressee) == me)
+
+    def behind(self, values: Indexes) -> Indexes:
+        """Lay out an item for each row as a matrix, without copying."""
+        step = values.itemsize
+        shape, offset = (len(self.rows), WINDOW + 1), self.span.start * step
+        return np.ndarray(shape, values.dtype, values, offset, (step, -step))

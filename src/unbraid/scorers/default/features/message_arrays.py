@@ -1,0 +1,100 @@
+"""Reading spoken messages one by one into arrays: the only step that is not vectorised."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from unbraid.core.clock import Clock
+from unbraid.core.messages import SPOKEN, Message
+from unbraid.core.scores import Indexes
+from unbraid.scorers.default.features.lexicon import EMPTY, Lexicon, Tokens
+from unbraid.scorers.text.mentions import NAME, MentionFinder, key_of
+from unbraid.scorers.text.tokens import tokenize
+
+_MOST_MINUTES = 100_000
+_CALLING = frozenset({NAME, "@", ":", ",", ";", ">"})
+
+
+class Facts(NamedTuple):
+    """An item for each spoken message. People and threads are positive keys; 0 is none.
+
+    Attributes:
+        line: The index in the channel.
+        minute: Since the channel's start.
+        absence: Messages since the speaker's previous one; 0 if none is remembered.
+    """
+
+    line: Indexes
+    minute: Indexes
+    speaker: Indexes
+    addressee: Indexes
+    second_addressee: Indexes
+    export_thread: Indexes
+    absence: Indexes
+    timed: Indexes
+    bot: Indexes
+    characters: Indexes
+    capital: Indexes
+    opens_with_name: Indexes
+
+
+class Notes(NamedTuple):
+    """What was read from a block of messages.
+
+    Attributes:
+        facts: Shape (fields of `Facts`, spoken messages).
+        mentions: For every message of the block, spoken or not, the names that it addresses.
+    """
+
+    facts: Indexes
+    tokens: Tokens
+    mentions: list[tuple[str, ...]]
+
+
+class NoteTaker:
+    """Follows one channel. `lines` counts the messages that it has read."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        self._finder = MentionFinder(lexicon.common, lexicon.known)
+        # Nearly all labelled chat is stamped to the minute, so the model knows no finer time.
+        self._clock = Clock(resolution=60)
+        self._minute = 0
+        self.lines = 0
+
+    def read(self, messages: Sequence[Message]) -> Notes:
+        """Take the channel's next messages."""
+        facts: list[int] = []
+        texts: list[list[str]] = []
+        mentions: list[tuple[str, ...]] = []
+        finder, gap_before = self._finder, self._clock.gap
+        for line, message in enumerate(messages, self.lines):
+            if message.kind not in SPOKEN:
+                mentions.append(message.mentions)
+                continue
+            text, names = message.text, message.mentions
+            tokens = tokenize(text)
+            speaker, addressed, answered = finder.read(message, tokens)
+            first = second = 0
+            if addressed or answered:
+                keys = [person.key for person in addressed if person.key != answered]
+                first, second = (answered, *keys, 0)[:2] if answered else (*keys, 0)[:2]
+                found = tuple([person.name for person in addressed if person.name])
+                names = tuple(dict.fromkeys(found + names)) if names else found
+            opens_with_name = NAME in tokens[:2] and tokens[0] in _CALLING
+            # Without the call, a message starts with the same words whether or not it names anyone.
+            while opens_with_name and tokens and tokens[0] in _CALLING:
+                del tokens[0]
+            if gap := gap_before(message.time):
+                self._minute += min(gap // 60, _MOST_MINUTES)
+            thread = key_of(message.export_thread) if message.export_thread else 0
+            facts += (
+                line, self._minute, speaker.key, first, second, thread, speaker.absence,
+                gap is not None, message.bot, len(text), text[:1].isupper(), opens_with_name,
+            )  # fmt: skip
+            texts.append(tokens or [EMPTY])
+            mentions.append(names)
+        self.lines += len(messages)
+        table = np.array(facts, np.int64).reshape(-1, len(Facts._fields))
+        return Notes(table.T, self._lexicon.encode(texts), mentions)

@@ -1,0 +1,90 @@
+"""The features of one message. They look only back, so each is worked out once."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from unbraid.scorers.default.features.history import History, Look
+from unbraid.scorers.default.features.lexicon import CUES, Tokens
+from unbraid.scorers.default.features.message_arrays import Facts
+from unbraid.scorers.default.features.scales import DISTANCES, amount, nearness
+
+Features = dict[str, NDArray[Any]]
+
+_CUE_BITS = 1 << np.arange(len(CUES))[:, None]
+_SPANS = (4, 16, 100)
+# Multiplying masks by this counts them over each span at once.
+_WITHIN = (DISTANCES[:, None] <= np.array(_SPANS)).astype(np.float32)
+
+
+def message_features(history: History, look: Look, tokens: Tokens) -> Features:
+    """Return arrays of shape (messages,) by name."""
+    facts = Facts(*(values[look.span] for values in history.facts))
+    return _text(facts, tokens) | _people(history, look, facts) | _room(history, look, facts)
+
+
+def _text(facts: Facts, tokens: Tokens) -> Features:
+    cues = np.bitwise_or.reduceat(tokens.cues, tokens.counts.cumsum() - tokens.counts)
+    return dict(zip(CUES, cues & _CUE_BITS != 0, strict=True)) | {
+        "bot": facts.bot,
+        "characters": amount(facts.characters) - 2,
+        "tokens": amount(tokens.counts) - 1,
+        "capital": facts.capital,
+        "opens_with_name": facts.opens_with_name,
+    }
+
+
+def _people(history: History, look: Look, facts: Facts) -> Features:
+    addressee = facts.addressee[:, None]
+    theirs = look.real & (look.speakers == addressee)
+    distances = np.array([look.own, look.own_calls, look.calls_me, theirs]).argmax(axis=2)
+    near = nearness(distances)
+    minutes = amount(facts.minute - history.facts.minute[look.rows - distances])
+    overlap = history.overlap[look.span, :, 0]
+    return {
+        "addresses": facts.addressee != 0,
+        "addresses_two": facts.second_addressee != 0,
+        "newcomer": facts.absence == 0,
+        "absence": nearness(facts.absence),
+        "continues": facts.absence == 1,
+        "minutes_since_own": minutes[0],
+        "last_addressed_anyone": near[1],
+        "last_was_addressed": near[2],
+        "minutes_since_addressed": minutes[2],
+        "addressed_since_own": near[2] > near[0],
+        "addressee_last_spoke": near[3],
+        "addressee_spoke_since_own": near[3] > near[0],
+        "most_overlap_with_own": (overlap * look.own).max(axis=1),
+        "most_overlap_with_others": (overlap * ~look.own).max(axis=1),
+    }
+
+
+def _room(history: History, look: Look, facts: Facts) -> Features:
+    """Say how fast and crowded the room is, and how much its people name each other."""
+    previous = look.behind(history.ties.previous)
+    arrives = look.real & ((previous == 0) | (previous > 16))
+    turns = look.real & (previous != 1)
+    masks = {
+        "own": look.own,
+        "own_calls": look.own_calls,
+        "calls_me": look.calls_me,
+        "calls": look.real & (look.addressees != 0),
+        "arrivals": arrives,
+        "turns": turns,
+        "messages": look.real,
+    }
+    counts = np.array(list(masks.values()), np.float32) @ _WITHIN
+    counts[:3] = np.log1p(counts[:3]) / 2
+    counts[3:6] /= np.maximum(counts[6], 1) / 2
+    counts[6] /= _SPANS
+    minutes = amount(facts.minute[:, None] - look.behind(history.facts.minute)[:, [1, *_SPANS]])
+    return {
+        "timed": facts.timed,
+        **{f"minutes_over_{span}": minutes[:, at] for at, span in enumerate((1, *_SPANS))},
+        **{
+            f"{name}_in_{span}": counts[row, :, at]
+            for row, name in enumerate(masks)
+            for at, span in enumerate(_SPANS)
+        },
+    }

@@ -1,0 +1,232 @@
+"""The features of a message and a candidate parent. "I" wrote the first, and "they" the second."""
+
+import numpy as np
+
+from unbraid.core.scores import Indexes
+from unbraid.scorers.default.features.lookahead import Outlook
+from unbraid.scorers.default.features.message_features import Features
+from unbraid.scorers.default.features.scales import DISTANCES, WINDOW, amount, nearness
+
+_ROLES = (
+    "speaker",
+    "addressee",
+    "second_addressee",
+    "previous_addressee",
+    "last_addressee",
+    "last_caller",
+    "other_before",
+    "next_addressee",
+    "next_caller",
+)
+_PARTNERS = ("addressee", "last_addressee", "last_caller", "next_addressee")
+_COMPARED = [
+    (mine, theirs)
+    for mine in _ROLES
+    for theirs in _ROLES
+    if "speaker" in (mine, theirs) or (mine in _PARTNERS and theirs in _PARTNERS)
+]
+_MINE, _THEIRS = np.array([[_ROLES.index(role) for role in pair] for pair in _COMPARED]).T
+_SAME = [f"my_{mine}_is_their_{theirs}" for mine, theirs in _COMPARED]
+
+
+class Pairs:
+    """Works out the features of each message with each of its candidates.
+
+    Args:
+        distances: Shape (messages, candidates), as `candidates` gives them.
+    """
+
+    def __init__(self, look: Outlook, distances: Indexes) -> None:
+        self._look, self._history, self._distances = look, look.history, distances
+        self._child = look.rows[:, None]
+        self._parent = self._child - distances
+        numbers = np.arange(len(distances))[:, None]
+        self._cells = numbers * (WINDOW + 1) + distances
+        self._them = look.person[self._parent]
+        self._person_cells = numbers * look.people + self._them
+        previous = self._history.ties.previous[self._parent]
+        # The speaker's previous and next message for each candidate; the candidate itself if none.
+        self._before = np.where(
+            distances + previous <= WINDOW, self._parent - previous, self._parent
+        )
+        after = look.next_spoke[self._parent]
+        self._after = np.where(after <= look.horizon[:, None], after, self._parent)
+
+    def features(self) -> Features:
+        """Return arrays of shape (messages, candidates) by name."""
+        return self._apart() | self._roles() | self._between() | self._exchanges() | self._words()
+
+    def _apart(self) -> Features:
+        look, distances, minute = self._look, self._distances, self._history.facts.minute
+        minutes = minute[self._child] - minute[self._parent]
+        silences = np.maximum.accumulate(
+            look.behind(np.diff(minute, append=minute[-1])) * look.real, axis=1
+        )
+        # Stamps are to the minute, so within one the room's pace has to stand in for the clock.
+        pace = (minute[self._child] - minute[self._child - 12] + 0.5) * 5
+        seconds = np.clip(distances * pace, minutes * 60 - 50, minutes * 60 + 55)
+        typing = self._history.facts.characters[self._child] / 4 + 3
+        return {
+            "time_to_type": np.log((seconds + 1) / typing).clip(-3, 3) / 1.5 * (distances != 0),
+            "itself": distances == 0,
+            "adjacent": distances == 1,
+            "nearness": nearness(distances),
+            "distance": np.minimum(distances, 40) / 20,
+            "minutes": amount(minutes),
+            "few_minutes": np.minimum(minutes, 6) / 3,
+            "longest_silence": amount(silences.take(self._cells)),
+            "their_next": nearness(self._after - self._parent),
+            "minutes_to_their_next": amount(minute[self._after] - minute[self._parent]),
+        }
+
+    def _roles(self) -> Features:
+        """Compare the people around the one message with those around the other."""
+        look, facts = self._look, self._history.facts
+        known = np.array(
+            [facts.speaker, facts.addressee, facts.second_addressee, *self._history.ties[1:]],
+            np.int32,
+        )
+        calls, called = look.next_called[self._parent], look.next_was_called[self._parent]
+        horizon = look.horizon[:, None]
+        people = np.empty((len(_ROLES), *self._parent.shape), np.int32)
+        people[:-2] = known[:, self._parent]
+        people[-2] = facts.addressee.take(calls, mode="clip") * (calls <= horizon)
+        people[-1] = facts.speaker.take(called, mode="clip") * (called <= horizon)
+        mine = np.where(people[:, :, :1], people[:, :, :1], -1)
+        same = (mine[_MINE] == people[_THEIRS]) & (self._distances != 0)
+        return dict(zip(_SAME, same, strict=True)) | {
+            "they_are_called_next": nearness((called - self._parent) * (called <= horizon)),
+            "they_were_called_between": called < self._child,
+            "they_called_between": calls < self._child,
+        }
+
+    def _between(self) -> Features:
+        """Count what happened after the candidate and before the message."""
+        look, child, them = self._look, self._child, self._them
+        masks = np.array([look.own, look.calls_me, look.latest() & look.real])
+        nearer = (masks.cumsum(axis=2, dtype=np.int8) - masks).reshape(3, -1)[:, self._cells]
+        so_far = look.spoken_so_far
+        theirs, ordinal = so_far[child - 1, them], look.ordinal[self._parent]
+        my_previous = child - self._history.ties.previous[child]
+        their_next = look.upcoming[child, 0, them]
+        return {
+            "mine_between": amount(nearer[0]),
+            "none_of_mine_between": nearer[0] == 0,
+            "calls_to_me_between": amount(nearer[1]),
+            "people_between": amount(nearer[2]),
+            "theirs_between": amount(theirs - ordinal),
+            "their_latest": theirs == ordinal,
+            "theirs_since_my_previous": amount(ordinal - so_far[my_previous, them]),
+            "theirs_in_window": amount(theirs - so_far[child - WINDOW, them]),
+            "they_speak_after_me": nearness(
+                (their_next - child) * (their_next <= look.horizon[:, None])
+            ),
+            "theirs_ahead": amount(so_far[look.horizon[:, None], them] - so_far[child, them]),
+        }
+
+    def _exchanges(self) -> Features:
+        """Say how lately, how often and how soon again each of the two turns to the other."""
+        look, facts = self._look, self._history.facts
+        before = np.concatenate([look.person[:1], look.person[:-1]])
+        follows_me = np.zeros_like(look.own)
+        follows_me[:, 1:-1] = look.own[:, 2:]
+        me = look.speakers[:, :1]
+        own_ahead = look.visible & (facts.speaker[look.ahead] == me)
+        called_ahead = look.visible & (facts.addressee[look.ahead] == me)
+        followed_ahead = look.visible & (facts.speaker[look.ahead - 1] == me)
+        kinds = {
+            "i_call_them": (look.own_calls, own_ahead, look.addressed[0]),
+            "they_call_me": (look.calls_me, called_ahead, look.person),
+            "i_follow_them": (look.own & (DISTANCES < WINDOW), own_ahead, before),
+            "they_follow_me": (follows_me, followed_ahead, look.person),
+        }
+        behind, ahead, whom = (np.array(part) for part in zip(*kinds.values(), strict=True))
+        last, count = self._tally(behind, whom, -1)
+        soon, _ = self._tally(ahead, whom, 1)
+        measures = {
+            "lately": nearness(last),
+            "often": amount(count),
+            "soon": nearness(soon),
+            "between": (last != 0) & (last < self._distances),
+        }
+        return {
+            f"{kind}_{measure}": values[at]
+            for measure, values in measures.items()
+            for at, kind in enumerate(kinds)
+        }
+
+    def _tally(self, events: Indexes, whom: Indexes, direction: int) -> tuple[Indexes, Indexes]:
+        """Return the distance to the nearest event with each candidate's speaker, and the count.
+
+        Args:
+            events: Shape (kinds, messages, distances).
+            whom: Shape (kinds, rows): the other person in an event at that row.
+        """
+        look = self._look
+        kinds, size, width = events.shape
+        lane, distance = np.divmod(np.flatnonzero(events), width)
+        kind, number = np.divmod(lane, size)
+        cells = lane * look.people + whom[kind, number + look.span.start + direction * distance]
+        nearest = np.full(kinds * size * look.people, WINDOW + 1)
+        np.minimum.at(nearest, cells, distance)
+        counts = np.bincount(cells, minlength=len(nearest)).reshape(kinds, -1)[
+            :, self._person_cells
+        ]
+        return nearest.reshape(kinds, -1)[:, self._person_cells] * (counts != 0), counts
+
+    def _words(self) -> Features:
+        look, overlap, child = self._look, self._history.overlap, self._child
+        mine = overlap[look.span].reshape(-1, 2)
+        cosine, rare = mine.take(self._cells, axis=0).transpose(2, 0, 1)
+        shared = np.flatnonzero(mine[:, 1])
+        number, distance = np.divmod(shared, WINDOW + 1)
+        cells = number * look.people + look.person[look.rows[number] - distance]
+        by_person = np.bincount(cells, mine[shared, 1], len(child) * look.people)
+        my_before, my_after = self._before[:, :1], self._after[:, :1]
+        one, other = np.array(
+            [
+                np.broadcast_arrays(*pair)
+                for pair in (
+                    (my_before, self._parent),
+                    (my_after, self._parent),
+                    (child, self._before),
+                    (child, self._after),
+                )
+            ]
+        ).transpose(1, 0, 2, 3)
+        apart = np.abs(one - other)
+        near = np.sqrt(overlap[np.maximum(one, other), apart * (apart <= WINDOW), 0]) * 2
+        return {
+            "cosine": np.sqrt(cosine) * 2,
+            "rare_words": np.log1p(rare),
+            "rare_words_with_all_theirs": np.log1p(by_person.take(self._person_cells)),
+            "cosine_of_my_previous": near[0],
+            "cosine_of_my_next": near[1],
+            "cosine_with_their_previous": near[2],
+            "cosine_with_their_next": near[3],
+        }
+
+
+def later_features(look: Outlook) -> Features:
+    """Return what follows each message, as arrays of shape (messages,) by name."""
+    facts, rows, horizon = look.history.facts, look.rows, look.horizon
+    later = np.array(
+        [
+            look.next_spoke[look.span],
+            look.next_called[look.span],
+            look.next_was_called[look.span],
+            rows + 1,
+        ]
+    )
+    later = np.where(later <= horizon, later, rows)
+    near, minutes = nearness(later - rows), amount(facts.minute[later] - facts.minute[rows])
+    return {
+        "lookahead": amount(horizon - rows),
+        "i_speak_next": near[0],
+        "i_call_next": near[1],
+        "i_am_called_next": near[2],
+        "anything_next": near[3],
+        "minutes_to_my_next": minutes[0],
+        "minutes_to_being_called": minutes[2],
+        "minutes_to_next": minutes[3],
+    }

@@ -1,0 +1,1 @@
+"""Training the default model, from nothing or from another default model."""

@@ -1,0 +1,141 @@
+"""Changing labelled logs to resemble other chat: slower, nameless, foreign, timeless or short."""
+
+import codecs
+import math
+import random
+import re
+from collections.abc import Container
+from datetime import datetime, timedelta
+
+from unbraid.core.messages import SPOKEN
+from unbraid.scorers.default.training.samples import Line, Sample
+
+_START = datetime(2020, 1, 1)
+_WORD = re.compile(r"@?([^\s:,@]+)[:,]*\s*")
+_NOT_A_LINK = re.compile(r"(?<!\S)(?!https?://)\S+")
+
+
+def varied(sample: Sample, common: Container[str], chance: random.Random) -> list[Sample]:
+    """Return a log changed in some ways at random, perhaps in several pieces."""
+    slow = chance.random() < 0.6
+    if slow and any(line.parents for line in sample):
+        sample = spread_out(sample, chance)
+    elif chance.random() < 0.5:
+        pace = _between(chance, 0.3, 6)
+        sample = _stamped(
+            [line._replace(second=line.second * pace) for line in _jittered(sample, chance)]
+        )
+    if chance.random() < (0.85 if slow else 0.4):
+        sample = without_names(sample, common, min(chance.uniform(0.5, 1.2), 1), chance)
+    if chance.random() < 0.15:
+        sample = without_times(sample)
+    if chance.random() < 0.2:
+        sample = in_cipher(sample)
+    return _in_pieces(sample, chance) if chance.random() < 0.2 else [sample]
+
+
+def without_times(sample: Sample) -> Sample:
+    """Take away every stamp."""
+    return [line._replace(message=line.message._replace(time=None)) for line in sample]
+
+
+def without_names(
+    sample: Sample, common: Container[str], share: float, chance: random.Random
+) -> Sample:
+    """Take the speakers' names, other than common words, out of a share of the messages."""
+    names = {line.message.speaker.lower().rstrip("_") for line in sample}
+
+    def kept(found: re.Match[str]) -> str:
+        word = found[1].lower().rstrip("_.?!")
+        return "" if found[0][0] == "@" or (word in names and word not in common) else found[0]
+
+    return [
+        line._replace(
+            message=line.message._replace(text=_WORD.sub(kept, line.message.text), mentions=())
+        )
+        if chance.random() < share
+        else line
+        for line in sample
+    ]
+
+
+def in_cipher(sample: Sample) -> Sample:
+    """Rotate every letter, so that words are unknown but still repeat, as in another language."""
+
+    def rotated(text: str) -> str:
+        if "://" in text:
+            return _NOT_A_LINK.sub(lambda found: codecs.encode(found[0], "rot13"), text)
+        return codecs.encode(text, "rot13")
+
+    return [
+        line._replace(
+            message=m._replace(
+                speaker=rotated(m.speaker),
+                text=rotated(m.text),
+                mentions=tuple(map(rotated, m.mentions)),
+            )
+        )
+        for line in sample
+        for m in [line.message]
+    ]
+
+
+def spread_out(sample: Sample, chance: random.Random) -> Sample:
+    """Move the threads apart in time, and slow each down, so that few run at once."""
+    apart = _between(chance, 3, 300)
+    pace = _between(chance, 0.5, min(apart / 2, 8))
+    # A thread that nobody joined is rarer in a quiet room, where no question scrolls away.
+    lone = chance.uniform(0.3, 1)
+    members: dict[str | None, list[Line]] = {}
+    for line in _jittered(sample, chance):
+        if line.thread is not None and line.message.kind in SPOKEN:
+            members.setdefault(line.thread, []).append(line)
+    moved = []
+    for thread in members.values():
+        if len(thread) == 1 and chance.random() > lone:
+            continue
+        second, before = thread[0].second * apart, thread[0]
+        for place, line in enumerate(thread):
+            wait = (line.second - before.second) * pace
+            if line.message.speaker != before.message.speaker and pace > 1:
+                # In a quiet room the first answer, above all, can be long in coming.
+                wait *= (
+                    chance.lognormvariate(0.7, 1.3) if place < 3 else chance.lognormvariate(0, 0.8)
+                )
+            second, before = second + wait, line
+            moved.append(line._replace(second=second))
+    return _stamped(sorted(moved, key=lambda line: line.second))
+
+
+def _jittered(sample: Sample, chance: random.Random) -> Sample:
+    """Give seconds to a log that is stamped by the minute."""
+    if any(line.second % 60 for line in sample):
+        return sample
+    seconds = sorted(line.second + chance.uniform(0, 60) for line in sample)
+    return [line._replace(second=second) for line, second in zip(sample, seconds, strict=True)]
+
+
+def _stamped(sample: Sample) -> Sample:
+    return [
+        line._replace(
+            message=line.message._replace(
+                time=(_START + timedelta(seconds=int(line.second))).isoformat()
+            )
+        )
+        if line.message.time
+        else line
+        for line in sample
+    ]
+
+
+def _in_pieces(sample: Sample, chance: random.Random) -> list[Sample]:
+    pieces, start = [], 0
+    while start < len(sample):
+        stop = start + int(_between(chance, 15, 150))
+        pieces.append(sample[start:stop])
+        start = stop
+    return pieces
+
+
+def _between(chance: random.Random, low: float, high: float) -> float:
+    return math.exp(chance.uniform(math.log(low), math.log(high)))

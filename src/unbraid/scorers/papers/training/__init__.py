@@ -1,0 +1,1 @@
+"""Training the papers' models from recipes. `trainer.train` is the entry point."""

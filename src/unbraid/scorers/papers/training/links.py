@@ -1,0 +1,197 @@
+"""Training a network to choose each message's parent."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from unbraid.core.errors import InputError
+from unbraid.core.progress import Progress
+from unbraid.core.scores import Indexes
+from unbraid.scorers.papers.batch import Batch, Example
+from unbraid.scorers.papers.encoders import CrossReader, PolyReader, attend
+from unbraid.scorers.papers.features.names import NAMES
+from unbraid.scorers.papers.network import Network
+from unbraid.scorers.papers.prepared import PreparedLog
+from unbraid.scorers.papers.scorer import PaperScorer
+from unbraid.scorers.papers.training.gold import Gold, ThreadPool, spread
+from unbraid.scorers.papers.training.losses import conversation_loss, in_batch_loss, link_loss
+from unbraid.scorers.papers.training.settings import Objective
+from unbraid.scorers.papers.training.task import Task
+
+# With `sample_far`, this many of the nearest candidates are always kept.
+_NEAR = 8
+# So are those with any of these features.
+_TIES = [
+    NAMES.index(name)
+    for name in ("candidate_addresses_speaker", "message_addresses_candidate", "same_speaker")
+]
+_BLOCK = 256
+
+
+@dataclass(frozen=True)
+class Item:
+    """A labelled message.
+
+    Attributes:
+        answers: How far back its parents are, of those in the window; the latest is last.
+    """
+
+    gold: Gold
+    example: Example
+    answers: list[int]
+    pool: ThreadPool | None
+
+
+class LinkTask(Task):
+    """Cross-entropy over a window, with either paper's second loss if the objective asks."""
+
+    def __init__(
+        self,
+        network: Network,
+        objective: Objective,
+        data: Sequence[Gold],
+        dev: Sequence[Gold],
+        progress: Progress,
+    ) -> None:
+        super().__init__()
+        self.network, self.objective = network, objective
+        if objective.thread_alpha and network.reader:
+            self.thread_head = nn.Linear(network.reader.width, 1)
+        logs = []
+        for gold in (*data, *dev):
+            logs.append(self._items(gold))
+            progress("Preparing logs", len(logs), len(data) + len(dev))
+        self.items = [item for log in logs[: len(data)] for item in log if item.answers]
+        dev_items = list(chain.from_iterable(logs[len(data) :]))
+        self.dev_items = [dev_items[at] for at in spread(len(dev_items), objective.dev_messages)]
+        self.size, self.dev_size = len(self.items), len(self.dev_items)
+        if not self.items:
+            raise InputError(
+                f"No training message has a parent within the window of {network.design.window}. "
+                "Check the labels, or raise it with --set window=N."
+            )
+
+    def _items(self, gold: Gold) -> list[Item]:
+        objective, window = self.objective, self.network.design.window
+        pools = {}
+        if objective.thread_alpha:
+            pools = gold.thread_pools(objective.threads, objective.thread_messages)
+        log = PreparedLog(self.network, gold.messages, min(gold.threads) if pools else gold.first)
+        indexes, items = list(gold.parents), []
+        for start in range(0, len(indexes), _BLOCK):
+            for example in log.examples(indexes[start : start + _BLOCK]):
+                at = example.index
+                answers = [at - parent for parent in gold.parents[at] if at - parent < window]
+                items.append(Item(gold, example, answers, pools.get(at)))
+        return items
+
+    def forward(self, examples: Indexes) -> Tensor:
+        items = [self.items[at] for at in examples]
+        objective = self.objective
+        if objective.negatives == "batch":
+            return self._in_batch_loss(items)
+        logits = self._sampled_logits(items) if objective.sample_far < 1 else self._logits(items)
+        loss = link_loss(logits, self._targets(items).to(logits))
+        if objective.conversation_alpha:  # DialBERT eq. 13.
+            same = self._same_thread(items).to(logits)
+            loss = loss + objective.conversation_alpha * conversation_loss(logits, same)
+        if objective.thread_alpha:  # Findings eq. 3.
+            loss = loss + objective.thread_alpha * self._thread_loss(items)
+        return loss
+
+    def _logits(self, items: Sequence[Item]) -> Tensor:
+        return self.network(Batch([item.example for item in items]))
+
+    def _sampled_logits(self, items: Sequence[Item]) -> Tensor:
+        """Score a share of the unlikely candidates, each standing in for those left out."""
+        share = self.objective.sample_far
+        drawn = torch.rand(len(items), self.network.design.window).numpy() < share
+        stand_ins = np.zeros(drawn.shape, np.float32)
+        examples = []
+        for row, item in enumerate(items):
+            whole = item.example
+            sure = whole.features[:, _TIES].sum(axis=1) > 0
+            sure[:_NEAR] = sure[item.answers] = True
+            kept = sure | drawn[row, : len(sure)]
+            stand_ins[row, : len(sure)] = ~sure
+            examples.append(
+                replace(whole, others=whole.others[kept], features=whole.features[kept])
+            )
+        logits = self.network(Batch(examples))
+        return logits - torch.from_numpy(stand_ins).to(logits) * np.log(share)
+
+    def _targets(self, items: Sequence[Item]) -> Tensor:
+        targets = np.zeros((len(items), self.network.design.window), np.float32)
+        for row, item in enumerate(items):
+            answers = item.answers[-1:] if self.objective.target == "latest" else item.answers
+            targets[row, answers] = 1 / max(1, len(answers))
+        return torch.from_numpy(targets)
+
+    def _same_thread(self, items: Sequence[Item]) -> Tensor:
+        back = range(self.network.design.window)
+        threads = [[item.gold.threads.get(item.example.index - k) for k in back] for item in items]
+        return torch.tensor([[thread == row[0] for thread in row] for row in threads])
+
+    def _thread_loss(self, items: Sequence[Item]) -> Tensor | float:
+        reader = self.network.reader
+        assert isinstance(reader, CrossReader)
+        inputs, counts, answers = [], [], []
+        for item in items:
+            if item.pool is None or item.pool.answer is None:
+                continue
+            tokens = item.example.texts
+            for thread in item.pool.threads:
+                text = [token for at in thread for token in tokens[at]]
+                text = text[-self.objective.thread_tokens :]
+                inputs.append(reader.encoder.frame(text, tokens[item.example.index]))
+            counts.append(len(item.pool.threads))
+            answers.append(item.pool.answer)
+        if not inputs:
+            return 0.0
+        pools = self.thread_head(reader.encoder(inputs)).squeeze(-1).float().split(counts)
+        return -sum(pool.log_softmax(0)[at] for pool, at in zip(pools, answers, strict=True))
+
+    def _in_batch_loss(self, items: Sequence[Item]) -> Tensor:
+        reader = self.network.reader
+        assert isinstance(reader, PolyReader)
+        parents = [
+            tuple(item.example.texts[item.example.index - item.answers[-1]]) for item in items
+        ]
+        columns = {text: column for column, text in enumerate(dict.fromkeys(parents))}
+        views = reader.read_messages([item.example.texts[item.example.index] for item in items])
+        candidates = reader.read_candidates([list(text) for text in columns])
+        logits = attend(views, candidates.expand(len(items), -1, -1)).sum(-1).float()
+        labels = torch.tensor([columns[text] for text in parents], device=logits.device)
+        return in_batch_loss(logits, labels)
+
+    def measure(self, examples: Indexes) -> dict[str, float]:
+        items = [self.dev_items[at] for at in examples]
+        logits = self._logits(items)
+        chosen = logits.argmax(1).tolist()
+        return {
+            "loss": link_loss(logits, self._targets(items).to(logits)).item(),
+            "reachable": sum(bool(item.answers) for item in items),
+            "right": sum(k in item.answers for k, item in zip(chosen, items, strict=True)),
+            "links": sum(len(item.gold.parents[item.example.index]) for item in items),
+        }
+
+    def figures(self, sums: Mapping[str, float]) -> dict[str, float]:
+        return {
+            "loss": sums["loss"] / max(1, sums["reachable"]),
+            "recall_at_1": 100 * sums["right"] / self.dev_size,
+            "link_f1": 200 * sums["right"] / (self.dev_size + sums["links"]),
+        }
+
+    def merit(self, figures: Mapping[str, float]) -> list[float]:
+        return [figures["recall_at_1"], -figures["loss"]]
+
+    def pretrained(self) -> list[nn.Parameter]:
+        return list(self.network.reader.parameters()) if self.network.reader else []
+
+    def save(self, folder: Path) -> None:
+        PaperScorer(self.network).save(folder)

@@ -1,0 +1,57 @@
+"""Estimating how many replies each message receives, for the matching decoder (Findings 5.3.3)."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from unbraid.core.messages import Message
+from unbraid.core.scores import Floats, Indexes, Scores
+from unbraid.scorers.folder import save_model
+
+Counter = Callable[[Scores, Sequence[Message]], Indexes]
+"""Gives a count for every message of a channel up to the last that is scored."""
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Rounds `alpha * S + beta`, where S is all the probability that a message receives.
+
+    The defaults are those that the paper found best.
+    """
+
+    alpha: float = 1.3
+    beta: float = 0.2
+
+    def __call__(self, scores: Scores, messages: Sequence[Message] = ()) -> Indexes:
+        return rounded(self.alpha * received(scores) + self.beta)
+
+    def save(self, folder: Path) -> None:
+        save_model(folder, "count-rule", asdict(self), {})
+
+
+def received(scores: Scores) -> NDArray[np.floating[Any]]:
+    """Return the sum of the probabilities that each message is a parent, its own included."""
+    sums = np.bincount(scores.parents, np.exp(scores.log_probs), scores.first + len(scores))
+    return sums.astype(np.float64)
+
+
+def count_features(scores: Scores, window: int) -> Floats:
+    """Return what each message receives from itself and each of the next ones, then the sum.
+
+    The shape is (messages, window + 1). The sum includes messages beyond the window.
+    """
+    table = np.zeros((scores.first + len(scores), window + 1), np.float32)
+    distances = scores.children - scores.parents
+    near = distances < window
+    table[scores.parents[near], distances[near]] = np.exp(scores.log_probs[near])
+    table[:, window] = received(scores)
+    return table
+
+
+def rounded(estimates: NDArray[np.floating[Any]]) -> Indexes:
+    """Return the nearest counts. Halves go up, and nothing is below 0."""
+    return np.floor(estimates + 0.5).clip(0, 2**31).astype(np.int64)

@@ -1,0 +1,1 @@
+"""Text code that several scorers share: tokens and mentions."""

@@ -1,1 +1,0 @@
-"""Training: the default model in `default`, and the papers' recipes through `trainer`."""

@@ -1,0 +1,37 @@
+"""The summary of a run of questions: how many were answered, and how fast."""
+
+from dataclasses import dataclass, field
+from statistics import median
+
+from unbraid.insights.question import Question
+from unbraid.writers.display import counted, duration
+
+
+@dataclass
+class Tally:
+    """Counts questions as they go by. Those too recent to tell are not in the answer rate."""
+
+    asked: int = 0
+    answered: int = 0
+    too_recent: int = 0
+    waits: list[int] = field(default_factory=list)
+
+    def count(self, question: Question) -> Question:
+        """Count a question in, and return it."""
+        self.asked += 1
+        self.answered += question.answered
+        self.too_recent += question.too_recent
+        if question.wait_seconds is not None:
+            self.waits.append(question.wait_seconds)
+        return question
+
+    def __str__(self) -> str:
+        settled = self.asked - self.too_recent
+        facts = [
+            settled and f"{self.answered:,} answered ({self.answered / settled:.0%})",
+            settled and f"{settled - self.answered:,} unanswered",
+            self.too_recent and f"{self.too_recent:,} too recent to tell",
+            self.waits and f"median wait {duration(median(self.waits))}",
+        ]
+        details = ", ".join(str(fact) for fact in facts if fact)
+        return counted(self.asked, "question") + (details and f": {details}")
