@@ -10,8 +10,13 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def corpus():
-    """The folder that holds irc-disentanglement, gitter and zoom."""
+    """The folder that holds irc-disentanglement, gitter and zoom.
+
+    A test is skipped only if UNBRAID_DATA is not set. CI always sets it.
+    """
     folder = os.environ.get("UNBRAID_DATA")
-    if not folder or not Path(folder).is_dir():
+    if not folder:
         pytest.skip("needs the corpus: set UNBRAID_DATA to the folder that holds it")
+    if not (Path(folder) / "irc-disentanglement").is_dir():
+        pytest.fail(f"UNBRAID_DATA is {folder}, which does not hold irc-disentanglement")
     return Path(folder)
