@@ -204,3 +204,11 @@ def test_the_table_fits_the_terminal(monkeypatch, width):
     questions.write(result.questions(), file := io.BytesIO(), to="table")
 
     assert max(map(len, file.getvalue().decode().splitlines())) == width
+
+
+def test_the_table_shows_markup_and_emoji_codes_as_typed():
+    result = result_of(row("[bold]ana", "why [/red] :smile: ?"), row(":cat:", "because", 0))
+    questions.write(result.questions(), file := io.BytesIO(), to="table")
+
+    for typed in ("[bold]ana", "why [/red] :smile: ?", ":cat:"):
+        assert typed in file.getvalue().decode()

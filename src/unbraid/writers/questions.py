@@ -1,6 +1,7 @@
 """Questions as JSONL, as CSV, or as a table for a terminal."""
 
-from collections.abc import Iterable
+import io
+from collections.abc import Iterable, Sequence
 from typing import BinaryIO
 
 from unbraid.insights.question import Question
@@ -16,10 +17,10 @@ FORMATS: dict[str, tuple[str, ...]] = {
 }
 
 _HEADINGS = ("Channel", "Asked", "Asker", "Status", "Wait", "Replies", "Answered by")
-_WIDEST = 18
-_NARROWEST_NAME = 6
+_NAME_COLUMNS = ("Channel", "Asker", "Answered by")
+_WIDEST_COLUMN = 18
 _NARROWEST_QUESTION = 40
-_STYLES = {"solved": "32", "answered": "", "unanswered": f"{BOLD};33", "too recent": DIM}
+_STYLES = {"solved": "green", "answered": "", "unanswered": "bold yellow", "too recent": "dim"}
 
 
 def write(questions: Iterable[Question], file: BinaryIO, *, to: str) -> None:
@@ -33,53 +34,69 @@ def write(questions: Iterable[Question], file: BinaryIO, *, to: str) -> None:
 
 
 def _write_table(questions: Iterable[Question], file: BinaryIO) -> None:
+    """Write a row of facts for each question, then its text, then its permalink.
+
+    The text and the permalink are kept out of rich's table, since it cannot span a cell over
+    several columns. They need the whole line on a narrow terminal.
+    """
     from rich.cells import cell_len, set_cell_size
 
     rows = [(_cells(each), one_line(each.text), one_line(each.url or "")) for each in questions]
     if not rows:
         return
-    widths = {
-        heading: min(_WIDEST, max(cell_len(each) for each in (heading, *column)))
-        for heading in _HEADINGS
-        if any(column := [cells[heading] for cells, _, _ in rows])
-    }
-    if len({cells["Channel"] for cells, _, _ in rows}) == 1:
-        widths.pop("Channel", None)
     screen = Screen.of(file)
-    _squeeze(widths, screen.width)
-    indent = sum(width + 2 for width in widths.values())
-    # Where the question has no room beside the other columns, it goes below them.
+    (title, *lines), indent = _lay_out([cells for cells, _, _ in rows], screen)
     below = screen.width is not None and screen.width - indent < _NARROWEST_QUESTION
     margin = "  " if below else " " * indent
     room = screen.width and max(1, screen.width - len(margin))
 
-    def cut(text: str, width: int | None) -> str:
-        fits = width is None or cell_len(text) <= width
-        return text if fits else set_cell_size(text, (width or 1) - 1) + "…"
-
-    def padded(cells: dict[str, str], name: str) -> str:
-        text = set_cell_size(cut(cells[name], widths[name]), widths[name] + 2)
-        return screen.paint(text, _STYLES.get(cells[name], "")) if name == "Status" else text
-
-    headings = "".join(cut(name, width).ljust(width + 2) for name, width in widths.items())
-    title = headings.rstrip() if below else f"{headings}Question"
-    file.write(f"{screen.paint(title, BOLD)}\n".encode())
-    for cells, text, url in rows:
-        facts = "".join(padded(cells, name) for name in widths)
-        lines = [facts.rstrip(), margin + cut(text, room)] if below else [facts + cut(text, room)]
+    title = title.rstrip() if below else title + screen.paint("Question", BOLD)
+    file.write(f"{title}\n".encode())
+    for facts, (_, text, url) in zip(lines, rows, strict=True):
+        if room and cell_len(text) > room:
+            text = set_cell_size(text, room - 1) + "…"
+        parts = [facts.rstrip(), margin + text] if below else [facts + text]
         if url:
-            lines.append(margin + screen.paint(url, DIM))
-        file.write(("\n".join(lines) + "\n").encode())
+            parts.append(margin + screen.paint(url, DIM))
+        file.write(("\n".join(parts) + "\n").encode())
 
 
-def _squeeze(widths: dict[str, int], room: int | None) -> None:
-    """Narrow the columns of names until the row fits, or they can give no more."""
-    names = [name for name in ("Channel", "Asker", "Answered by") if name in widths]
-    while room and names and sum(width + 2 for width in widths.values()) > room:
-        widest = max(names, key=widths.__getitem__)
-        if widths[widest] <= _NARROWEST_NAME:
-            return
-        widths[widest] -= 1
+def _lay_out(rows: Sequence[dict[str, str]], screen: Screen) -> tuple[list[str], int]:
+    """Return a line for the headings and one for each row, and the width of those lines."""
+    # Imported here so that the JSONL and CSV outputs do not wait for rich.
+    from rich.console import Console
+    from rich.segment import Segment, SegmentLines
+    from rich.table import Table
+    from rich.text import Text
+
+    def cell(text: str, style: str = "") -> Text:
+        # rich would read a plain string as markup, and a name may look like "[bold]".
+        return Text(text, style, no_wrap=True, overflow="ellipsis")
+
+    headings = [heading for heading in _HEADINGS if any(row[heading] for row in rows)]
+    if "Channel" in headings and len({row["Channel"] for row in rows}) == 1:
+        headings.remove("Channel")
+    table = Table(box=None, padding=(0, 2, 0, 0), header_style="bold")
+    for heading in headings:
+        # When the row is too wide, rich first narrows the columns that are allowed to wrap.
+        fixed = heading not in _NAME_COLUMNS
+        table.add_column(cell(heading), max_width=_WIDEST_COLUMN, no_wrap=fixed)
+    for row in rows:
+        styles = {"Status": _STYLES[row["Status"]]}
+        table.add_row(*(cell(row[heading], styles.get(heading, "")) for heading in headings))
+
+    output = io.StringIO()
+    console = Console(
+        file=output,
+        width=screen.width or len(headings) * (_WIDEST_COLUMN + 2),
+        height=len(rows) + 1,
+        color_system="standard" if screen.colour else None,
+        force_jupyter=False,
+        legacy_windows=False,
+    )
+    lines = console.render_lines(table, pad=False)
+    console.print(SegmentLines(lines, new_lines=True))
+    return output.getvalue().split("\n")[:-1], Segment.get_line_length(lines[0])
 
 
 def _cells(question: Question) -> dict[str, str]:
