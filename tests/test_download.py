@@ -1,5 +1,6 @@
 import hashlib
 import io
+import sys
 import tarfile
 import threading
 from dataclasses import replace
@@ -128,6 +129,14 @@ def test_the_cache_is_the_users_unless_another_is_named(monkeypatch, tmp_path):
     monkeypatch.delenv("UNBRAID_CACHE", raising=False)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     assert cache_folder() == tmp_path / "unbraid"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="names the cache folder of Linux")
+def test_the_cache_is_under_the_home_folder_by_default(monkeypatch, tmp_path):
+    monkeypatch.delenv("UNBRAID_CACHE", raising=False)
+    monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert cache_folder() == tmp_path / ".cache" / "unbraid"
 
 
 def test_the_pinned_checksum_is_that_of_the_real_corpus(corpus):

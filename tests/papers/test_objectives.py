@@ -1,10 +1,10 @@
 """What the networks see, and how the papers' losses are put together."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 torch = pytest.importorskip("torch")
 

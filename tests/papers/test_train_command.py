@@ -79,6 +79,8 @@ def test_the_two_papers_bert_recipes_keep_their_own_settings():
         ("mf --set epoch=2", "no setting 'epoch'. Did you mean epochs?"),
         ("mf --set epochs=many", "epochs cannot be 'many'"),
         ("mf --set window=1", "window must be at least 2"),
+        ("mf --set learning_rate=inf", "learning_rate must be a number over 0"),
+        ("mf --set head=deep", "head must be one of linear, softsign"),
         ("mf --set future=3", "future needs context=bilstm"),
         ("mf --set epochs", "give a value"),
         ("mf --device cuda:99", "finds no device 'cuda:99'"),
@@ -134,6 +136,7 @@ def test_a_glove_file_and_a_forum_file_are_used(train, encoder, tmp_path):
         (lambda config: config["design"].update(head="softsign"), "does not fit the design"),
         (lambda config: config["design"].update(window="wide"), "window"),
         (lambda config: config["design"].update(window=5.5), "window"),
+        (lambda config: config["design"].update(depth=3), "depth"),
         (lambda config: config.pop("design"), "'design' is missing"),
     ],
 )
@@ -150,7 +153,8 @@ def test_a_damaged_model_is_refused_by_name(damage, complaint, fit, labelled_fil
 
 
 def test_listing_recipes_and_the_rules_need_no_torch():
-    modules = "cli.train scorers.counts scorers.ensemble scorers.last_mention decoders.matching"
+    modules = "cli.train scorers.reply_counts scorers.ensemble decoders.matching"
+    modules += " scorers.papers.last_mention"
     imports = "; ".join(f"import unbraid.{module}" for module in modules.split())
     code = f"import sys; {imports}; sys.exit(bool({{'torch', 'scipy'}} & set(sys.modules)))"
 

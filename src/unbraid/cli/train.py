@@ -108,6 +108,8 @@ def command(
 
 def _trainer(*, papers: bool) -> ModuleType:
     require("torch", extra="train", purpose="Training")
+    if papers:
+        require("accelerate", extra="train", purpose="Training")
     family = "papers" if papers else "default"
     return importlib.import_module(f"unbraid.scorers.{family}.training.trainer")
 

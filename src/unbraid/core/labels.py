@@ -29,18 +29,19 @@ class Labels:
     def from_links(
         cls, name: str, parents: Mapping[str, tuple[str, ...]], messages: Sequence[Message] = ()
     ) -> "Labels":
-        """Take the threads to be the connected components of the links, through context too."""
-        leader: dict[str, str] = {}
+        """Make labels whose threads are the connected components of the links.
 
-        def find(node: str) -> str:
-            while (above := leader.setdefault(node, node)) != node:
-                leader[node] = node = leader[above]
-            return node
+        Two messages that answer the same unlabelled context message are in one thread.
+        """
+        # Imported here because scipy is slow to import, and `unbraid split` never needs it.
+        from scipy.cluster.hierarchy import DisjointSet
 
+        threads = DisjointSet(parents)
         for child, its_parents in parents.items():
             for parent in its_parents:
-                leader[find(child)] = find(parent)
-        return cls(name, {child: find(child) for child in parents}, parents, messages)
+                threads.add(parent)
+                threads.merge(parent, child)
+        return cls(name, {child: threads[child] for child in parents}, parents, messages)
 
     def positions(self) -> dict[str, int]:
         """Return each message's index in `messages`, by id."""

@@ -4,7 +4,6 @@ import hashlib
 import os
 import re
 import shutil
-import sys
 import tarfile
 import urllib.request
 import zlib
@@ -12,6 +11,8 @@ from dataclasses import dataclass
 from http.client import HTTPException
 from pathlib import Path
 from typing import BinaryIO
+
+import platformdirs
 
 from unbraid.core.errors import InputError, warn
 from unbraid.core.files import StrPath, whole_folder
@@ -94,8 +95,7 @@ def cache_folder() -> Path:
     """Return the folder that UNBRAID_CACHE names, else unbraid's own in the user's cache."""
     if chosen := os.environ.get("UNBRAID_CACHE"):
         return Path(chosen)
-    usual = {"darwin": "Library/Caches", "win32": "AppData/Local"}.get(sys.platform, ".cache")
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / usual) / "unbraid"
+    return platformdirs.user_cache_path("unbraid", appauthor=False, opinion=False)
 
 
 def digest_of(folder: Path, files: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 import safetensors
 import safetensors.numpy
@@ -16,6 +17,13 @@ from unbraid.core.files import whole_folder
 FORMAT_VERSION = 1
 CONFIG = "config.json"
 WEIGHTS = "model.safetensors"
+
+
+class _Header(msgspec.Struct):
+    """The fields that every config has. Each kind of model checks its other fields itself."""
+
+    format_version: int
+    kind: str
 
 
 def save_model(
@@ -33,17 +41,12 @@ def read_config(folder: Path) -> dict[str, Any]:
     """Return a model's config, which has a `kind` and a format version that can be read."""
     try:
         config = json.loads((folder / CONFIG).read_bytes())
-    except (OSError, ValueError, RecursionError) as error:
+        header = msgspec.convert(config, _Header)
+    except (OSError, ValueError, RecursionError, msgspec.ValidationError) as error:
         raise damaged(folder / CONFIG, getattr(error, "strerror", None) or error) from error
-    if not (
-        isinstance(config, dict)
-        and isinstance(config.get("kind"), str)
-        and isinstance(config.get("format_version"), int)
-    ):
-        raise damaged(folder / CONFIG, 'it lacks "kind" or "format_version"')
-    if config["format_version"] != FORMAT_VERSION:
+    if header.format_version != FORMAT_VERSION:
         raise ModelError(
-            f"{folder / CONFIG}: format_version is {config['format_version']}, and this unbraid "
+            f"{folder / CONFIG}: format_version is {header.format_version}, and this unbraid "
             f"reads version {FORMAT_VERSION}. Upgrade unbraid, or train the model again."
         )
     return config

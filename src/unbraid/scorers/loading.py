@@ -4,12 +4,14 @@ import importlib
 import math
 from pathlib import Path
 
+import msgspec
+
 from unbraid.core.errors import ModelError, require
 from unbraid.core.files import StrPath
 from unbraid.scorers import rules
 from unbraid.scorers.base import Scorer
 from unbraid.scorers.folder import CONFIG, damaged, read_config
-from unbraid.scorers.reply_counts import Counter, Rule
+from unbraid.scorers.reply_counts import PAPER_RULE, Counter, Rule
 
 BUNDLED = Path(__file__).parent.parent / "models" / "default"
 
@@ -48,18 +50,17 @@ def load_scorer(model: StrPath) -> Scorer:
 def load_counter(name: StrPath) -> Counter:
     """Return the paper's rule for `rule`, or else the counter saved in that folder."""
     if name == "rule":
-        return Rule()
+        return PAPER_RULE
     folder = Path(name)
     advice = "Give --counts rule, or a folder made by counts-rule, counts-ffn or counts-bert-ffn."
     if not folder.is_dir():
         raise ModelError(f"{name}: no such folder. {advice}")
     config = read_config(folder)
     if config["kind"] == "count-rule":
-        numbers = [config.get("alpha"), config.get("beta")]
-        finite = [each for each in numbers if isinstance(each, int | float) and math.isfinite(each)]
-        if finite != numbers:
-            raise damaged(folder / CONFIG, "alpha and beta must be numbers")
-        return Rule(*finite)
+        try:
+            return msgspec.convert(config, Rule)
+        except msgspec.ValidationError as error:
+            raise damaged(folder / CONFIG, "alpha and beta must be numbers") from error
     if config["kind"] != "count-network":
         raise ModelError(f"{name}: this model does not count replies. {advice}")
     require("torch", extra="train", purpose=f"{name}: this counter")

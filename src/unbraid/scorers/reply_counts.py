@@ -1,10 +1,11 @@
 """Estimating how many replies each message receives, for the matching decoder (Findings 5.3.3)."""
 
+import sys
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,22 +16,24 @@ from unbraid.scorers.folder import save_model
 Counter = Callable[[Scores, Sequence[Message]], Indexes]
 """Gives a count for every message of a channel up to the last that is scored."""
 
+_Finite = Annotated[float, msgspec.Meta(ge=-sys.float_info.max, le=sys.float_info.max)]
 
-@dataclass(frozen=True)
-class Rule:
-    """Rounds `alpha * S + beta`, where S is all the probability that a message receives.
 
-    The defaults are those that the paper found best.
-    """
+class Rule(msgspec.Struct, frozen=True):
+    """Rounds `alpha * S + beta`, where S is all the probability that a message receives."""
 
-    alpha: float = 1.3
-    beta: float = 0.2
+    alpha: _Finite
+    beta: _Finite
 
     def __call__(self, scores: Scores, messages: Sequence[Message] = ()) -> Indexes:
         return rounded(self.alpha * received(scores) + self.beta)
 
     def save(self, folder: Path) -> None:
-        save_model(folder, "count-rule", asdict(self), {})
+        save_model(folder, "count-rule", msgspec.structs.asdict(self), {})
+
+
+PAPER_RULE = Rule(alpha=1.3, beta=0.2)
+"""The rule with the values that the paper found best."""
 
 
 def received(scores: Scores) -> NDArray[np.floating[Any]]:

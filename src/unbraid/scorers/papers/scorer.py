@@ -2,10 +2,10 @@
 
 import copy
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import torch
 
 from unbraid.core.files import whole_folder
@@ -45,7 +45,7 @@ class PaperScorer:
     def save(self, folder: Path) -> None:
         """Write a model folder that needs no download to load."""
         design, reader = self.network.design, self.network.reader
-        config: dict[str, Any] = {"design": asdict(design)}
+        config: dict[str, Any] = {"design": msgspec.structs.asdict(design)}
         config["features"] = list(FEATURE_NAMES[design.features])
         with whole_folder(folder) as draft:
             if isinstance(reader, WordReader):
@@ -59,9 +59,9 @@ class PaperScorer:
         """Read what `save` wrote."""
         weights = read_weights(folder)
         with checked_folder(folder):
-            design = Design(**config["design"])
-            if fault := design.fault():
-                raise ValueError(fault)
+            design = msgspec.convert(config["design"], Design)
+            if conflict := design.conflict():
+                raise ValueError(conflict)
             if odd := set(config["features"]) ^ set(FEATURE_NAMES[design.features]):
                 raise ValueError(f"the feature {min(odd)} is not in both it and this unbraid")
             reader: Reader | None = None

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 import torch
 
@@ -21,7 +22,7 @@ def checked_folder(folder: Path) -> Iterator[None]:
     """Explain any failure to build a network from a folder's config and weights."""
     try:
         yield
-    except (LookupError, TypeError, ValueError, RuntimeError) as error:
+    except (LookupError, TypeError, ValueError, RuntimeError, msgspec.ValidationError) as error:
         reason = f"{error} is missing or unknown" if isinstance(error, KeyError) else error
         raise ModelError(
             f"{folder}: the model is damaged or from another version: {reason}. Train it again."

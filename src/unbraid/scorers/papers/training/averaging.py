@@ -1,10 +1,10 @@
 """Weights taken from trained folders: one to start from, or the mean of several."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
+from msgspec.structs import asdict
 
 from unbraid.core.errors import ModelError
 from unbraid.scorers.loading import load_scorer

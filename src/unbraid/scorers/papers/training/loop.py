@@ -3,7 +3,7 @@
 import math
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 import torch
+from accelerate import Accelerator
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from unbraid.core.errors import ModelError
 from unbraid.core.progress import Progress
 from unbraid.core.scores import Indexes
 from unbraid.scorers.papers.training.checkpoint import RECORD, Checkpoint, Run
-from unbraid.scorers.papers.training.distributed import Workers
 from unbraid.scorers.papers.training.optimizers import make_optimizer, rate_share
 from unbraid.scorers.papers.training.settings import Schedule
 from unbraid.scorers.papers.training.task import Task
@@ -35,7 +35,8 @@ class Job:
     folder: Path
     seed: int
     settings: dict[str, Any]
-    workers: Workers
+    device: torch.device
+    accelerator: Accelerator
     progress: Progress
     report: Callable[[str], None]
 
@@ -49,15 +50,15 @@ class Loop:
     """
 
     def __init__(self, task: Task, schedule: Schedule, job: Job) -> None:
-        self.task, self.schedule, self.job = task.to(job.workers.device), schedule, job
+        self.task, self.schedule, self.job = task.to(job.device), schedule, job
         self.optimizer = make_optimizer(task, schedule)
-        self.device_type = job.workers.device.type
+        self.device_type = job.device.type
         usual = "float16" if self.device_type == "cuda" else "float32"
         self.dtype = getattr(torch, usual if schedule.precision == "auto" else schedule.precision)
         self.scaler = torch.amp.GradScaler(self.device_type, enabled=self.dtype == torch.float16)
         self.checkpoint = Checkpoint(job.folder, task, self.optimizer, self.scaler)
         self.run = self.checkpoint.resume(job.settings)
-        self.shared = job.workers.wrap(task)
+        self.parallel_task = job.accelerator.prepare_model(task)
         self.micro_batch = schedule.micro_batch or schedule.batch_size
         self.epoch_steps = math.ceil(task.size / schedule.batch_size)
         self.all_steps = math.ceil(schedule.epochs * self.epoch_steps)
@@ -65,7 +66,8 @@ class Loop:
 
     def fit(self) -> Run:
         run, job = self.run, self.job
-        if job.workers.leader:  # An earlier run's record must not vouch for this one's weights.
+        if job.accelerator.is_main_process:
+            # An earlier run's record would make an interrupted run look finished.
             (job.folder / RECORD).unlink(missing_ok=True)
         if run.steps:
             job.report(f"Resuming from step {run.steps:,}.")
@@ -79,7 +81,7 @@ class Loop:
             if run.steps % interval == 0:
                 self.evaluate()
             if (
-                job.workers.leader
+                job.accelerator.is_main_process
                 and run.seconds - saved_at >= self.schedule.checkpoint_minutes * 60
             ):
                 self.checkpoint.save(run)
@@ -87,13 +89,13 @@ class Loop:
         if run.evaluations[-1]["step"] < run.steps:
             self.evaluate()
         run.stopped_by = reason
-        if job.workers.leader:
+        if job.accelerator.is_main_process:
             if run.cut_short:
                 self.checkpoint.save(run)
             run.write(job.folder)
             if not run.cut_short:
                 self.checkpoint.path.unlink(missing_ok=True)
-        job.workers.wait()
+        job.accelerator.wait_for_everyone()
         return run
 
     def reason_to_stop(self) -> str:
@@ -121,24 +123,24 @@ class Loop:
         return self._order[1][step * size : (step + 1) * size]
 
     def step(self) -> None:
-        run, workers = self.run, self.job.workers
+        run, accelerator = self.run, self.job.accelerator
         started, cpu_started = time.monotonic(), time.process_time()
         self.task.train()
         for module in self.task.modules():
             if isinstance(module, Transformer):
                 module.train(self.schedule.encoder_dropout)
-        entropy = np.random.SeedSequence([self.job.seed, run.steps, workers.rank])
+        entropy = np.random.SeedSequence([self.job.seed, run.steps, accelerator.process_index])
         torch.manual_seed(int(entropy.generate_state(1)[0]))
 
         examples = self.examples()
         pieces, counted = self.my_pieces(examples)
-        weight = counted * workers.count / len(examples)
+        weight = counted * accelerator.num_processes / len(examples)
         total = 0.0
         for piece in pieces:
-            last = piece is pieces[-1] or workers.count == 1
-            with nullcontext() if last else self.shared.no_sync():
+            last = piece is pieces[-1]
+            with nullcontext() if last else accelerator.no_sync(self.parallel_task):
                 with self.precision():
-                    loss = self.shared(piece) * weight
+                    loss = self.parallel_task(piece) * weight
                 self.scaler.scale(loss).backward()
             total += loss.item()
 
@@ -154,12 +156,12 @@ class Loop:
         seconds = time.monotonic() - started
         if self.device_type == "cpu":  # Waiting for a busy processor uses none of the budget.
             seconds = min(seconds, time.process_time() - cpu_started)
-        sums = workers.total({"loss": total, "seconds": seconds})
+        sums = self.sum_over_processes({"loss": total, "seconds": seconds})
         if not self.scaler.is_enabled():  # float16 expects overflows, and skips their steps.
             self.check_finite(sums["loss"])
         run.steps += 1
         run.examples += len(examples)
-        run.seconds += sums["seconds"] / workers.count
+        run.seconds += sums["seconds"] / accelerator.num_processes
 
     def evaluate(self) -> None:
         run, job = self.run, self.job
@@ -170,7 +172,9 @@ class Loop:
             for number, piece in enumerate(pieces, 1):
                 sums.update(self.task.measure(piece))
                 job.progress("Evaluating on dev", number, len(pieces))
-        figures = self.task.figures(job.workers.total({k: v * counted for k, v in sums.items()}))
+        figures = self.task.figures(
+            self.sum_over_processes({k: v * counted for k, v in sums.items()})
+        )
         self.check_finite(figures["loss"])
         run.evaluations.append({"step": run.steps, "examples": run.examples, **figures})
         better = run.steps > 0 and (
@@ -178,7 +182,7 @@ class Loop:
         )
         if better:
             run.best = len(run.evaluations) - 1
-            if job.workers.leader:
+            if job.accelerator.is_main_process:
                 self.task.save(job.folder)
         shown = ", ".join(f"{name} {value:.4g}" for name, value in figures.items())
         when = f"Epoch {run.steps / self.epoch_steps:.2f}, step {run.steps:,}"
@@ -189,9 +193,16 @@ class Loop:
 
         A process with no share must still take part, so it gets an example that does not count.
         """
-        mine = examples[self.job.workers.rank :: self.job.workers.count]
+        accelerator = self.job.accelerator
+        mine = examples[accelerator.process_index :: accelerator.num_processes]
         pieces = [mine[at : at + self.micro_batch] for at in range(0, len(mine), self.micro_batch)]
         return pieces or [examples[:1]], bool(pieces)
+
+    def sum_over_processes(self, sums: Mapping[str, float]) -> dict[str, float]:
+        """Add up the sums of every process. All must give the same names in the same order."""
+        accelerator = self.job.accelerator
+        own = torch.tensor(list(sums.values()), dtype=torch.float64, device=accelerator.device)
+        return dict(zip(sums, accelerator.reduce(own, "sum").tolist(), strict=True))
 
     @contextmanager
     def precision(self) -> Iterator[None]:

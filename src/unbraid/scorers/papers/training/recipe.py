@@ -4,12 +4,15 @@ import difflib
 import tomllib
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import asdict, fields
+
 from unbraid.core.errors import ModelError
-from unbraid.scorers.papers.design import Design, type_fault
+from unbraid.scorers.papers.design import Design
+from unbraid.scorers.papers.setting_types import checked, plain_type
 from unbraid.scorers.papers.training.settings import Objective, Schedule
 
 _FOLDER = Path(__file__).with_name("recipes")
@@ -30,11 +33,9 @@ class Recipe:
         """Return every setting by name."""
         return asdict(self.design) | asdict(self.objective) | asdict(self.schedule)
 
-    def fault(self) -> str | None:
+    def conflict(self) -> str | None:
         """Say why the settings do not fit together, if they do not."""
         design, objective = self.design, self.objective
-        if fault := objective.fault() or self.schedule.fault():
-            return fault
         if objective.task == "post-training" and not objective.encoder:
             return "post-training needs an encoder"
         if objective.task != "links":
@@ -56,7 +57,7 @@ class Recipe:
             (design.features, design.context) != ("all", "none") or objective.conversation_alpha
         ):
             return "sample_far needs features=all, no context layer and no conversation loss"
-        return design.fault()
+        return design.conflict()
 
 
 def recipe_summaries() -> dict[str, str]:
@@ -71,14 +72,14 @@ def read_recipe(name: str, overrides: Mapping[str, str] | None = None) -> Recipe
     """Read a built-in recipe or a TOML file, with settings given as text taking precedence."""
     values = _read(name, ())
     values |= {key: _parsed(key, text) for key, text in (overrides or {}).items()}
-    checked = {key: _checked(name, key, value) for key, value in values.items()}
+    values = {key: _checked(name, key, value) for key, value in values.items()}
     design, objective, schedule = (
-        {each.name: checked[each.name] for each in fields(part) if each.name in checked}
+        {each.name: values[each.name] for each in fields(part) if each.name in values}
         for part in _PARTS
     )
     recipe = Recipe(name, Design(**design), Objective(**objective), Schedule(**schedule))
-    if fault := recipe.fault():
-        raise ModelError(f"{name}: {fault}. Change it with --set.")
+    if conflict := recipe.conflict():
+        raise ModelError(f"{name}: {conflict}. Change it with --set.")
     return recipe
 
 
@@ -102,7 +103,8 @@ def _read(name: str, extending: tuple[Path, ...]) -> dict[str, Any]:
 
 
 def _parsed(key: str, text: str) -> Any:
-    kind = _TYPES.get(key)
+    """Read the text given to --set. Text that does not parse is left for `_checked` to refuse."""
+    kind = plain_type(_TYPES.get(key))
     if kind in (int, float):
         with suppress(ValueError):
             return kind(text)
@@ -115,12 +117,10 @@ def _checked(name: str, key: str, value: Any) -> Any:
             f"{name}: there is no setting {key!r}.{_hint(key, list(_TYPES))} "
             "`unbraid train RECIPE --show` lists them."
         )
-    kind = _TYPES[key]
-    if kind is float and type(value) is int:
-        value = float(value)
-    if fault := type_fault(key, kind, value):
-        raise ModelError(f"{name}: {fault}.")
-    return value
+    try:
+        return checked(key, value, _TYPES[key])
+    except ValueError as error:
+        raise ModelError(f"{name}: {error}. Change it with --set.") from error
 
 
 def _hint(word: str, known: list[str]) -> str:

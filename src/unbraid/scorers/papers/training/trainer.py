@@ -17,7 +17,7 @@ from unbraid.scorers.papers.scorer import transformer_reader
 from unbraid.scorers.papers.training.averaging import average_models, start_from
 from unbraid.scorers.papers.training.checkpoint import CHECKPOINT, Run, finished_run
 from unbraid.scorers.papers.training.counts import CountTask, search_rule
-from unbraid.scorers.papers.training.distributed import join_workers
+from unbraid.scorers.papers.training.devices import choose_device, start_accelerator
 from unbraid.scorers.papers.training.gold import Gold
 from unbraid.scorers.papers.training.links import LinkTask
 from unbraid.scorers.papers.training.loop import Job, Loop
@@ -69,12 +69,16 @@ def train(
         search_rule(recipe, dev_logs, folder, progress, report)
         return None
 
-    with join_workers(recipe.schedule.device) as workers:
-        if not workers.leader:
-            progress, report = silent, lambda line: None
-        inputs = {"seed": seed, "init": list(init), "data": _digest(logs), "dev": _digest(dev_logs)}
-        job = Job(folder, seed, inputs, workers, progress, report)
+    device = choose_device(recipe.schedule.device)
+    accelerator = start_accelerator(device)
+    if not accelerator.is_main_process:
+        progress, report = silent, lambda line: None
+    inputs = {"seed": seed, "init": list(init), "data": _digest(logs), "dev": _digest(dev_logs)}
+    job = Job(folder, seed, inputs, device, accelerator, progress, report)
+    try:
         return _Trainer(logs, dev_logs, init[0] if init else None).fit(recipe, job)
+    finally:
+        accelerator.state.destroy_process_group()
 
 
 class _Trainer:
@@ -144,6 +148,7 @@ class _Trainer:
         settings = recipe.settings()
         stage = read_recipe(name, {key: str(settings[key]) for key in (*_INHERITED, *shared)})
         self.fit(stage, replace(job, folder=folder))
+        job.accelerator.free_memory()  # Accelerate would otherwise keep the stage's network alive.
         return str(folder)
 
 
