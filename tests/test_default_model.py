@@ -130,8 +130,8 @@ def edit_weights(change):
         (lambda folder: (folder / "config.json").write_text("[1"), "config.json"),
         (lambda folder: (folder / "model.safetensors").write_bytes(b"\0" * 9), "model.safetensors"),
         (edit_config(lambda config: config.update(format_version=99)), "Upgrade unbraid"),
-        (edit_config(lambda config: config.pop("sizes")), "lacks 'sizes'"),
-        (edit_config(lambda config: config.update(lookahead="far")), "whole number"),
+        (edit_config(lambda config: config.pop("sizes")), "field `sizes`"),
+        (edit_config(lambda config: config.update(lookahead="far")), "lookahead"),
         (edit_config(lambda config: config["features"]["pair"].insert(0, "moon")), "feature moon"),
         (edit_weights(lambda old: old | {"link": old["link"][1:]}), "no weight link"),
         (edit_weights(lambda old: old | {"link": old["link"] * np.nan}), "not numbers"),
@@ -147,6 +147,16 @@ def test_a_damaged_folder_gives_one_clear_message(tmp_path, damage, complaint):
     [message] = done.stderr.splitlines()
     assert done.exit_code == 1
     assert complaint in message
+
+
+def test_a_stored_model_takes_its_features_by_name(tmp_path):
+    folder = shutil.copytree(BUNDLED, tmp_path / "model")
+    edit_config(lambda config: config["features"]["pair"].insert(0, "itself"))(folder)
+    edit_weights(lambda old: old | {"pair": np.insert(old["pair"], 0, 0, axis=0)})(folder)
+
+    changed, bundled = (unbraid.disentangle(chat(80), model=each) for each in (folder, "default"))
+
+    assert [record.parent for record in changed] == [record.parent for record in bundled]
 
 
 def test_accuracy_on_ubuntu_dev(corpus):

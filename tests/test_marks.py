@@ -1,6 +1,7 @@
 """Marked replies are facts: what the export says is kept, and the model infers the rest."""
 
 import json
+import tracemalloc
 import warnings
 from datetime import datetime, timedelta
 from itertools import combinations
@@ -14,6 +15,8 @@ from invented_chat import chat
 from unbraid import Message, disentangle, load
 from unbraid.cli import main
 from unbraid.core.errors import UnbraidWarning
+from unbraid.core.log import Channel, Log
+from unbraid.readers.channels import store
 
 SETTINGS = {
     "previous": {"model": "previous"},
@@ -246,3 +249,18 @@ def test_whatever_the_marks_their_threads_stay_whole_and_apart(split, rows):
     ]
     for one, other in combinations(members, 2):
         assert (one.thread == other.thread) == (one.export_thread == other.export_thread)
+
+
+def test_hiding_marks_does_not_copy_a_spilled_channel_into_memory(monkeypatch):
+    monkeypatch.setattr(store, "IN_MEMORY", 0)
+    monkeypatch.setattr(store, "_CACHED_BLOCKS", 1)
+    messages = (Message("ana", f"{n} " + "x" * 2000, str(n), reply_to="0") for n in range(20_000))
+    log = Log((Channel("", store.Store(store.Spool(), messages)),), "jsonl")
+
+    tracemalloc.start()
+    disentangle(log, model="previous", ignore_replies=True)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+
+    # The texts alone are 40 MB.
+    assert peak < 25e6

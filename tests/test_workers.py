@@ -4,14 +4,13 @@ import pytest
 from invented_chat import chat
 
 import unbraid
-from unbraid import model
-from unbraid.linking import pool
+from unbraid.linking import pool, whole_channel
 
 
 @pytest.fixture
 def pieces(monkeypatch):
     """Cut short logs as long ones are, and count the pieces that other processes are given."""
-    monkeypatch.setattr(model, "_WORTH_A_PROCESS", 500)
+    monkeypatch.setattr(whole_channel, "_WORTH_A_PROCESS", 500)
     monkeypatch.setattr(pool, "PIECE", 700)
     given, submit = [], pool.ProcessPoolExecutor.submit
 

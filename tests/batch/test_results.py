@@ -3,6 +3,9 @@ import json
 import pytest
 from invented_chat import chat, irc_lines
 
+from unbraid.batch.job import Job, Settings, digest
+from unbraid.batch.read_inputs import survey, survey_head
+
 RULE = ("--model", "time-gap")
 
 
@@ -28,6 +31,19 @@ def test_a_long_channel_is_cut_and_its_threads_run_across_the_cuts(folders):
     assert records == approximately(folders.split())
     assert len(folders.parts()) == 5
     assert any(int(r["thread"]) // 700 < int(r["id"]) // 700 for r in records)
+
+
+def test_the_early_read_finds_the_very_pieces_that_the_whole_read_does(tmp_path):
+    log = tmp_path / "room.log"
+    log.write_bytes(b"".join(irc_lines(3000)))
+    settings = Settings(part_size=300)
+    job = Job(settings, digest(settings.signature()), {}, tmp_path, tmp_path)
+
+    early = survey_head([str(log)], 0.5, job)
+    [whole], _ = survey([str(log)], True, None, job)
+
+    assert len(early) >= 3
+    assert early[:-1] == [part.piece for part in whole.parts[: len(early) - 1]]
 
 
 def test_pieces_scored_while_the_log_is_still_being_read_change_nothing(folders):

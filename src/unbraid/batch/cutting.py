@@ -5,27 +5,28 @@ from typing import Any
 
 from unbraid.batch.job import Job, digest
 from unbraid.batch.plan import Part
-from unbraid.batch.scratch_files import Piece, save_json
+from unbraid.batch.scratch_files import save_json, save_piece
 from unbraid.core.log import Channel
 from unbraid.core.messages import Message
-from unbraid.linking.context import Tail
+from unbraid.linking.context import RecentMessages
 from unbraid.linking.marks import Marks
-from unbraid.scorers.base import WindowScorer
+from unbraid.linking.pieces import Piece, cut
+from unbraid.linking.settings import LinkSettings
 
 
 def parts_of(channels: Iterable[Channel], job: Job) -> Iterator[Part]:
     """Pack short channels together, and cut long ones if the model and the decoder allow it."""
-    run, size = job.run(), job.settings.part_size
+    settings, size = job.linking(), job.settings.part_size
     packed: list[Message] = []
     for channel in channels:
         messages = channel.messages
-        # This also warns of faulty marks, now that the warning can reach the user.
-        marks = None if run.ignore_replies else Marks.of(messages)
+        # Faulty marks are warned of here, because only this task's warnings reach the user.
+        marks = None if settings.ignore_replies else Marks.of(messages)
         if packed and len(packed) + len(messages) > size:
             yield _whole(packed, job)
             packed = []
-        if len(messages) > size and run.online and isinstance(run.scorer, WindowScorer):
-            yield from _cut(messages, marks, run.scorer, job)
+        if len(messages) > size and settings.has_window:
+            yield from _cut(messages, marks, settings, job)
         else:
             packed += messages
     if packed:
@@ -33,24 +34,22 @@ def parts_of(channels: Iterable[Channel], job: Job) -> Iterator[Part]:
 
 
 def _whole(messages: list[Message], job: Job) -> Part:
-    piece = Piece(messages).save(job.scratch)
+    piece = save_piece(Piece(messages), job.scratch)
     return Part(digest(job.signature, piece), len(messages), piece)
 
 
 def _cut(
-    messages: Sequence[Message], marks: Marks | None, scorer: WindowScorer, job: Job
+    messages: Sequence[Message], marks: Marks | None, settings: LinkSettings, job: Job
 ) -> Iterator[Part]:
-    tail, size, previous = Tail(scorer.reach_back), job.settings.part_size, None
+    recent, previous = RecentMessages(settings.window_scorer.reach_back), None
     named = marks and _NamedByMarks(marks, messages)
-    for first in range(0, len(messages), size):
-        own = messages[first : first + size]
-        after = messages[first + size : first + size + scorer.lookahead]
-        piece = Piece(own, first, tail.held(), after).save(job.scratch)
-        tail.extend(own)
+    for each in cut(messages, settings, job.settings.part_size):
+        own, piece = each.messages, save_piece(each, job.scratch)
+        recent.extend(own)
         # What linking needs to know of the rest of the channel.
         outside = {
-            "window": [index for index, _ in tail.held()],
-            "marks": named and named.around(own, tail.stop),
+            "window": [index for index, _ in recent.numbered()],
+            "marks": named and named.around(own, recent.stop),
         }
         # Threads run across the cuts, so a part depends on every piece before it.
         key = digest(job.signature, piece, outside, previous)

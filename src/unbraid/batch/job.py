@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from unbraid.core.errors import ModelError, OutputError
-from unbraid.model import Run, load
+from unbraid.linking.settings import LinkSettings
+from unbraid.model import load, settings_of
 from unbraid.scorers.fingerprint import fingerprint
 
 PART_SIZE = 40_960
@@ -42,9 +43,9 @@ class Settings:
             "unbraid": version("unbraid"),
         }
 
-    def load(self) -> Run:
+    def load(self) -> LinkSettings:
         """Load the model and check the settings."""
-        return Run(
+        return settings_of(
             load(self.models, ensemble=self.ensemble),
             self.decoder,
             self.counts,
@@ -70,8 +71,8 @@ class Job:
     scratch: Path
     ledgers: Path
 
-    def run(self) -> Run:
-        """Return the model, which each worker loads once."""
+    def linking(self) -> LinkSettings:
+        """Return the model with its options, which each worker loads once."""
         if not self.scratch.is_dir():
             raise OutputError(
                 f"{self.scratch.parent.parent}: a worker cannot see this folder. Put the inputs "
@@ -81,14 +82,14 @@ class Job:
 
 
 @lru_cache(maxsize=1)
-def _loaded(settings: Settings, signature: str) -> Run:
-    run = settings.load()
+def _loaded(settings: Settings, signature: str) -> LinkSettings:
+    loaded = settings.load()
     if digest(settings.signature()) != signature:
         raise ModelError(
             "A worker has another version of unbraid or of the model. Install the same "
             "everywhere, and restart the workers."
         )
-    return run
+    return loaded
 
 
 def digest(*values: Any) -> str:

@@ -1,12 +1,13 @@
 """Having the cluster read every input, which settles the parts of the output."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+from scipy.cluster.hierarchy import DisjointSet
 
 from unbraid.batch.failures import blame
 from unbraid.batch.graph import Graph
@@ -41,7 +42,7 @@ class Planner:
             submit(survey, paths, paths[0] in named, finished.get(tuple(paths)), job): [number]
             for number, paths in enumerate(exports)
         }
-        self._gather(alone, inputs, [] if finished else self._head_starts(exports))
+        self._gather(alone, inputs, [] if finished else self._early_reads(exports))
         together = {}
         for numbers in _sharing_names(inputs):
             group = [inputs[number] for number in numbers]
@@ -51,8 +52,8 @@ class Planner:
         self._gather(together, inputs, [])
         return inputs
 
-    def _head_starts(self, exports: Sequence[list[str]]) -> list[Any]:
-        """Give the threads that have nothing to read the start of a long export to score."""
+    def _early_reads(self, exports: Sequence[list[str]]) -> list[Any]:
+        """Have idle threads read the start of a long export, so that its scoring begins early."""
         share = min((self._graph.threads / len(exports) - 1) * _SHARE_A_THREAD, 0.5)
         worth_it = 2 * self._job.settings.part_size * _BYTES_A_MESSAGE
         return [
@@ -87,23 +88,14 @@ class Planner:
                 break
 
 
-def _sharing_names(inputs: Sequence[Input]) -> Iterator[list[int]]:
+def _sharing_names(inputs: Sequence[Input]) -> list[list[int]]:
     """Group the inputs, by number, so that no two groups have a channel of the same name."""
-    leaders = list(range(len(inputs)))
-
-    def leader(number: int) -> int:
-        while leaders[number] != number:
-            leaders[number] = number = leaders[leaders[number]]
-        return number
-
+    sharing = DisjointSet(range(len(inputs)))
     first_with: dict[str, int] = {}
     for number, each in enumerate(inputs):
         for name in each.channels:
-            leaders[leader(number)] = leader(first_with.setdefault(name, number))
-    groups = defaultdict(list)
-    for number in range(len(inputs)):
-        groups[leader(number)].append(number)
-    yield from groups.values()
+            sharing.merge(number, first_with.setdefault(name, number))
+    return sorted(map(sorted, sharing.subsets()))
 
 
 def _size(paths: list[str]) -> int:

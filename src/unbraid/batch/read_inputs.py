@@ -33,7 +33,7 @@ def survey(paths: list[str], named: bool, finished: Input | None, job: Job) -> S
     Args:
         named: Whether the user named it, rather than a folder that holds it.
     """
-    job.run()
+    job.linking()
     found = Input(paths, digest(job.signature, job.reading, _contents(paths)))
     if finished and finished.digest == found.digest:
         return [finished], []
@@ -136,7 +136,7 @@ def _caught(errors: list[str] | None = None) -> Iterator[list[str]]:
     """
     texts: list[str] = []
     with _catching:
-        # Later tasks would repeat these warnings, into the worker's log.
+        # Later tasks would repeat these warnings in the worker's log.
         warnings.simplefilter("ignore", UnbraidWarning)
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", UnbraidWarning)

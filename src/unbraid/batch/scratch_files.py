@@ -1,72 +1,86 @@
-"""Runs of messages, and their scores, as files in the scratch folder. Nothing is unpickled."""
+"""Pieces, their scores and their links, as files in the scratch folder. Nothing is unpickled."""
 
 import hashlib
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO
 
 import numpy as np
 
 from unbraid.core.files import whole_file
+from unbraid.core.links import Links
+from unbraid.core.log import Channel
 from unbraid.core.messages import Message, from_columns
 from unbraid.core.scores import Scores
-from unbraid.linking.context import Held
-from unbraid.linking.ledger import revived
+from unbraid.linking.pieces import Piece
 
 _MENTIONS = Message._fields.index("mentions")
 
 
-class Piece(NamedTuple):
-    """Consecutive messages, with as much of their surroundings as a score depends on.
+def save_piece(piece: Piece, folder: Path) -> str:
+    """Write a piece under a name that its content decides, and return that name."""
+    columns = list(zip(*piece.messages, strict=True))
+    data = json.dumps([columns, *piece[1:]], check_circular=False, separators=(",", ":")).encode()
+    name = hashlib.sha256(data).hexdigest()[:20]
+    with whole_file(folder / f"{name}.piece") as file:
+        file.write(data)
+    return name
 
-    Attributes:
-        first: The index of the first of them in its channel.
-        before: Empty for whole channels, and so is `after`.
-    """
 
-    messages: Sequence[Message]
-    first: int = 0
-    before: Held = []  # noqa: RUF012
-    after: Sequence[Message] = ()
+def load_piece(folder: Path, name: str) -> Piece:
+    """Read what `save_piece` wrote."""
+    columns, first, before, after = load_json(folder / f"{name}.piece")
+    columns[_MENTIONS] = map(tuple, columns[_MENTIONS])
+    numbered = [(index, _message(fields)) for index, fields in before]
+    return Piece(from_columns(columns), first, numbered, list(map(_message, after)))
 
-    def save(self, folder: Path) -> str:
-        """Write the piece under a name that its content decides, and return that name."""
-        columns = list(zip(*self.messages, strict=True))
-        data = json.dumps(
-            [columns, *self[1:]], check_circular=False, separators=(",", ":")
-        ).encode()
-        name = hashlib.sha256(data).hexdigest()[:20]
-        with whole_file(folder / f"{name}.piece") as file:
-            file.write(data)
-        return name
 
-    @classmethod
-    def load(cls, folder: Path, name: str) -> "Piece":
-        """Read what `save` wrote."""
-        columns, first, before, after = load_json(folder / f"{name}.piece")
-        columns[_MENTIONS] = map(tuple, columns[_MENTIONS])
-        messages = from_columns(columns)
-        return cls(messages, first, [(i, revived(m)) for i, m in before], [*map(revived, after)])
+def _message(fields: list[Any]) -> Message:
+    fields[_MENTIONS] = tuple(fields[_MENTIONS])
+    return Message._make(fields)
 
 
 def save_scores(scores: Scores, path: Path) -> None:
     """Write a piece's scores."""
-    mentions = np.frombuffer(json.dumps(scores.mentions).encode(), np.uint8)
-    with whole_file(path) as file:
-        for array in (np.array(scores.first), scores.offsets, scores.parents, scores.log_probs):
-            np.save(file, array)
-        np.save(file, mentions)
+    _save_fields(vars(scores), path)
 
 
 def load_scores(path: Path) -> Scores:
     """Read what `save_scores` wrote."""
-    with path.open("rb") as file:
-        first, offsets, parents, log_probs, written = (np.load(file) for _ in range(5))
-    mentions = json.loads(written.tobytes())
-    return Scores(int(first), offsets, parents, log_probs, mentions and list(map(tuple, mentions)))
+    return Scores(**_load_fields(path))
+
+
+def save_links(links: Links, path: Path) -> None:
+    """Write a piece's links, without its messages."""
+    _save_fields(vars(links) | {"channel": None, "earlier_ids": [*links.earlier_ids.items()]}, path)
+
+
+def load_links(path: Path, messages: Sequence[Message]) -> Links:
+    """Read what `save_links` wrote, and give it its messages back."""
+    fields = _load_fields(path)
+    fields.update(
+        channel=Channel(messages[0].channel, messages), earlier_ids=dict(fields["earlier_ids"])
+    )
+    return Links(**fields)
+
+
+def _save_fields(fields: Mapping[str, Any], path: Path) -> None:
+    """Write arrays in numpy's format, and the other values beside them as JSON."""
+    arrays: dict[str, Any] = {k: it for k, it in fields.items() if isinstance(it, np.ndarray)}
+    others = json.dumps({name: value for name, value in fields.items() if name not in arrays})
+    with whole_file(path) as file:
+        np.savez(file, others=np.frombuffer(others.encode(), np.uint8), **arrays)
+
+
+def _load_fields(path: Path) -> dict[str, Any]:
+    with np.load(path) as file:
+        fields = dict(file)
+    fields |= json.loads(fields.pop("others").tobytes())
+    fields["mentions"] = fields["mentions"] and list(map(tuple, fields["mentions"]))
+    return fields
 
 
 def save_json(value: Any, path: Path) -> None:

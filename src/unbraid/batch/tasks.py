@@ -10,53 +10,39 @@ from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
 
+import msgspec
+
+from unbraid.batch import scratch_files as scratch
 from unbraid.batch.job import Job
 from unbraid.batch.plan import Part
-from unbraid.batch.scratch_files import (
-    Piece,
-    durable_file,
-    load_json,
-    load_scores,
-    save_json,
-    save_scores,
-)
 from unbraid.core.log import Channel
-from unbraid.core.messages import unmarked
-from unbraid.core.records import Candidate
-from unbraid.linking.channel import addressed
-from unbraid.linking.context import score_piece
-from unbraid.linking.ledger import Entries, Ledger
+from unbraid.linking import pieces
+from unbraid.linking.engine import ChannelLinker
 from unbraid.linking.marks import Marks
-from unbraid.scorers.base import WindowScorer
-from unbraid.writers import jsonl, parquet, write
+from unbraid.linking.state import IndexState
+from unbraid.linking.whole_channel import link_channel
+from unbraid.writers import write
 
 
 def check(job: Job) -> None:
     """Raise if this worker lacks the model or the output folder."""
-    job.run()
+    job.linking()
 
 
 def split_whole(part: Part, job: Job) -> None:
     """Split the whole channels of a part, and write its draft."""
-    run, messages = job.run(), Piece.load(job.scratch, part.piece).messages
+    settings, messages = job.linking(), scratch.load_piece(job.scratch, part.piece).messages
     channels = (Channel(name, [*own]) for name, own in groupby(messages, attrgetter("channel")))
-    linked = [run.link(channel) for channel in channels]
-    with durable_file(draft_of(part, job)) as file:
+    linked = [link_channel(channel, settings) for channel in channels]
+    with scratch.durable_file(draft_of(part, job)) as file:
         write(linked, file, to=job.settings.to)
 
 
 def score(name: str, job: Job) -> None:
     """Score one piece of a long channel. It needs nothing of the others."""
-    run, path = job.run(), job.scratch / f"{name}.scores"
-    if path.exists():
-        return
-    assert isinstance(run.scorer, WindowScorer)
-    piece = Piece.load(job.scratch, name)
-    before, messages = piece.before, [*piece.messages, *piece.after]
-    if run.ignore_replies:
-        before = [(index, unmarked(message)) for index, message in before]
-        messages = [unmarked(message) for message in messages]
-    save_scores(score_piece(run.scorer, before, messages, piece.first + len(piece.messages)), path)
+    settings, path = job.linking(), job.scratch / f"{name}.scores"
+    if not path.exists():
+        scratch.save_scores(pieces.score(scratch.load_piece(job.scratch, name), settings), path)
 
 
 def link(parts: Sequence[Part], job: Job, *awaited: None) -> None:
@@ -67,36 +53,29 @@ def link(parts: Sequence[Part], job: Job, *awaited: None) -> None:
 
 
 def _link(part: Part, job: Job) -> None:
-    run, outside = job.run(), load_json(job.scratch / f"{part.key}.outside")
+    settings, outside = job.linking(), scratch.load_json(job.scratch / f"{part.key}.outside")
     named = outside["marks"]
     marks = Marks(named["index_of"], set(named["roots"])) if named else None
-    ledger = Ledger(run.scorer, marks, decoder=run.decoder, candidates=run.candidates)
+    linker = ChannelLinker(settings, marks)
     if part.follows:
-        ledger.restore(load_json(ledger_of(part.follows, job.ledgers)))
-    scores = load_scores(job.scratch / f"{part.piece}.scores")
-    messages = Piece.load(job.scratch, part.piece).messages
-    entries = ledger.place(scores, messages)
-    save_json([entries, addressed(scores, messages)], job.scratch / f"{part.key}.links")
+        saved = scratch.load_json(ledger_of(part.follows, job.ledgers))
+        linker.index.restore(msgspec.convert(saved, IndexState))
+    scores = scratch.load_scores(job.scratch / f"{part.piece}.scores")
+    links = linker.place(scratch.load_piece(job.scratch, part.piece).messages, scores)
+    scratch.save_links(links, job.scratch / f"{part.key}.links")
     if marks:
         later = set(named["named_later"])
         marks.threads = {name: thread for name, thread in marks.threads.items() if name in later}
-    ledger.keep_only([*outside["window"], *(named["keep"] if named else ())])
-    save_json(ledger.state(), ledger_of(part.key, job.ledgers))
+    linker.index.keep_only([*outside["window"], *(named["keep"] if named else ())])
+    scratch.save_json(msgspec.to_builtins(linker.index.state()), ledger_of(part.key, job.ledgers))
 
 
 def write_piece(part: Part, job: Job, *awaited: None) -> None:
     """Write the draft of a part from its linked piece."""
-    (*columns, candidates), mentions = load_json(job.scratch / f"{part.key}.links")
-    entries = Entries._make([*columns, [tuple(map(Candidate._make, row)) for row in candidates]])
-    messages = Piece.load(job.scratch, part.piece).messages
-    with durable_file(draft_of(part, job)) as file:
-        if job.settings.to == "parquet":
-            parquet.write_records(entries.records(messages, map(tuple, mentions)), file)
-            return
-        # Making a record of each message first would take twice as long.
-        sources = ("export" if marked else "model" for marked in entries.marked)
-        more = (jsonl.optional_fields((), row) for row in entries.candidates)
-        file.writelines(map(jsonl.line_of, messages, mentions, *entries[:3], sources, more))
+    messages = scratch.load_piece(job.scratch, part.piece).messages
+    links = scratch.load_links(job.scratch / f"{part.key}.links", messages)
+    with scratch.durable_file(draft_of(part, job)) as file:
+        write([links], file, to=job.settings.to)
 
 
 def draft_of(part: Part, job: Job) -> Path:
@@ -114,5 +93,5 @@ def free_scratch(part: Part, job: Job) -> None:
     for name in (f"{part.piece}.piece", f"{part.key}.outside", f"{part.key}.links"):
         (job.scratch / name).unlink(missing_ok=True)
     if part.cut:
-        # The name stays, to tell `score` that its work is done.
+        # The empty file stays, so that `score` does not run again if Dask repeats it.
         os.truncate(job.scratch / f"{part.piece}.scores", 0)

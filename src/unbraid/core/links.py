@@ -1,6 +1,6 @@
 """The links of one channel, as arrays of indexes. Ids are looked up only when they are written."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
@@ -15,18 +15,27 @@ from unbraid.core.scores import Indexes
 
 _STEP = 8192
 
+Options = Sequence[tuple[int, float]]
+"""Parents with their probabilities, best first."""
+
 
 @dataclass(frozen=True, eq=False)
 class Links:
-    """One channel's links as arrays, a row for each message. Messages are named by index.
+    """The links of a channel, or of a block of one, with a row for each message.
+
+    Messages are named by their index in the whole channel.
 
     Attributes:
+        channel: Holds the messages that the rows stand for.
         parents: A message that opens a thread is its own parent.
         threads: The first message of each message's thread.
         confidence: Rounded as it is written.
         marked: Whether the export fixed the parent.
         mentions: The speakers that each message addresses.
         candidates: Empty, or each message's likeliest parents with their probabilities.
+        first: The index of the first row. It is 0 for a whole channel, and only whole channels
+            can be grouped into threads.
+        earlier_ids: The id of each message before `first` that a row names.
     """
 
     channel: Channel
@@ -36,41 +45,80 @@ class Links:
     marked: NDArray[np.bool_]
     mentions: Sequence[tuple[str, ...]]
     extra_parents: Mapping[int, tuple[int, ...]] = field(default_factory=dict)
-    candidates: Sequence[Sequence[tuple[int, float]]] = ()
+    candidates: Sequence[Options] = ()
+    first: int = 0
+    earlier_ids: Mapping[int, str] = field(default_factory=dict)
+
+    @classmethod
+    def joined(cls, channel: Channel, blocks: Iterable["Links"]) -> "Links":
+        """Gather a channel's blocks. A message that none of them covers opens a thread."""
+        count = len(channel.messages)
+        parents, threads = np.arange(count), np.arange(count)
+        confidence, marked = np.ones(count), np.zeros(count, np.bool_)
+        mentions: list[tuple[str, ...]] = [()] * count
+        candidates: list[Options] = []
+        # Equal mentions share one tuple, which matters over millions of messages.
+        shared: dict[tuple[str, ...], tuple[str, ...]] = {}
+        for block in blocks:
+            span = slice(block.first, block.first + len(block))
+            parents[span], threads[span] = block.parents, block.threads
+            confidence[span], marked[span] = block.confidence, block.marked
+            mentions[span] = map(shared.setdefault, block.mentions, block.mentions)
+            if block.candidates:
+                candidates = candidates or [[]] * count
+                candidates[span] = block.candidates
+        return cls(channel, parents, threads, confidence, marked, mentions, candidates=candidates)
 
     def __len__(self) -> int:
         return len(self.parents)
 
+    def named_earlier(self) -> set[int]:
+        """Return the indexes before `first` that any row names."""
+        named = {*self.parents.tolist(), *self.threads.tolist()}
+        named.update(at for options in self.candidates for at, _ in options)
+        return {at for at in named if at < self.first}
+
+    def id_of(self, index: int) -> str:
+        """Return the id of a message that a row stands for or names."""
+        if index < self.first:
+            return self.earlier_ids[index]
+        return self.channel.messages[index - self.first].id
+
     def with_ids(self) -> Iterator[tuple[int, Message, str | None, str]]:
-        """Yield each message's index, the message, and the ids of its parent and its thread."""
-        messages = self.channel.messages
-        # An id is held only until its last use, so that memory stays flat.
-        last_use = np.zeros(len(self), np.int64)
-        for pointers in (self.parents, self.threads):
-            np.maximum.at(last_use, pointers, np.arange(len(self)))
-        ids: dict[int, str] = {}
+        """Yield each row's number, its message, and the ids of its parent and its thread."""
+        ids, last_use = dict(self.earlier_ids), None
         for start in range(0, len(self), _STEP):
+            if start:
+                # An id is held only until its last use, so that memory stays flat.
+                last_use = self._last_use() if last_use is None else last_use
+                held = np.fromiter(ids, np.int64, len(ids))
+                ids = {index: ids[index] for index in held[last_use[held] >= start].tolist()}
             span = slice(start, start + _STEP)
             rows = zip(
-                messages[span],
+                self.channel.messages[span],
                 self.parents[span].tolist(),
                 self.threads[span].tolist(),
                 strict=True,
             )
-            for index, (message, parent, thread) in enumerate(rows, start):
-                ids[index] = message.id
-                yield index, message, None if parent == index else ids[parent], ids[thread]
-            held = np.fromiter(ids, np.int64, len(ids))
-            ids = {index: ids[index] for index in held[last_use[held] >= span.stop].tolist()}
+            for row, (message, parent, thread) in enumerate(rows, start):
+                ids[index := row + self.first] = message.id
+                yield row, message, None if parent == index else ids[parent], ids[thread]
 
-    def other_parents(self, index: int) -> tuple[tuple[str, ...], tuple[Candidate, ...]]:
+    def _last_use(self) -> Indexes:
+        """Return, for each index, the last row that names it."""
+        last_use = np.zeros(self.first + len(self), np.int64)
+        for pointers in (self.parents, self.threads):
+            np.maximum.at(last_use, pointers, np.arange(len(self)))
+        return last_use
+
+    def other_parents(self, row: int) -> tuple[tuple[str, ...], tuple[Candidate, ...]]:
         """Return a message's extra parents and its candidates, by id."""
-        messages = self.channel.messages
+        index = row + self.first
         return (
-            tuple(messages[at].id for at in self.extra_parents.get(index, ())),
+            tuple(map(self.id_of, self.extra_parents.get(index, ()))),
             tuple(
-                Candidate(None if at == index else messages[at].id, probability)
-                for at, probability in (self.candidates[index] if self.candidates else ())
+                Candidate(None if at == index else self.id_of(at), probability)
+                for at, probability in (self.candidates[row] if self.candidates else ())
             ),
         )
 
@@ -79,14 +127,14 @@ class Links:
         return (self._record(*placed, mentions) for placed, mentions in rows)
 
     def _record(
-        self, at: int, message: Message, parent: str | None, thread: str, mentions: tuple[str, ...]
+        self, row: int, message: Message, parent: str | None, thread: str, mentions: tuple[str, ...]
     ) -> Record:
         speaker, text, id_, time, channel, kind, speaker_id, bot, _, url, reply, root = message
-        source: Any = "export" if self.marked[at] else "model"
+        source: Any = "export" if self.marked[row] else "model"
         return Record(
             *(channel, id_, time, speaker, text, speaker_id, bot, mentions, url, kind),
-            *(reply, root, parent, thread, self.confidence.item(at), source),
-            *(self.other_parents(at) if self.extra_parents or self.candidates else ((), ())),
+            *(reply, root, parent, thread, self.confidence.item(row), source),
+            *(self.other_parents(row) if self.extra_parents or self.candidates else ((), ())),
         )
 
     def conversations(self) -> Iterator[Thread]:

@@ -11,10 +11,12 @@ from unbraid.core.labels import Labels
 from unbraid.core.links import Links
 from unbraid.core.log import Channel, Log
 from unbraid.core.progress import Progress, silent
+from unbraid.linking.settings import LinkSettings
+from unbraid.linking.whole_channel import link_channel
 from unbraid.metrics.aggregate import Figures, Tally, pooled
 from unbraid.metrics.links import link_figures, link_tally, rank_tally
 from unbraid.metrics.threads import thread_figures, thread_tally
-from unbraid.model import Model, Run
+from unbraid.model import Model, settings_of
 from unbraid.readers.labels import is_listing, labels_of, read_labels, read_listing
 from unbraid.result import Result, links_of, read_results
 from unbraid.scorers.base import WindowScorer
@@ -95,13 +97,13 @@ def predict(
 ) -> list[Prediction]:
     """Return a prediction for each labelled log, in the same order."""
     if isinstance(source, Model):
-        run = Run(
+        settings = settings_of(
             source, decoder, counts, candidates=_RANKS[-1], ignore_replies=True, has_gold=True
         )
         predictions: list[Prediction] = []
         for labels in gold:
             progress("Scoring", len(predictions), len(gold))
-            predictions.append(_prediction(_run_on(run, labels), depth=_RANKS[-1]))
+            predictions.append(_prediction(_run_on(settings, labels), depth=_RANKS[-1]))
         return predictions
     if decoder or counts:
         raise ModelError("The predictions are already decoded. Leave out --decoder and --counts.")
@@ -133,21 +135,21 @@ def figures(tally: Tally) -> Figures:
     return {name: found[name] for name in METRICS if name in found}
 
 
-def _run_on(run: Run, labels: Labels) -> Links:
+def _run_on(settings: LinkSettings, labels: Labels) -> Links:
     if not labels.messages:
         raise InputError(
             f"{labels.name}: these labels come without their log, so no model can be run on it. "
             "Give the folder of annotation files, or predictions with --pred."
         )
-    if run.decoder == "matching-oracle" and (labels.parents is None or labels.from_marks):
+    if settings.decoder == "matching-oracle" and (labels.parents is None or labels.from_marks):
         raise InputError(
             f"{labels.name}: matching-oracle needs a labelled parent for each message."
         )
     # A cheap scorer reads the context too, and so gives just what `split` gives.
-    cheap = isinstance(run.scorer, WindowScorer) and run.decoder != "matching-oracle"
+    cheap = isinstance(settings.scorer, WindowScorer) and settings.decoder != "matching-oracle"
     first = 0 if cheap else min(labels.thread_indexes())
     channel = Channel(labels.name, labels.messages)
-    return run.link(channel, first=first, gold=labels.parent_indexes())
+    return link_channel(channel, settings, first=first, gold=labels.parent_indexes())
 
 
 def _prediction(links: Links, depth: int | None = None) -> Prediction:

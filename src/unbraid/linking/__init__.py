@@ -1,1 +1,1 @@
-"""Placing scored messages in threads, within what the export marks."""
+"""The engine: it places scored messages in threads, for files, pools, streams and batches alike."""

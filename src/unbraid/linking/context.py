@@ -1,4 +1,4 @@
-"""The latest messages of a channel: enough to bring a fresh feed to where the channel stands."""
+"""The latest messages of a channel, from which a new feed can go on as the old one would."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,18 +7,18 @@ from itertools import islice, repeat
 
 from unbraid.core.messages import SPOKEN, Message
 from unbraid.core.scores import Scores
-from unbraid.scorers.base import BLOCK, Feed, WindowScorer
+from unbraid.scorers.base import BLOCK, Feed
 
-Held = list[tuple[int, Message]]
+Numbered = Sequence[tuple[int, Message]]
 """Messages with their indexes, oldest first."""
 
 _UNSPOKEN = 1000
-"""How many system lines and reactions are held. Older ones count only as lines between others."""
+"""How many system lines and reactions are held. Older ones are replaced by blank lines."""
 
 _BLANK = Message("", "", kind="system")
 
 
-class Tail:
+class RecentMessages:
     """Holds a channel's last `reach_back` spoken messages, however many other lines there are.
 
     Attributes:
@@ -36,26 +36,26 @@ class Tail:
             (self._spoken if message.kind in SPOKEN else self._unspoken).append((index, message))
             self.stop = index + 1
 
-    def held(self) -> Held:
+    def numbered(self) -> Numbered:
         """Return the messages that still matter. The channel's latest is always among them."""
         is_full = len(self._spoken) == self._spoken.maxlen
         oldest = self._spoken[0][0] if is_full else 0
         return [each for each in merge(self._spoken, self._unspoken) if each[0] >= oldest]
 
-    def restore(self, held: Held) -> None:
-        """Take up what `held` returned."""
-        for index, message in held:
+    def restore(self, recent: Numbered) -> None:
+        """Take up what `numbered` returned."""
+        for index, message in recent:
             self.stop = index
             self.extend([message])
 
 
 class ResumedFeed:
-    """A feed that takes up a channel after a tail, and names messages by the channel's indexes."""
+    """A feed that starts in the middle of a channel, and uses the whole channel's indexes."""
 
-    def __init__(self, fresh: Feed, held: Held) -> None:
+    def __init__(self, fresh: Feed, recent: Numbered) -> None:
         self._feed = fresh
-        self._start = held[0][0] if held else 0
-        lines, count = _with_gaps_filled(held, self._start), 0
+        self._start = recent[0][0] if recent else 0
+        lines, count = _with_gaps_filled(recent, self._start), 0
         while block := list(islice(lines, BLOCK)):
             fresh.extend(block)
             count += len(block)
@@ -72,18 +72,8 @@ class ResumedFeed:
         return Scores(first, scores.offsets, parents, scores.log_probs, scores.mentions)
 
 
-def score_piece(
-    scorer: WindowScorer, before: Held, messages: Sequence[Message], stop: int
-) -> Scores:
-    """Score the messages that follow a tail, up to the index `stop`. The rest are lookahead."""
-    feed = ResumedFeed(scorer.open(lookahead=scorer.lookahead), before)
-    blocks = [feed.extend(messages[at : at + BLOCK]) for at in range(0, len(messages), BLOCK)]
-    blocks.append(feed.release(stop))
-    return Scores.join([block for block in blocks if len(block)])
-
-
-def _with_gaps_filled(held: Held, expected: int) -> Iterator[Message]:
-    for index, message in held:
+def _with_gaps_filled(recent: Numbered, expected: int) -> Iterator[Message]:
+    for index, message in recent:
         yield from repeat(_BLANK, index - expected)
         yield message
         expected = index + 1

@@ -6,11 +6,13 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from unbraid.core.errors import InputError
 from unbraid.core.messages import Message
 from unbraid.core.records import Record
 from unbraid.live.sources import open_source
-from unbraid.live.state import read_state, reading_state, write_state
+from unbraid.live.state import FollowState, read_state, reading_state, write_state
 from unbraid.live.stream import Stream
 from unbraid.readers.channels.merge import answers_to
 from unbraid.readers.line_reader import LineReader
@@ -107,21 +109,21 @@ class Follower:
     def _save(self) -> None:
         if self._state:
             start = time.monotonic()
-            own = {"name": self._name, "reader": self.reader.state(), "at": self._source.state()}
-            write_state(self.stream.state() | {"follow": own}, self._state)
+            own = FollowState(self._name, self.reader.state(), self._source.state())
+            write_state(self.stream.state() | {"follow": msgspec.to_builtins(own)}, self._state)
             # A large state is saved less often, so that saving takes a twentieth of the time.
             self._next_save = start + max(_SAVE_EVERY, 20 * (time.monotonic() - start))
         self._unsaved = False
 
     def _restore(self, path: Path) -> None:
         with reading_state(path):
-            own = read_state(path).get("follow")
+            own = msgspec.convert(read_state(path).get("follow"), FollowState | None)
             if own is None:
-                return  # Saved by a program, whose threads go on in this log.
-            if own["name"] != self._name:
+                return  # A program saved this state, so the log is read from its start.
+            if own.name != self._name:
                 raise InputError(
-                    f"{path}: is the state of following {own['name']}, not {self._name}. "
+                    f"{path}: is the state of following {own.name}, not {self._name}. "
                     "Give each log a state file of its own."
                 )
-            self.reader = LineReader.restore(own["reader"])
-            self._source.restore(own["at"])
+            self.reader = LineReader.restore(own.reader)
+            self._source.restore(own.at)

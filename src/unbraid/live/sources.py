@@ -8,13 +8,14 @@ import threading
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, BinaryIO, Protocol
+from typing import BinaryIO, Protocol
 
 from unbraid.core.errors import InputError, warn
+from unbraid.live.state import FilePosition
 
 _BLOCK = 1 << 18
 _LANDMARK = 1024
-"""A file is known again by this many bytes before the place that it was read up to."""
+"""This many bytes before the read position are kept, to recognise the file after a change."""
 
 _PAUSE = 0.05
 """Seconds that `read` waits when nothing has come."""
@@ -26,10 +27,10 @@ class Source(Protocol):
     def read(self) -> bytes | None:
         """Return what has come, which after a short wait may be nothing; None at the end."""
 
-    def state(self) -> Any:
-        """Return how far it has been read, as values that JSON can take."""
+    def state(self) -> FilePosition | None:
+        """Return how far it has been read; None for a pipe."""
 
-    def restore(self, state: Any) -> None:
+    def restore(self, state: FilePosition | None) -> None:
         """Go on from where `state` was taken, if that is possible."""
 
     def close(self) -> None:
@@ -74,12 +75,12 @@ class GrowingFile:
             time.sleep(_PAUSE)
         return data
 
-    def state(self) -> Any:
-        return {"offset": self._offset, "landmark": self._landmark.hex()}
+    def state(self) -> FilePosition | None:
+        return FilePosition(self._offset, self._landmark.hex())
 
-    def restore(self, state: Any) -> None:
+    def restore(self, state: FilePosition | None) -> None:
         if state is not None:
-            self._offset, self._landmark = int(state["offset"]), bytes.fromhex(state["landmark"])
+            self._offset, self._landmark = state.offset, bytes.fromhex(state.landmark)
 
     def close(self) -> None:
         self._file.close()
@@ -110,7 +111,7 @@ class GrowingFile:
         return False
 
     def _reopen(self, *, lost: bool) -> bytes:
-        """Turn to the file that comes next. Return a line end if one is owed."""
+        """Turn to the file that comes next. Return a line end if the old one lacked its last."""
         try:
             self._turn_to(self._path if lost else self._successor())
         except FileNotFoundError:
@@ -167,10 +168,10 @@ class Pipe:
             raise block
         return block or None
 
-    def state(self) -> Any:
+    def state(self) -> FilePosition | None:
         return None
 
-    def restore(self, state: Any) -> None:
+    def restore(self, state: FilePosition | None) -> None:
         """Do nothing: a pipe brings only what is new."""
 
     def close(self) -> None:

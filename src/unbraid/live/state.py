@@ -6,10 +6,47 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from unbraid.core.errors import InputError
 from unbraid.core.files import StrPath, whole_file
+from unbraid.linking.state import LinkState
 
 HEADER = {"kind": "unbraid stream", "format_version": 1}
+
+
+class StreamState(msgspec.Struct):
+    """What follows the header.
+
+    Attributes:
+        model: The fingerprint of the model that placed the messages.
+        count: How many messages the stream has taken, from which it numbers those without ids.
+    """
+
+    model: str
+    count: int
+    channels: dict[str, LinkState]
+
+
+class FollowState(msgspec.Struct):
+    """What `unbraid follow` adds, under the key `follow`.
+
+    Attributes:
+        name: The log's absolute path, or "-".
+        reader: The line reader's own state.
+        at: How far the file has been read; None for a pipe.
+    """
+
+    name: str
+    reader: dict[str, Any]
+    at: "FilePosition | None"
+
+
+class FilePosition(msgspec.Struct):
+    """A place in a file: its offset, and in hexadecimal the bytes just before it."""
+
+    offset: int
+    landmark: str
 
 
 def write_state(state: Mapping[str, Any], path: StrPath) -> None:
@@ -42,7 +79,14 @@ def reading_state(source: StrPath | Mapping[str, Any]) -> Iterator[None]:
             f"{_name(source)}: {error.strerror}. Name a state that a stream has saved, "
             "or start without one."
         ) from error
-    except (AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
+    except (
+        AttributeError,
+        LookupError,
+        RecursionError,
+        TypeError,
+        ValueError,
+        msgspec.ValidationError,
+    ) as error:
         raise InputError(
             f"{_name(source)}: not the saved state of a stream, or damaged "
             f"({type(error).__name__}: {error}). Name another, or start without one."

@@ -5,12 +5,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 from typing import Any
 
+import msgspec
+
 from unbraid.core.errors import warn
 from unbraid.core.files import StrPath
 from unbraid.core.messages import Message
 from unbraid.core.records import Record
-from unbraid.live.channel import LiveChannel, Settings
-from unbraid.live.state import HEADER, read_state, reading_state, write_state
+from unbraid.linking.settings import LinkSettings
+from unbraid.live.channel import LiveChannel
+from unbraid.live.state import HEADER, StreamState, read_state, reading_state, write_state
 from unbraid.readers.objects import Checker
 from unbraid.scorers.base import BLOCK
 
@@ -26,16 +29,16 @@ class Stream:
     """
 
     def __init__(
-        self, settings: Settings, model: str, state: StrPath | Mapping[str, Any] | None = None
+        self, settings: LinkSettings, model: str, state: StrPath | Mapping[str, Any] | None = None
     ) -> None:
-        self.lookahead = settings.lookahead
+        self.lookahead = settings.lookahead or 0
         self._settings, self._model = settings, model
         self._channels: dict[str, LiveChannel] = {}
         self._checker = Checker()
         self._count = 0
         if state is not None:
             with reading_state(state):
-                self._restore(read_state(state))
+                self._restore(msgspec.convert(read_state(state), StreamState))
 
     @property
     def waiting(self) -> int:
@@ -82,21 +85,21 @@ class Stream:
         It holds the text of each channel's latest messages, the waiting ones among them.
         """
         channels = {name: channel.state() for name, channel in self._channels.items()}
-        return HEADER | {"model": self._model, "count": self._count, "channels": channels}
+        return HEADER | msgspec.to_builtins(StreamState(self._model, self._count, channels))
 
     def save(self, path: StrPath) -> None:
         """Write `state()` to a file, whole or not at all."""
         write_state(self.state(), path)
 
-    def _restore(self, state: Mapping[str, Any]) -> None:
-        if state["model"] != self._model:
+    def _restore(self, state: StreamState) -> None:
+        if state.model != self._model:
             warn(
                 "The stream's state was saved with another model. Its threads are kept, and this "
                 "model places the messages that follow."
             )
-        self._count = int(state["count"])
-        for name, saved in state["channels"].items():
-            self._channel(name).restore(saved)
+        self._count = state.count
+        for name, saved in state.channels.items():
+            self._channels[name] = LiveChannel(self._settings, saved)
 
     def _channel(self, name: str) -> LiveChannel:
         if name not in self._channels:

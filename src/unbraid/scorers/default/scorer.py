@@ -9,7 +9,7 @@ from unbraid.core.messages import Message
 from unbraid.core.process import reuse_large_blocks
 from unbraid.core.scores import Floats, Scores, offsets_of
 from unbraid.scorers.base import Feed, WindowScorer
-from unbraid.scorers.default.features.extractor import STEP, Described, Describer
+from unbraid.scorers.default.features.extractor import STEP, Described, Extractor, FeatureNames
 from unbraid.scorers.default.features.lexicon import Lexicon
 from unbraid.scorers.default.features.scales import WINDOW
 from unbraid.scorers.default.network import Network
@@ -26,18 +26,27 @@ class DefaultScorer(WindowScorer):
     reach_back = REACH_BACK
     decoder = "thread-mass"
 
-    def __init__(self, lexicon: Lexicon, weights: Mapping[str, Floats], lookahead: int) -> None:
+    def __init__(
+        self,
+        lexicon: Lexicon,
+        weights: Mapping[str, Floats],
+        lookahead: int,
+        features: FeatureNames,
+    ) -> None:
+        self.features = features
         self.lexicon, self.weights, self.lookahead = lexicon, weights, lookahead
         self._network = Network(weights)
         reuse_large_blocks()
 
     def open(self, *, lookahead: int) -> Feed:
-        return _Feed(Describer(self.lexicon), self._network, min(lookahead, self.lookahead))
+        return _Feed(
+            Extractor(self.lexicon, self.features), self._network, min(lookahead, self.lookahead)
+        )
 
 
 class _Feed:
-    def __init__(self, describer: Describer, network: Network, lookahead: int) -> None:
-        self._describer, self._network, self._lookahead = describer, network, lookahead
+    def __init__(self, extractor: Extractor, network: Network, lookahead: int) -> None:
+        self._extractor, self._network, self._lookahead = extractor, network, lookahead
         self._scored = 0
         self._mentions: list[tuple[str, ...]] = []
         # Rows of encoded messages: `_own` of those that wait, `_offers` of the window before too.
@@ -48,7 +57,7 @@ class _Feed:
     def extend(self, messages: Sequence[Message]) -> Scores:
         blocks = []
         for start in range(0, len(messages), STEP):
-            arrived, mentions = self._describer.read(messages[start : start + STEP])
+            arrived, mentions = self._extractor.read(messages[start : start + STEP])
             self._mentions += mentions
             if arrived:
                 own, offers = self._network.encode(arrived)
@@ -65,7 +74,7 @@ class _Feed:
         self._scored += count
         mentions, self._mentions = self._mentions[:count], self._mentions[count:]
         lines = np.arange(first, first + count)
-        described = self._describer.describe(first + count, self._lookahead)
+        described = self._extractor.describe(first + count, self._lookahead)
         if described is None:
             return Scores(first, np.arange(count + 1), lines, np.zeros(count, np.float32), mentions)
         real, spoken = described.numbers >= 0, described.lines[:, 0] - first

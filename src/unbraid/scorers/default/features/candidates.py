@@ -4,7 +4,7 @@ import numpy as np
 
 from unbraid.core.scores import Indexes
 from unbraid.scorers.default.features.history import Mask
-from unbraid.scorers.default.features.lookahead import Outlook
+from unbraid.scorers.default.features.lookahead import Lookahead
 from unbraid.scorers.default.features.scales import DISTANCES
 
 CANDIDATES = 16
@@ -27,7 +27,7 @@ SIMILAR = 0.25
 _BARRED = 20_000
 
 
-def candidates(look: Outlook) -> Indexes:
+def candidates(look: Lookahead) -> Indexes:
     """Return distances, shape (messages, CANDIDATES), nearest first: 0 is the message itself.
 
     Near a channel's start, the last ones reach the blank rows before it.
@@ -46,7 +46,7 @@ def candidates(look: Outlook) -> Indexes:
     return np.sort(ranked[:, :CANDIDATES] & 0xFF, axis=1).astype(np.int64)
 
 
-def _masks(look: Outlook) -> dict[str, Mask]:
+def _masks(look: Lookahead) -> dict[str, Mask]:
     facts, ties, span = look.history.facts, look.history.ties, look.span
     speakers = look.speakers
     addressee, second = facts.addressee[span, None], facts.second_addressee[span, None]

@@ -1,6 +1,6 @@
 """Describing a channel's messages as they arrive, and their candidate parents soon after."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -11,8 +11,8 @@ from unbraid.core.scores import Floats, Indexes
 from unbraid.scorers.default.features.candidates import candidates
 from unbraid.scorers.default.features.history import History
 from unbraid.scorers.default.features.lexicon import SPECIAL, Lexicon, Tokens
-from unbraid.scorers.default.features.lookahead import Outlook
-from unbraid.scorers.default.features.message_arrays import NoteTaker
+from unbraid.scorers.default.features.lookahead import Lookahead
+from unbraid.scorers.default.features.message_arrays import MessageReader
 from unbraid.scorers.default.features.message_features import Features, message_features
 from unbraid.scorers.default.features.overlap import Overlap
 from unbraid.scorers.default.features.pair_features import Pairs, later_features
@@ -21,8 +21,10 @@ from unbraid.scorers.default.features.scales import WINDOW
 STEP = 384
 """Messages to hand over at a time: enough to spread numpy's overhead, few enough for the cache."""
 
-
 MOST_LOOKAHEAD = 100
+
+FeatureNames = Mapping[str, list[str]]
+"""The names of the `message`, `later` and `pair` features, in the order of a model's weights."""
 
 
 class Arrived(NamedTuple):
@@ -53,23 +55,24 @@ class Described(NamedTuple):
     pairs: Floats
 
 
-class Describer:
+class Extractor:
     """Follows one channel. No feature depends on how the messages are cut into blocks.
 
     Attributes:
-        names: The features of each kind, as soon as some have been worked out.
+        names: The features of each kind that are returned, in order. By default they are all
+            that there are, and a kind is listed once it has been worked out.
     """
 
-    def __init__(self, lexicon: Lexicon) -> None:
-        self._notes = NoteTaker(lexicon)
+    def __init__(self, lexicon: Lexicon, names: FeatureNames | None = None) -> None:
+        self._reader = MessageReader(lexicon)
         self._overlap = Overlap(lexicon.rarity)
         self._history = History()
         self._waiting = 0
-        self.names: dict[str, list[str]] = {}
+        self.names = dict(names or {})
 
     def read(self, messages: Sequence[Message]) -> tuple[Arrived | None, list[tuple[str, ...]]]:
         """Take up to `STEP` messages. Return the spoken ones, if any, and everyone's mentions."""
-        facts, tokens, mentions = self._notes.read(messages)
+        facts, tokens, mentions = self._reader.read(messages)
         if not len(tokens.counts):
             return None, mentions
         history = self._history
@@ -87,7 +90,7 @@ class Describer:
         if not count:
             return None
         self._waiting -= count
-        look = Outlook(history, start, start + count, lookahead)
+        look = Lookahead(history, start, start + count, lookahead)
         distances = candidates(look)
         rows = look.rows[:, None] - distances
         return Described(
@@ -100,13 +103,13 @@ class Describer:
     def _stacked(self, kind: str, features: Features) -> Floats:
         if kind not in self.names:
             self.names[kind] = list(features)
-        return np.array(list(features.values()), np.float32)
+        return np.array([features[name] for name in self.names[kind]], np.float32)
 
 
 @cache
 def feature_names() -> dict[str, list[str]]:
     """Return the names of the message, later and pair features, in their order."""
-    describer = Describer(Lexicon(SPECIAL, np.ones(len(SPECIAL), np.float32), 0))
-    describer.read([Message("", "")])
-    describer.describe(1, 0)
-    return describer.names
+    extractor = Extractor(Lexicon(SPECIAL, np.ones(len(SPECIAL), np.float32), 0))
+    extractor.read([Message("", "")])
+    extractor.describe(1, 0)
+    return extractor.names

@@ -9,7 +9,7 @@ from unbraid.scorers.default.features.history import History, Look, Mask
 _NEVER = 30_000
 
 
-class Outlook(Look):
+class Lookahead(Look):
     """Adds the later messages, and tables that say who did what next and last.
 
     Attributes:

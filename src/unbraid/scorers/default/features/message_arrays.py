@@ -39,7 +39,7 @@ class Facts(NamedTuple):
     opens_with_name: Indexes
 
 
-class Notes(NamedTuple):
+class MessageArrays(NamedTuple):
     """What was read from a block of messages.
 
     Attributes:
@@ -52,7 +52,7 @@ class Notes(NamedTuple):
     mentions: list[tuple[str, ...]]
 
 
-class NoteTaker:
+class MessageReader:
     """Follows one channel. `lines` counts the messages that it has read."""
 
     def __init__(self, lexicon: Lexicon) -> None:
@@ -63,7 +63,7 @@ class NoteTaker:
         self._minute = 0
         self.lines = 0
 
-    def read(self, messages: Sequence[Message]) -> Notes:
+    def read(self, messages: Sequence[Message]) -> MessageArrays:
         """Take the channel's next messages."""
         facts: list[int] = []
         texts: list[list[str]] = []
@@ -83,7 +83,7 @@ class NoteTaker:
                 found = tuple([person.name for person in addressed if person.name])
                 names = tuple(dict.fromkeys(found + names)) if names else found
             opens_with_name = NAME in tokens[:2] and tokens[0] in _CALLING
-            # Without the call, a message starts with the same words whether or not it names anyone.
+            # Strip a leading "ana:", so that the first words are the same with or without it.
             while opens_with_name and tokens and tokens[0] in _CALLING:
                 del tokens[0]
             if gap := gap_before(message.time):
@@ -97,4 +97,4 @@ class NoteTaker:
             mentions.append(names)
         self.lines += len(messages)
         table = np.array(facts, np.int64).reshape(-1, len(Facts._fields))
-        return Notes(table.T, self._lexicon.encode(texts), mentions)
+        return MessageArrays(table.T, self._lexicon.encode(texts), mentions)

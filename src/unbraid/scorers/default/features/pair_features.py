@@ -3,7 +3,7 @@
 import numpy as np
 
 from unbraid.core.scores import Indexes
-from unbraid.scorers.default.features.lookahead import Outlook
+from unbraid.scorers.default.features.lookahead import Lookahead
 from unbraid.scorers.default.features.message_features import Features
 from unbraid.scorers.default.features.scales import DISTANCES, WINDOW, amount, nearness
 
@@ -36,7 +36,7 @@ class Pairs:
         distances: Shape (messages, candidates), as `candidates` gives them.
     """
 
-    def __init__(self, look: Outlook, distances: Indexes) -> None:
+    def __init__(self, look: Lookahead, distances: Indexes) -> None:
         self._look, self._history, self._distances = look, look.history, distances
         self._child = look.rows[:, None]
         self._parent = self._child - distances
@@ -207,7 +207,7 @@ class Pairs:
         }
 
 
-def later_features(look: Outlook) -> Features:
+def later_features(look: Lookahead) -> Features:
     """Return what follows each message, as arrays of shape (messages,) by name."""
     facts, rows, horizon = look.history.facts, look.rows, look.horizon
     later = np.array(

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
+from unbraid.scorers.default.features.extractor import FeatureNames
 from unbraid.scorers.default.features.lexicon import Lexicon
 from unbraid.scorers.default.training.examples import Examples
 from unbraid.scorers.default.training.fitting import Fitter
@@ -27,6 +28,7 @@ def epochs(
     options: Options,
     seed: int,
     advance: Callable[[float], None],
+    features: FeatureNames | None = None,
 ) -> Iterator[int]:
     """Train the networks side by side, and yield each epoch's number, from 1, as it ends.
 
@@ -45,7 +47,7 @@ def epochs(
             yield from varied(sample, lexicon.common, chance) if is_varied else [sample]
 
     for epoch in range(options.epochs):
-        examples = Examples(drawn(), lexicon, lookahead)
+        examples = Examples(drawn(), lexicon, lookahead, features)
         size = min(options.batch_size, len(examples) // _FEWEST_STEPS + 1)
         for number, fitter in enumerate(fitters):
             for step, batch in enumerate(examples.batches(size, shuffler)):

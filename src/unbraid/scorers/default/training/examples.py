@@ -10,7 +10,7 @@ from torch import Tensor
 
 from unbraid.core.messages import SPOKEN
 from unbraid.core.scores import Indexes, offsets_of
-from unbraid.scorers.default.features.extractor import STEP, Describer
+from unbraid.scorers.default.features.extractor import STEP, Extractor, FeatureNames
 from unbraid.scorers.default.features.lexicon import Lexicon
 from unbraid.scorers.default.training.samples import Sample
 from unbraid.scorers.default.training.targets import Targets
@@ -53,25 +53,29 @@ class Examples:
     """
 
     def __init__(
-        self, samples: Iterable[Sample], lexicon: Lexicon, lookahead: Callable[[], int]
+        self,
+        samples: Iterable[Sample],
+        lexicon: Lexicon,
+        lookahead: Callable[[], int],
+        features: FeatureNames | None = None,
     ) -> None:
         self._parts: dict[str, list[NDArray[Any]]] = {}
         self._messages = 0
         for sample in samples:
             if any(line.labelled and line.message.kind in SPOKEN for line in sample):
-                self._add(sample, Describer(lexicon), lookahead)
+                self._add(sample, Extractor(lexicon, features), lookahead)
         self._arrays = {name: np.concatenate(self._parts.pop(name)) for name in list(self._parts)}
         self._starts = offsets_of(self._arrays.get("counts", np.zeros(0, np.int64)))
 
     def __len__(self) -> int:
         return len(self._arrays.get("numbers", ()))
 
-    def _add(self, sample: Sample, describer: Describer, lookahead: Callable[[], int]) -> None:
+    def _add(self, sample: Sample, extractor: Extractor, lookahead: Callable[[], int]) -> None:
         messages = [line.message for line in sample]
         base, targets = self._messages, Targets(sample)
         wanted = np.array([line.labelled for line in sample])
         for start in range(0, len(messages), STEP):
-            arrived, _ = describer.read(messages[start : start + STEP])
+            arrived, _ = extractor.read(messages[start : start + STEP])
             if arrived:
                 self._messages += len(arrived.tokens.counts)
                 self._keep(
@@ -81,7 +85,7 @@ class Examples:
                 )
             ahead = lookahead()
             stop = start + STEP - (ahead if start + STEP < len(messages) else 0)
-            if not (described := describer.describe(stop, ahead)):
+            if not (described := extractor.describe(stop, ahead)):
                 continue
             kept = wanted[described.lines[:, 0]]
             numbers = described.numbers[kept]

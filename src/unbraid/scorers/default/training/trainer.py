@@ -16,6 +16,7 @@ from unbraid.core.labels import Labels
 from unbraid.core.progress import Progress, silent
 from unbraid.core.scores import Floats
 from unbraid.scorers.default import DefaultScorer
+from unbraid.scorers.default.features.extractor import feature_names
 from unbraid.scorers.default.features.lexicon import Lexicon
 from unbraid.scorers.default.network import Sizes
 from unbraid.scorers.default.storage import save
@@ -67,6 +68,7 @@ def train(
     options = replace(Options(), **chosen)
     samples, held_out = [sample_of(log) for log in data], [sample_of(log) for log in dev]
     start = None if init is None else _default_model(init)
+    features = start.features if start else feature_names()
     _check(data, folder)
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
@@ -83,12 +85,14 @@ def train(
                 report(f"Training teachers, to label {sum(map(len, contexts)):,} more lines.")
                 teachers = _teachers(samples, lexicon, vectors, options, seed, progress)
                 samples += [taught(context, teachers) for context in contexts]
-        steps = epochs([network], samples, lexicon, options, seed, _bar(progress, "Training"))
-        examples = Examples(held_out, lexicon, lambda: options.lookahead)
+        steps = epochs(
+            [network], samples, lexicon, options, seed, _bar(progress, "Training"), features
+        )
+        examples = Examples(held_out, lexicon, lambda: options.lookahead, features)
         weights = _kept(network, steps, examples, report, best=tuning)
     labelled = sum(len(log.threads) for log in data)
     record = chosen | {"seed": seed, "fine_tuned": tuning, "labelled_messages": labelled}
-    save(DefaultScorer(lexicon, weights, options.lookahead), folder, record)
+    save(DefaultScorer(lexicon, weights, options.lookahead, features), folder, record)
     report(f"Saved. Use it with --model {folder}")
 
 
@@ -104,7 +108,10 @@ def _teachers(
     networks = [Network.untrained(sizes, lexicon.rarity, vectors) for _ in range(options.teachers)]
     for _ in epochs(networks, samples, lexicon, options, seed, _bar(progress, "Teachers")):
         pass
-    return [DefaultScorer(lexicon, each.arrays(), options.lookahead) for each in networks]
+    return [
+        DefaultScorer(lexicon, each.arrays(), options.lookahead, feature_names())
+        for each in networks
+    ]
 
 
 def _check(data: Sequence[Labels], folder: Path) -> None:

@@ -1,68 +1,37 @@
-"""Giving each message of a channel its parent and its thread, in order."""
+"""Choosing each message's parent from its scores, within what the export marks."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from unbraid.core.links import Links, Options
+from unbraid.core.log import Channel
 from unbraid.core.messages import SPOKEN, Message, unmarked
 from unbraid.core.scores import Indexes, Scores
 from unbraid.decoders.thread_mass import thread_mass
 from unbraid.linking.marks import MarkedThread, Marks
-from unbraid.scorers.base import Scorer
+from unbraid.linking.settings import LinkSettings
+from unbraid.linking.thread_index import ThreadIndex
 
 _NEAR = 100
-"""Lines within which a thread's latest members are left to the scores of the whole channel."""
-
-Options = list[tuple[int, float]]
-"""Parents with their probabilities, best first."""
+"""A marked thread whose latest members lie further back than this is scored again on its own."""
 
 
-class Threads(Protocol):
-    """The first message of each placed message's thread, by index."""
+class Placer:
+    """Decodes one channel block by block, and enters each message's thread in the index."""
 
-    def __getitem__(self, index: int, /) -> int: ...
-    def __setitem__(self, index: int, root: int, /) -> None: ...
-
-
-class Placed(NamedTuple):
-    """The links of a block of messages, an item for each. See `Links`."""
-
-    parents: list[int]
-    confidence: list[float]
-    marked: list[bool]
-    candidates: list[Options]
-
-
-class Linker:
-    """Decodes one channel block by block, for a file and for a stream alike.
-
-    Args:
-        scorer: Scores a marked thread on its own when its members lie far apart.
-        threads: Filled in as messages are placed.
-        candidates: How many of the likeliest parents to report.
-    """
-
-    def __init__(
-        self,
-        scorer: Scorer,
-        threads: Threads,
-        marks: Marks | None,
-        *,
-        decoder: str,
-        candidates: int = 0,
-    ) -> None:
-        self._scorer, self._threads, self._marks = scorer, threads, marks
-        self._by_mass = decoder == "thread-mass"
-        self._candidates = candidates
+    def __init__(self, settings: LinkSettings, index: ThreadIndex) -> None:
+        self._scorer, self._index = settings.scorer, index
+        self._by_mass = settings.decoder == "thread-mass"
+        self._candidates = settings.candidates
 
     def place(
         self, scores: Scores, messages: Sequence[Message], proposed: Indexes | None = None
-    ) -> Placed:
+    ) -> Links:
         """Place the next block.
 
         Args:
-            messages: Those that `scores` covers; read only if there are marks.
+            messages: Those that `scores` covers.
             proposed: Parents chosen from the whole log, to stand wherever no mark forbids it.
         """
         probabilities = np.exp(scores.log_probs, dtype=np.float64)
@@ -74,56 +43,72 @@ class Linker:
             parents = proposed.tolist()
             confidence = np.add.reduceat(probabilities * chosen, scores.offsets[:-1]).tolist()
         by_mass = self._by_mass and proposed is None
-        placed = Placed(parents, confidence, [False] * len(scores), [])
-        threads, marks, offsets = self._threads, self._marks, scores.offsets.tolist()
+        marked = np.zeros(len(scores), np.bool_)
+        roots, candidates = [], []
+        threads, marks, offsets = self._index.threads, self._index.marks, scores.offsets.tolist()
         for row, index in enumerate(range(scores.first, scores.first + len(scores))):
             threads[index] = index
             fixed = marks and self._within_marks(marks, index, messages[row], scores)
             if fixed:
-                options, placed.marked[row] = fixed
+                options, marked[row] = fixed
                 parents[row], confidence[row] = options[0]
-            elif by_mass and confidence[row] <= 0.5:  # Above a half, no thread can outweigh it.
+            # A candidate with over half of the probability is in the likeliest thread already.
+            elif by_mass and confidence[row] <= 0.5:
                 span = slice(offsets[row], offsets[row + 1])
                 choices, weights = scores.parents[span].tolist(), probabilities[span].tolist()
                 at = thread_mass(weights, [threads[choice] for choice in choices])
                 parents[row], confidence[row] = choices[at], weights[at]
-            threads[index] = threads[parents[row]]
+            threads[index] = root = threads[parents[row]]
+            roots.append(root)
             if self._candidates:
                 options = fixed[0] if fixed else _options(scores, index)
                 best_few = options[: self._candidates]
-                placed.candidates.append([(at, round(p, 4)) for at, p in best_few])
-        return placed._replace(confidence=np.round(confidence, 4).tolist())
+                candidates.append([(at, round(p, 4)) for at, p in best_few])
+        return Links(
+            Channel(messages[0].channel, messages),
+            np.array(parents, np.int64),
+            np.array(roots, np.int64),
+            np.round(confidence, 4),
+            marked,
+            [m.mentions for m in messages] if scores.mentions is None else scores.mentions,
+            candidates=candidates,
+            first=scores.first,
+        )
 
     def _within_marks(
         self, marks: Marks, index: int, message: Message, scores: Scores
     ) -> tuple[Options, bool] | None:
-        """Return the parents that the marks allow, and whether they name one; None if any."""
+        """Return the parents that the marks allow, and whether a mark names the parent itself.
+
+        None means that no mark restricts this message.
+        """
         target = marks.target(index, message)
         name = marks.thread_name(index, message)
         if name is None:
             return None if target is None else ([(target, 1.0)], True)
         thread = marks.threads.pop(name, None)
         if thread is None:
-            # A root is known too late only in a stream, where it need not say that it is one.
+            # In a stream, a thread's first message may arrive unmarked. Look it up by id when
+            # its first reply comes.
             unannounced = marks.index_of.get(name, index)
             free = (
                 at
                 for at in (target, unannounced)
-                if at is not None and at < index and self._threads[at] not in marks.claimed
+                if at is not None and at < index and self._index.threads[at] not in marks.claimed
             )
             parent = next(free, index)
-            marks.threads[name] = MarkedThread(self._threads[parent], [(index, message)])
-            marks.claimed.add(self._threads[parent])
+            marks.threads[name] = MarkedThread(self._index.threads[parent], [(index, message)])
+            marks.claimed.add(self._index.threads[parent])
             return [(parent, 1.0)], parent == target
         marks.threads[name] = thread
-        if target is not None and self._threads[target] == thread.root:
-            fixed = [(target, 1.0)], True
+        if target is not None and self._index.threads[target] == thread.root:
+            fixed: tuple[Options, bool] = [(target, 1.0)], True
         else:
-            fixed = self._inside(thread, index, message, scores), False
+            fixed = self._weigh_members(thread, index, message, scores), False
         thread.add(index, message)
         return fixed
 
-    def _inside(
+    def _weigh_members(
         self, thread: MarkedThread, index: int, message: Message, scores: Scores
     ) -> Options:
         """Weigh the members of a marked thread as parents of its next message."""

@@ -1,0 +1,106 @@
+"""Linking one channel in order. Files, pools, streams and batches all do it through this class."""
+
+from collections import deque
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from unbraid.core.links import Links
+from unbraid.core.messages import Message
+from unbraid.core.scores import Indexes, Scores
+from unbraid.linking.context import RecentMessages, ResumedFeed
+from unbraid.linking.marks import Marks
+from unbraid.linking.placing import Placer
+from unbraid.linking.settings import LinkSettings
+from unbraid.linking.state import LinkState, StoredMessage
+from unbraid.linking.thread_index import ThreadIndex
+from unbraid.scorers.base import Feed
+
+
+class ChannelLinker:
+    """Takes a channel's messages in order, and returns the links of each block once it is final.
+
+    Args:
+        marks: What the export marks, or None to ignore that. A file or a batch indexes its whole
+            channel beforehand, and a stream adds to the index as messages come.
+        state: What `state` returned, to go on from there.
+        length: The channel's length, if the caller holds all of it. The linker then keeps no ids
+            and no recent messages, so its blocks are of use only joined, and it has no state.
+
+    Attributes:
+        placed: How many of the channel's messages have been placed.
+        waiting: The messages that have arrived and still wait for their lookahead.
+    """
+
+    def __init__(
+        self,
+        settings: LinkSettings,
+        marks: Marks | None = None,
+        state: LinkState | None = None,
+        *,
+        length: int | None = None,
+    ) -> None:
+        self._settings = settings
+        self.index = ThreadIndex(marks, length)
+        self._placer = Placer(settings, self.index)
+        self.recent = RecentMessages(getattr(settings.scorer, "reach_back", 0))
+        self.placed = 0
+        self.waiting: deque[Message] = deque()
+        self._feed: Feed | None = None
+        if state:
+            self.index.restore(state.index)
+            self.recent.restore([(at, stored.message()) for at, stored in state.recent])
+            self.placed = self.recent.stop
+            self.waiting.extend(stored.message() for stored in state.waiting)
+
+    def push(self, messages: Sequence[Message]) -> Links | None:
+        """Take more messages, and place those that have now seen their whole lookahead."""
+        self.waiting.extend(messages)
+        if self._feed is None:
+            # A restored linker's feed has yet to see the messages that were waiting.
+            self._feed, messages = self._open_feed(), list(self.waiting)
+        return self._place_waiting(self._feed.extend(self._settings.visible(messages)))
+
+    def flush(self, stop: int | None = None) -> list[Links]:
+        """Place the waiting messages before the index `stop`, or all, with what has arrived."""
+        stop = self.placed + len(self.waiting) if stop is None else stop
+        blocks = [self.push(()) if self._feed is None else None]
+        assert self._feed is not None
+        if stop > self.placed:
+            blocks.append(self._place_waiting(self._feed.release(stop)))
+        return [block for block in blocks if block]
+
+    def place(
+        self, messages: Sequence[Message], scores: Scores, proposed: Indexes | None = None
+    ) -> Links:
+        """Place the next messages with scores that were worked out elsewhere.
+
+        Args:
+            proposed: Parents chosen from the whole log, to stand wherever no mark forbids it.
+        """
+        links = self._placer.place(scores, messages, proposed)
+        self.placed = scores.first + len(scores)
+        if not self.index.keeps_ids:
+            return links
+        ids = self.index.ids
+        ids.update(enumerate([message.id for message in messages], scores.first))
+        self.recent.extend(self._settings.visible(messages))
+        return replace(links, earlier_ids={at: ids[at] for at in links.named_earlier()})
+
+    def forget(self, keep: Iterable[int]) -> None:
+        """Free the placed messages, except those in the scorer's window and those in `keep`."""
+        self.index.keep_only([*(at for at, _ in self.recent.numbered()), *keep])
+
+    def state(self) -> LinkState:
+        """Return all that another linker needs to go on from here."""
+        recent = [(at, StoredMessage.of(message)) for at, message in self.recent.numbered()]
+        return LinkState(recent, list(map(StoredMessage.of, self.waiting)), self.index.state())
+
+    def _open_feed(self) -> Feed:
+        scorer, wanted = self._settings.window_scorer, self._settings.lookahead
+        feed = scorer.open(lookahead=scorer.lookahead if wanted is None else wanted)
+        return ResumedFeed(feed, self.recent.numbered()) if self.placed else feed
+
+    def _place_waiting(self, scores: Scores) -> Links | None:
+        if not len(scores):
+            return None
+        return self.place([self.waiting.popleft() for _ in range(len(scores))], scores)

@@ -1,0 +1,47 @@
+"""Cutting a channel into pieces that can each be scored alone, in any process."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from unbraid.core.messages import Message
+from unbraid.core.scores import Scores
+from unbraid.linking.context import Numbered, RecentMessages, ResumedFeed
+from unbraid.linking.settings import LinkSettings
+from unbraid.scorers.base import BLOCK
+
+
+class Piece(NamedTuple):
+    """Consecutive messages, with as much of their surroundings as a score depends on.
+
+    Attributes:
+        first: The index of the first of them in its channel.
+        before: Empty for a whole channel, and so is `after`.
+    """
+
+    messages: Sequence[Message]
+    first: int = 0
+    before: Numbered = ()
+    after: Sequence[Message] = ()
+
+
+def cut(messages: Sequence[Message], settings: LinkSettings, size: int) -> Iterator[Piece]:
+    """Yield a channel in pieces of `size` messages. The settings must have a window."""
+    scorer = settings.window_scorer
+    recent = RecentMessages(scorer.reach_back)
+    for first in range(0, len(messages), size):
+        own = messages[first : first + size]
+        after = messages[first + size : first + size + scorer.lookahead]
+        yield Piece(own, first, recent.numbered(), after)
+        recent.extend(own)
+
+
+def score(piece: Piece, settings: LinkSettings) -> Scores:
+    """Return the scores that a piece's messages would get in their whole channel."""
+    scorer = settings.window_scorer
+    indexes, earlier = [at for at, _ in piece.before], [message for _, message in piece.before]
+    before = list(zip(indexes, settings.visible(earlier), strict=True))
+    feed = ResumedFeed(scorer.open(lookahead=scorer.lookahead), before)
+    messages = settings.visible([*piece.messages, *piece.after])
+    blocks = [feed.extend(messages[at : at + BLOCK]) for at in range(0, len(messages), BLOCK)]
+    blocks.append(feed.release(piece.first + len(piece.messages)))
+    return Scores.join([block for block in blocks if len(block)])

@@ -1,0 +1,117 @@
+"""Linking a channel whose messages are all at hand."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from unbraid.core.links import Links
+from unbraid.core.log import Channel
+from unbraid.core.messages import Message
+from unbraid.core.progress import Progress, silent
+from unbraid.core.scores import Scores
+from unbraid.decoders.greedy import greedy
+from unbraid.decoders.matching import match, match_oracle
+from unbraid.linking.engine import ChannelLinker
+from unbraid.linking.marks import Marks
+from unbraid.linking.settings import LinkSettings
+from unbraid.scorers.base import BLOCK, Scorer
+from unbraid.scorers.default import DefaultScorer
+from unbraid.scorers.ensemble import ExtraParents, average, combine
+
+_WORTH_A_PROCESS = 12_000
+"""Fewer messages than this are scored in about the time that starting a worker takes."""
+
+
+def link_channel(
+    channel: Channel,
+    settings: LinkSettings,
+    *,
+    first: int = 0,
+    gold: Mapping[int, tuple[int, ...]] | None = None,
+    workers: int = 1,
+    progress: Progress = silent,
+) -> Links:
+    """Link a channel's messages from `first` on. Those before it open threads.
+
+    Args:
+        gold: The labelled parents, which matching-oracle counts.
+        workers: How many processes may share the scoring.
+    """
+    messages = channel.messages
+    marks = None if settings.ignore_replies else Marks.of(messages)
+    linker = ChannelLinker(settings, marks, length=len(messages))
+    extra_parents: ExtraParents = {}
+
+    def scored(scorer: Scorer) -> Iterator[Scores]:
+        for scores in scorer.score(settings.visible(messages), first=first):
+            progress("Splitting", scores.first + len(scores), len(messages))
+            yield scores
+
+    def blocks() -> Iterator[Links]:
+        if settings.has_window and not first:
+            for block in _piece_by_piece(linker, messages, settings, workers):
+                progress("Splitting", linker.placed, len(messages))
+                yield block
+        elif settings.online:
+            for scores in scored(settings.scorer):
+                yield linker.place(messages[scores.first : scores.first + len(scores)], scores)
+        elif len(messages) > first:
+            if settings.ensemble == "prob":
+                scores, counter = Scores.join(list(scored(settings.scorer))), settings.counter
+                chosen = (
+                    match(scores, counter(scores, settings.visible(messages)))
+                    if counter
+                    else match_oracle(scores, gold or {})
+                )
+            else:
+                each = [Scores.join(list(scored(member))) for member in settings.members]
+                scores = average(each)
+                chosen, more = combine(settings.ensemble, list(map(greedy, each)), first=first)
+                extra_parents.update(more)
+            yield linker.place(messages[first:], scores, chosen)
+
+    links = Links.joined(channel, blocks())
+    return _with_extra_parents(links, extra_parents, marks) if extra_parents else links
+
+
+def _piece_by_piece(
+    linker: ChannelLinker, messages: Sequence[Message], settings: LinkSettings, workers: int
+) -> Iterator[Links]:
+    workers = min(workers, len(messages) // _WORTH_A_PROCESS)
+    # A rule is faster than sending its messages to another process.
+    if workers > 1 and isinstance(settings.scorer, DefaultScorer):
+        # Importing multiprocessing would slow the start on every short log.
+        from unbraid.linking.pool import score_in_pool
+
+        for piece, scores in score_in_pool(messages, settings, workers):
+            yield linker.place(piece.messages, scores)
+        return
+    for start in range(0, len(messages), BLOCK):
+        if block := linker.push(messages[start : start + BLOCK]):
+            yield block
+    yield from linker.flush()
+
+
+def _with_extra_parents(links: Links, extra_parents: ExtraParents, marks: Marks | None) -> Links:
+    """Add further parents. Each joins two threads, unless both hold a thread of the export's."""
+    from scipy.cluster.hierarchy import DisjointSet
+
+    claimed = set(marks.claimed) if marks else set()
+    threads = links.threads.tolist()
+    joined = DisjointSet(threads)
+    kept: ExtraParents = {}
+    for child, others in extra_parents.items():
+        for parent in others:
+            roots = {joined[threads[child]], joined[threads[parent]]}
+            forbidden = len(roots & claimed) == 2
+            if forbidden or links.marked[child] or parent == links.parents[child]:
+                continue
+            joined.merge(threads[child], threads[parent])
+            if roots & claimed:
+                claimed.add(joined[threads[child]])
+            kept[child] = (*kept.get(child, ()), parent)
+    # A thread is named by its earliest message, which the set does not keep as its own root.
+    earliest = {root: least for each in joined.subsets() for least in [min(each)] for root in each}
+    merged = np.array([earliest[root] for root in threads], np.int64)
+    return replace(links, threads=merged, extra_parents=kept)
