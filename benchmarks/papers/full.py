@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from harness import Remembered, fit, parser, score
+from harness import CachedScorer, fit, parser, score
 
 import unbraid
 from unbraid.model import Model
@@ -28,7 +28,7 @@ def feedforward(runs, part, precision):
     folders = [runs / f"feedforward-{seed}" for seed in SEEDS]
     for seed, folder in zip(SEEDS, folders, strict=True):
         fit("feedforward", folder, seed=seed, vectors=runs / "glove", precision=precision)
-    members = list(map(Remembered, folders))
+    members = list(map(CachedScorer, folders))
     score(runs, "feedforward", part, lambda: Model(members[0], "feedforward"))
     for method in ("union", "vote", "intersect"):
         score(runs, method, part, lambda method=method: Model(members, method, method))

@@ -19,8 +19,8 @@ from unbraid.scorers.papers.training.trainer import train
 THREAD_FIGURES = ("link_f1", "vi", "one_to_one", "exact_f1")
 
 
-class Remembered:
-    """Scores each log once, though several ensembles ask for it."""
+class CachedScorer:
+    """Caches a model's scores, since several ensembles score the same logs with it."""
 
     def __init__(self, folder):
         self._scorer = load_scorer(folder)

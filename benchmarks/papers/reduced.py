@@ -4,7 +4,7 @@ These runs show that the models learn. They do not reproduce the papers. Run the
 with more --minutes, and each run goes on from where it stopped.
 """
 
-from harness import Remembered, corpus, fit, parser, row, score
+from harness import CachedScorer, corpus, fit, parser, row, score
 
 import unbraid
 from unbraid.model import Model
@@ -57,7 +57,7 @@ def ensembles(runs):
     folders = [runs / name for name in ("dialbert", "dialbert-conversation", "dialbert-future")]
     fit("model-average", runs / "model-average", init=folders[:2])
     score(runs, "model-avg", "dev-subset", lambda: unbraid.load(runs / "model-average"))
-    members = list(map(Remembered, folders))
+    members = list(map(CachedScorer, folders))
     for folder, member in zip(folders, members, strict=True):
         score(runs, folder.name, "dev-subset", lambda own=member: Model(own, "member"))
     for method in ("prob", "vote"):

@@ -14,7 +14,7 @@ from unbraid.scorers.papers.batch import Batch  # noqa: E402
 from unbraid.scorers.papers.network import Network  # noqa: E402
 from unbraid.scorers.papers.prepared import PreparedLog  # noqa: E402
 from unbraid.scorers.papers.pretrained import fetch_encoder  # noqa: E402
-from unbraid.scorers.papers.scorer import transformer_reader  # noqa: E402
+from unbraid.scorers.papers.scorer import transformer_pair_encoder  # noqa: E402
 from unbraid.scorers.papers.training.gold import Gold  # noqa: E402
 from unbraid.scorers.papers.training.links import LinkTask  # noqa: E402
 from unbraid.scorers.papers.training.post_training import PostTrainingTask, exchanges_of  # noqa: E402
@@ -29,7 +29,7 @@ def task_of(labels, encoder):
         recipe = read_recipe(name, {key: str(value) for key, value in changes.items()})
         reader = None
         if recipe.design.transformer:
-            reader = transformer_reader(recipe.design, *fetch_encoder(str(encoder)))
+            reader = transformer_pair_encoder(recipe.design, *fetch_encoder(str(encoder)))
         torch.manual_seed(0)
         network = Network(recipe.design, reader)
         return LinkTask(network, recipe.objective, [Gold(log)], [], silent).eval()

@@ -2,7 +2,7 @@
 
 import click
 
-from unbraid.cli.output import check_output, opened, output_option, sum_up
+from unbraid.cli.output import check_output, opened, output_option, print_summary
 from unbraid.cli.results import Input, input_options
 from unbraid.insights.chunks import MAX_CHARS, SMALLEST
 from unbraid.writers.display import counted
@@ -31,4 +31,4 @@ def command(given: Input, output: str | None, max_chars: int) -> None:
     result, summary = given.load()
     with opened(output) as file:
         count = write_objects(result.chunks(max_chars=max_chars), file)
-    sum_up(f"{summary}: {counted(count, 'chunk')}")
+    print_summary(f"{summary}: {counted(count, 'chunk')}")

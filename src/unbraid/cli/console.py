@@ -12,7 +12,7 @@ from unbraid.core.terminal import inert
 if TYPE_CHECKING:
     import rich.progress
 
-_PATIENCE = 0.7
+_BAR_DELAY = 0.7
 """Seconds of work before a bar appears, so that short work never pays for importing rich."""
 
 
@@ -36,7 +36,7 @@ def progress_bar() -> Iterator[Progress]:
 
 class _Bar:
     def __init__(self) -> None:
-        self._due = time.monotonic() + _PATIENCE
+        self._due = time.monotonic() + _BAR_DELAY
         self._display: rich.progress.Progress | None = None
         self._task: str | None = None
 

@@ -6,7 +6,13 @@ from importlib.resources import as_file, files
 import click
 
 import unbraid
-from unbraid.cli.output import check_output, format_option, output_option, sum_up, write_result
+from unbraid.cli.output import (
+    check_output,
+    format_option,
+    output_option,
+    print_summary,
+    write_result,
+)
 from unbraid.result import links_of
 from unbraid.writers import FORMATS, threads
 
@@ -27,6 +33,6 @@ def command(output: str | None, to: str | None) -> None:
     threads.write_log(result, stdout)
     stdout.write(b"After: a thread for each\n\n")
     threads.write(links_of(result), stdout)
-    sum_up(
+    print_summary(
         "See it as a page: unbraid demo -o demo.html\nSplit a chat of your own: unbraid split LOG"
     )

@@ -9,12 +9,12 @@ from unbraid.cli.console import note, progress_bar
 from unbraid.cli.reading import reading_options
 from unbraid.cli.splitting import Splitting, splitting_options
 from unbraid.evaluation.evaluate import METRICS, figures, predict, tallies
-from unbraid.evaluation.wrong_links import mistakes
+from unbraid.evaluation.wrong_links import wrong_links
 from unbraid.metrics.aggregate import Figures, intervals, pooled
 from unbraid.readers.labels import read_labels
 
 _ENOUGH_LOGS = 8
-_BIASED = (
+_MARKED_REPLIES_NOTE = (
     "Scored against the export's marked replies, hidden from the model. They are a hard, biased "
     "sample: people mark a reply mostly when it would not be clear otherwise, and nobody marks "
     "the message that opens a thread. Read the figures as a floor."
@@ -58,8 +58,8 @@ def command(
         predictions = predict(labelled, source, splitting.decoder, splitting.counts, progress)
     if errors:
         for labels, prediction in zip(labelled, predictions, strict=True):
-            for mistake in mistakes(labels, prediction):
-                click.echo(f"{mistake}\n")
+            for wrong_link in wrong_links(labels, prediction):
+                click.echo(f"{wrong_link}\n")
     counted = tallies(labelled, predictions)
     wanted = with_intervals or not as_json
     bounds = intervals(counted, figures) if wanted and len(counted) > 1 else {}
@@ -67,7 +67,7 @@ def command(
     count = sum(len(labels.threads) for labels in labelled)
     note(f"{count:,} labelled messages in {len(labelled):,} log{'s' * (len(labelled) != 1)}")
     if any(labels.from_marks for labels in labelled):
-        note(_BIASED)
+        note(_MARKED_REPLIES_NOTE)
     if bounds:
         rough = "; with so few, they are too narrow" * (len(counted) < _ENOUGH_LOGS)
         note(f"The 95% intervals come from resampling the logs{rough}.")

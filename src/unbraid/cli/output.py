@@ -44,7 +44,8 @@ def check_output(
 ) -> str:
     """Raise, before any long work, if the output cannot be written; else return its format.
 
-    That is the one asked for, else that of the output file, the terminal or a pipe.
+    The format is `to` if given, else the one that the file's ending names. With no file it is
+    `on_terminal` for a terminal, and JSONL for a pipe.
     """
     refuse_to_overwrite(output, inputs)
     terminal = output is None and sys.stdout.isatty()
@@ -67,7 +68,7 @@ def write_result(result: Result, output: str | None, to: str) -> None:
     write(links_of(result), sys.stdout.buffer if output is None else output, to=to)
 
 
-def sum_up(text: str) -> None:
-    """Print the summary on stderr, once the output is all out."""
+def print_summary(text: str) -> None:
+    """Print the summary on stderr. stdout is flushed first, so that the summary comes last."""
     sys.stdout.flush()
     note(text)

@@ -2,11 +2,11 @@
 
 import click
 
-from unbraid.cli.output import check_output, format_option, opened, output_option, sum_up
+from unbraid.cli.output import check_output, format_option, opened, output_option, print_summary
 from unbraid.cli.results import Input, input_options
 from unbraid.insights.questions import find_questions
 from unbraid.result import links_of
-from unbraid.writers.question_summary import Tally
+from unbraid.writers.question_summary import QuestionSummary
 from unbraid.writers.questions import FORMATS, write
 
 
@@ -23,8 +23,8 @@ def command(given: Input, unanswered: bool, output: str | None, to: str | None) 
     """
     to = check_output(output, to, FORMATS, inputs=given.logs, on_terminal="table")
     result, summary = given.load()
-    tally = Tally()
-    questions = map(tally.count, find_questions(links_of(result)))
+    question_summary = QuestionSummary()
+    questions = map(question_summary.count, find_questions(links_of(result)))
     with opened(output) as file:
         write((each for each in questions if not (unanswered and each.answered)), file, to=to)
-    sum_up(f"{summary}\n{tally}")
+    print_summary(f"{summary}\n{question_summary}")

@@ -20,7 +20,7 @@ from unbraid.result import Result, read_results
 from unbraid.writers.display import counted
 
 _MOST_WORKERS = 2
-"""Each takes about 80 MB, so more have to be asked for."""
+"""Each worker takes about 80 MB, so more than this are started only with --workers."""
 
 
 class Input(NamedTuple):
@@ -34,15 +34,15 @@ class Input(NamedTuple):
     workers: int | None
 
     def load(self, *, candidates: int = 0) -> tuple[Result, str]:
-        """Return the result, and what was read in words.
+        """Return the result, and a line for the user that says what was read.
 
         Saved records keep their links, unless an option asks for something that needs a model.
         """
         collect_seldom()
-        afresh = self.splitting.chosen or candidates or self.reading["columns"]
+        split_again = self.splitting.chosen or candidates or self.reading["columns"]
         with progress_bar() as progress, ExitStack() as stack:
             logs = [_rereadable(log, stack) for log in self.logs]
-            if not afresh and all(map(holds_results, logs)):
+            if not split_again and all(map(holds_results, logs)):
                 result = read_results(logs, channel=self.reading["channel"], progress=progress)
                 summary = f"saved results, {counted(len(result), 'record')}"
             else:
@@ -97,7 +97,7 @@ def input_options(command: Callable[..., None]) -> Callable[..., None]:
     return decorated
 
 
-class _Copy(SpooledTemporaryFile[bytes]):
+class _SpooledInput(SpooledTemporaryFile[bytes]):
     name = "stdin"
 
 
@@ -105,7 +105,7 @@ def _rereadable(log: str, stack: ExitStack) -> Any:
     """Return a path as it is, but a copy of stdin or a pipe, which can be read only once."""
     if not (sys.stdin if log == "-" else Path(log).is_fifo()):
         return log
-    copy = stack.enter_context(_Copy(1 << 24))
+    copy = stack.enter_context(_SpooledInput(1 << 24))
     if log == "-":
         shutil.copyfileobj(sys.stdin.buffer, copy)
     else:

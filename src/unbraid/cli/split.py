@@ -2,7 +2,13 @@
 
 import click
 
-from unbraid.cli.output import check_output, format_option, output_option, sum_up, write_result
+from unbraid.cli.output import (
+    check_output,
+    format_option,
+    output_option,
+    print_summary,
+    write_result,
+)
 from unbraid.cli.results import Input, input_options
 from unbraid.cli.splitting import candidates_option
 from unbraid.result import links_of
@@ -26,4 +32,4 @@ def command(given: Input, output: str | None, to: str | None, candidates: int) -
     result, summary = given.load(candidates=candidates)
     write_result(result, output, to)
     threads = sum(links.count_conversations() for links in links_of(result))
-    sum_up(f"{summary}: {counted(threads, 'thread')}")
+    print_summary(f"{summary}: {counted(threads, 'thread')}")

@@ -1,4 +1,4 @@
-"""Which message answers which, or which belong together, as labellers or a model gave it."""
+"""The links and threads of one log, as labellers gave them or a model predicted them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

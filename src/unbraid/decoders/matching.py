@@ -15,7 +15,7 @@ from unbraid.core.scores import Indexes, Scores, offsets_of
 from unbraid.decoders.greedy import greedy
 
 FLOOR = -10.0
-"""An edge weighs its log-probability less this. The relaxed program needs positive weights."""
+"""Subtracted from each log-probability, since the matching needs positive edge weights."""
 
 
 def match(scores: Scores, counts: Indexes, competing: NDArray[np.bool_] | None = None) -> Indexes:
@@ -62,7 +62,7 @@ _NONE = -1
 
 
 class _Solver:
-    """Keeps a price for each column, such that every row holds its best bargain.
+    """Keeps a price for each column, so that each row's column has its best weight minus price.
 
     Only a full column has a price above 0, which makes the matching optimal by duality.
     """
@@ -91,7 +91,8 @@ class _Solver:
             if self._room[column]:
                 break
             losses[column] = loss
-            moves[column] = (-np.inf, *moves[column][1:])  # Settled, whatever rounding says.
+            # This column's path is final. -inf keeps a rounding error from replacing it.
+            moves[column] = (-np.inf, *moves[column][1:])
             for row in self._holders[column]:
                 self._offer(row, loss + self.held[row][1] - prices[column], moves, frontier)
 

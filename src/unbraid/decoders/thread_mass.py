@@ -7,7 +7,7 @@ def thread_mass(probabilities: Sequence[float], threads: Sequence[int]) -> int:
     """Return the position of the best candidate in the thread with the most probability.
 
     Args:
-        probabilities: Of one message's candidates.
+        probabilities: The probability of each of one message's candidates.
         threads: The thread that each candidate is in. Ties go to the earlier position.
     """
     mass: dict[int, float] = {}

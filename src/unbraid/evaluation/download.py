@@ -30,9 +30,9 @@ class Corpus:
         folder: Its name in the cache.
         files: Matches the whole path, below the archive's `*/data/`, of each file to keep. It
             must match nothing that leads out of a folder.
-        size: Of those files together, in bytes.
-        digest: Of those files, by `digest_of`. GitHub does not promise that an archive's own
-            bytes stay the same, so the content is checked instead.
+        size: The total size of those files, in bytes.
+        digest: What `digest_of` returns for those files. GitHub does not promise that an
+            archive's own bytes stay the same, so the content is checked instead.
     """
 
     folder: str
@@ -67,7 +67,7 @@ def download(
     url: str | None = None,
     progress: Progress = silent,
 ) -> Path:
-    """Return the corpus's folder, fetching it unless a sound copy is in the cache.
+    """Return the corpus's folder, fetching it unless an intact copy is in the cache.
 
     Args:
         cache: The folder that holds corpora; by default `cache_folder()`.
@@ -116,7 +116,7 @@ def _request(url: str) -> BinaryIO:
 
 
 class _Download:
-    """A response being read. Its failures are the network's, and are told apart from the disk's."""
+    """Reads a response, and reports network errors so that they are not taken for disk errors."""
 
     def __init__(self, response: BinaryIO, url: str, progress: Progress) -> None:
         self.url = url

@@ -145,7 +145,7 @@ def _run_on(settings: LinkSettings, labels: Labels) -> Links:
         raise InputError(
             f"{labels.name}: matching-oracle needs a labelled parent for each message."
         )
-    # A cheap scorer reads the context too, and so gives just what `split` gives.
+    # A window scorer is fast enough to link the unlabelled context too, as `split` would.
     cheap = isinstance(settings.scorer, WindowScorer) and settings.decoder != "matching-oracle"
     first = 0 if cheap else min(labels.thread_indexes())
     channel = Channel(labels.name, labels.messages)
@@ -176,7 +176,7 @@ def _paired(gold: Sequence[Labels], predictions: Sequence[Prediction]) -> list[P
     advice = "Give labels and predictions for the same logs and messages."
     if missing := names - by_name.keys():
         raise InputError(f"{_some(missing)}: labelled, but not in the predictions. {advice}")
-    # An export's channels without a marked reply have no labels, and that is no fault.
+    # An export's channels without a marked reply have no labels, so they may be left over.
     if (surplus := by_name.keys() - names) and not gold[0].from_marks:
         raise InputError(f"{_some(surplus)}: in the predictions, but not labelled. {advice}")
     for labels in gold:
@@ -204,7 +204,8 @@ def _some(names: set[str]) -> str:
 def _predicted_threads(gold: Labels, predicted: Labels) -> list[str]:
     """Return each labelled message's predicted thread.
 
-    The labels hold no links among the context before them, so predicted ones are left out too.
+    The context before the first label has no labelled links, so its predicted links are ignored.
+    Otherwise they could join threads that the labels have no way to join.
     """
     if predicted.parents is not None and not gold.from_marks:
         ids = list(predicted.parents)

@@ -9,12 +9,12 @@ from unbraid.core.messages import Message
 from unbraid.evaluation.evaluate import Prediction
 from unbraid.writers.display import clock, one_line
 
-_CONTEXT = 4
-_TEXT = 160
+_MESSAGES_BEFORE = 4
+_LONGEST_TEXT = 160
 
 
 @dataclass(frozen=True)
-class Mistake:
+class WrongLink:
     """A message whose predicted parent is not a true one. Messages are named by index.
 
     Attributes:
@@ -40,19 +40,23 @@ class Mistake:
         sure = "" if self.confidence is None else f" (confidence {self.confidence:.2f})"
         lines = [one_line(f"{self.log}, message {self.messages[self.index].id}: {what}{sure}")]
         roles = dict.fromkeys(self.true, "true") | {self.predicted: "predicted", self.index: ">"}
-        shown = sorted({*roles, *range(max(self.index - _CONTEXT, 0), self.index)})
+        shown = sorted({*roles, *range(max(self.index - _MESSAGES_BEFORE, 0), self.index)})
         for before, at in zip([shown[0], *shown], shown, strict=False):
             if at > before + 1:
                 lines.append(f"{'':>10} ... {at - before - 1:,} more")
             message = self.messages[at]
-            text = message.text if len(message.text) <= _TEXT else f"{message.text[:_TEXT]}..."
+            text = (
+                message.text
+                if len(message.text) <= _LONGEST_TEXT
+                else f"{message.text[:_LONGEST_TEXT]}..."
+            )
             parts = clock(message.time), message.speaker and f"<{message.speaker}>", text
             lines.append(f"{roles.get(at, ''):>10} {one_line(' '.join(filter(None, parts)))}")
         return "\n".join(lines)
 
 
-def mistakes(labels: Labels, prediction: Prediction) -> Iterator[Mistake]:
-    """Yield one log's mistakes in order."""
+def wrong_links(labels: Labels, prediction: Prediction) -> Iterator[WrongLink]:
+    """Yield one log's wrong links in order."""
     if not labels.messages or prediction.labels.parents is None:
         raise InputError(
             f"{labels.name}: errors can be shown only with the log's text and predicted links. "
@@ -71,7 +75,7 @@ def mistakes(labels: Labels, prediction: Prediction) -> Iterator[Mistake]:
             true = labels.parents.get(child, (parent,))
             wrong = parent not in true
         if wrong:
-            yield Mistake(
+            yield WrongLink(
                 labels.name,
                 labels.messages,
                 at[child],

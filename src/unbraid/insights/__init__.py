@@ -1,1 +1,1 @@
-"""What is made from a result: questions, chunks, a surer subset and a pseudonymous copy."""
+"""What is made from a result: questions, chunks, confident threads and pseudonyms."""

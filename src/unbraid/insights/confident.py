@@ -10,7 +10,7 @@ from unbraid.insights.lazy_sequence import selected
 
 
 def confident(links: Links, least: float) -> Links:
-    """Return the threads in which every link, the opening's too, has at least that confidence."""
+    """Return the threads in which every message's confidence is at least `least`."""
     if not 0 <= least <= 1:
         raise UnbraidError(f"min_confidence is {least}; it must be from 0 to 1.")
     kept = ~np.isin(links.threads, links.threads[links.confidence < least])

@@ -34,7 +34,7 @@ def _only(*patterns: str) -> re.Pattern[str]:
 
 
 _NOT_PROSE = re.compile(r"```.*?```|`[^`\n]*`|\b(?:https?://|www\.)\S*[^\s?]|<\?|\?>", re.DOTALL)
-_LEFT_OF_A_CALL = re.compile(r"^@?(?:[:,](?!\S*:))?\s*")
+_PUNCTUATION_AFTER_NAME = re.compile(r"^@?(?:[:,](?!\S*:))?\s*")
 _SMALL_TALK = _only(_PLEASANTRY, _GREETING, _CROWD, _FILLER, r"is|[dpo]")
 _REACTION = _only(
     r"(?<=\+)1|lo+l|lmao|rofl|(?:ha|he){2,}h?|heh|xd|wow|ouch|oof|bump|following|ditto",
@@ -92,14 +92,14 @@ _LONGEST = 2000
 
 
 def wording(text: str, names: Iterable[str] = ()) -> str:
-    """Return text as the other functions take it: in lower case, less code, links and `names`."""
+    """Return text as the other functions take it: lower case, with no code, links or `names`."""
     if len(text) > _LONGEST:
         # A long paste has its question at one end or the other.
         text = f"{text[: _LONGEST // 2]}\n{text[-_LONGEST // 2 :]}"
     text = _NOT_PROSE.sub("thing", text).lower().replace("’", "'")
     for name in names:
         text = _without(text, name.lower())
-    return _LEFT_OF_A_CALL.sub("", text.strip())
+    return _PUNCTUATION_AFTER_NAME.sub("", text.strip())
 
 
 def _without(text: str, name: str) -> str:
@@ -108,7 +108,7 @@ def _without(text: str, name: str) -> str:
 
 
 def is_small_talk(words: str) -> bool:
-    """Say whether a message only greets, or clears its throat."""
+    """Say whether a message is only a greeting or filler, such as "ok so"."""
     return _SMALL_TALK.fullmatch(words) is not None
 
 

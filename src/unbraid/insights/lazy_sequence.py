@@ -12,11 +12,11 @@ T = TypeVar("T")
 _STEP = 4096
 
 
-class View(Sequence[T]):
-    """A sequence whose items from one position up to another are those that `between` gives."""
+class LazySequence(Sequence[T]):
+    """A read-only sequence that calls `get_range(start, stop)` to make the items asked for."""
 
-    def __init__(self, length: int, between: Callable[[int, int], list[T]]) -> None:
-        self._length, self._between = length, between
+    def __init__(self, length: int, get_range: Callable[[int, int], list[T]]) -> None:
+        self._length, self._get_range = length, get_range
 
     def __len__(self) -> int:
         return self._length
@@ -32,19 +32,19 @@ class View(Sequence[T]):
     def __getitem__(self, at: int | slice) -> T | list[T]:
         span = range(len(self))[at]
         if isinstance(span, int):
-            return self._between(span, span + 1)[0]
+            return self._get_range(span, span + 1)[0]
         if span and span.step == 1:
-            return self._between(span.start, span.stop)
+            return self._get_range(span.start, span.stop)
         return [self[each] for each in span]
 
 
-def selected(items: Sequence[T], kept: NDArray[np.bool_]) -> View[T]:
+def selected(items: Sequence[T], kept: NDArray[np.bool_]) -> LazySequence[T]:
     """Return the items for which `kept` is true."""
     places = np.flatnonzero(kept)
 
-    def between(start: int, stop: int) -> list[T]:
+    def get_range(start: int, stop: int) -> list[T]:
         end = int(places[stop - 1]) + 1
         spans = (slice(at, min(at + _STEP, end)) for at in range(places[start], end, _STEP))
         return [item for span in spans for item in compress(items[span], kept[span].data)]
 
-    return View(len(places), between)
+    return LazySequence(len(places), get_range)

@@ -46,7 +46,8 @@ class Names:
 
     def __init__(self, substitutes: Mapping[str, str], humans: Iterable[str]) -> None:
         self._substitutes = substitutes
-        # By their first word: how long names are, longest first, and how far in that word starts.
+        # For each word that starts a name: (the name's length, the word's offset in the name),
+        # longest name first.
         self._by_word: dict[str, dict[tuple[int, int], None]] = {}
         # The same for names that have no such word, by their first character outside ASCII.
         self._by_sign: dict[str, dict[tuple[int, int], None]] = {}
@@ -85,7 +86,7 @@ class Names:
         return "".join([*pieces, text[done:]])
 
     def _without_handles(self, text: str, meant: list[str]) -> str:
-        """Take each @handle that is left for someone addressed who is not yet named."""
+        """Replace each remaining @handle by an addressee whom the text does not name yet."""
         given = [self._substitutes[name] for name in meant]
         words = set(_WORD.findall(text))
         unnamed = (f"@{each}" for each in given if each not in words)
@@ -118,7 +119,7 @@ class Names:
 
 
 def _is_called(text: str, start: int, end: int, addressed: bool) -> bool:
-    """Say whether a word stands where only a name would."""
+    """Say whether a word is placed like a name, as in "@will" or "will: try this"."""
     if text[start - 1 : start] == "@":
         return True
     if start == 0:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from unbraid.core.links import Links
 from unbraid.core.messages import Message
-from unbraid.insights.lazy_sequence import View
+from unbraid.insights.lazy_sequence import LazySequence
 from unbraid.insights.names import Names, folded
 
 _REMOVED = "[removed]"
@@ -15,7 +15,7 @@ _REMOVED = "[removed]"
 def pseudonymized(channels: Sequence[Links]) -> list[Links]:
     """Return the channels with one pseudonym for each person across them all."""
     people = _People(channels)
-    return [_disguised(links, people) for links in channels]
+    return [_with_pseudonyms(links, people) for links in channels]
 
 
 class _People:
@@ -27,7 +27,8 @@ class _People:
         self._by_name: dict[str, str] = {}
         for links in channels:
             for message in links.channel.messages:
-                # Those who only come and go would fill the list of names with everyday words.
+                # Names seen only in joins and leaves are skipped: many are everyday words, which
+                # would then be replaced throughout the text.
                 if message.kind != "system" and message.speaker:
                     self._by_name.setdefault(folded(message.speaker), self.speaker(message))
         for links in channels:
@@ -56,10 +57,10 @@ class _People:
         return self._given[key]
 
 
-def _disguised(links: Links, people: _People) -> Links:
+def _with_pseudonyms(links: Links, people: _People) -> Links:
     def message(original: Message, addressed: tuple[str, ...]) -> Message:
         speaker = people.speaker(original)
-        # A system line is all names and addresses, many of people who never spoke.
+        # A system line's text is removed: it holds names and hosts of people who never spoke.
         system = original.kind == "system"
         addressed = tuple(dict.fromkeys((*original.mentions, *addressed)))
         return original._replace(
@@ -67,7 +68,7 @@ def _disguised(links: Links, people: _People) -> Links:
             text=_REMOVED if system else people.names.replace(original.text, addressed),
             speaker_id=original.speaker_id and speaker,
             mentions=tuple(map(people.named, original.mentions)),
-            # A permalink leads straight to the real name.
+            # The permalink is removed, since the page that it opens shows the real name.
             url=None,
         )
 
@@ -77,5 +78,5 @@ def _disguised(links: Links, people: _People) -> Links:
     def mentions(start: int, stop: int) -> list[tuple[str, ...]]:
         return [tuple(map(people.named, names)) for names in links.mentions[start:stop]]
 
-    channel = replace(links.channel, messages=View(len(links), messages))
-    return replace(links, channel=channel, mentions=View(len(links), mentions))
+    channel = replace(links.channel, messages=LazySequence(len(links), messages))
+    return replace(links, channel=channel, mentions=LazySequence(len(links), mentions))

@@ -15,7 +15,7 @@ class Question(Mapping[str, Any]):
 
     Attributes:
         id: The id of the thread's opening message.
-        text: The asker's words up to the message that asks, less any greeting sent before.
+        text: The asker's messages up to the one that asks, without any greeting before them.
         url: A permalink, if the export allows one.
         answered: Whether another person replied with more than a reaction.
         answered_by: Those who did, in order.

@@ -17,26 +17,26 @@ from unbraid.insights.question import Question
 _OPENING_TURN = 3
 """The asker may take this many messages to come to the question."""
 
-_LEAST_PATIENCE = 300
-"""Seconds that a log must go on after a question, however fast its channel answers."""
+_MIN_WAIT_SECONDS = 300
+"""A question is too recent to call unanswered if the log ends less than this long after it."""
 
-_PATIENCE_IN_MESSAGES = 20
-"""The same, for a log without times."""
+_MIN_WAIT_MESSAGES = 20
+"""In a log without times, a question among this many last messages is too recent."""
 
 
 def find_questions(channels: Sequence[Links]) -> Iterator[Question]:
     """Yield each channel's questions, in the order in which their threads opened."""
     channels = [links for links in channels if len(links)]
     times = [_times(links) for links in channels]
-    for links, own, end in zip(channels, times, _ends(channels, times), strict=True):
+    for links, own, end in zip(channels, times, _export_ends(channels, times), strict=True):
         waits: list[int] = []
         for root, thread in zip(np.unique(links.threads), links.threads_in_order(), strict=True):
             if np.isnan(own[root]):
-                recent = len(links) - root <= _PATIENCE_IN_MESSAGES
+                recent = len(links) - root <= _MIN_WAIT_MESSAGES
             else:
                 # Nine in ten of the channel's earlier answers came within this time.
                 usual = waits[len(waits) * 9 // 10] if waits else 0
-                recent = end - own[root] < max(usual, _LEAST_PATIENCE)
+                recent = end - own[root] < max(usual, _MIN_WAIT_SECONDS)
             if question := question_of(thread, recent=bool(recent)):
                 if question.wait_seconds is not None:
                     insort(waits, question.wait_seconds)
@@ -50,7 +50,7 @@ def question_of(thread: Thread, *, recent: bool = False) -> Question | None:
         recent: The thread opened near the end of the log.
     """
     records = thread.messages
-    asking = _asking(records)
+    asking = _question_positions(records)
     if not asking:
         return None
     first, rest = records[asking[0]], records[asking[-1] + 1 :]
@@ -60,7 +60,7 @@ def question_of(thread: Thread, *, recent: bool = False) -> Question | None:
         if reply.kind not in SPOKEN or reply.bot:
             continue
         words = cues.wording(reply.text, (*reply.mentions, first.speaker))
-        if _who(reply) != _who(first):
+        if _speaker_key(reply) != _speaker_key(first):
             if not cues.only_reacts(words):
                 answers.append(at)
         elif (said := cues.outcome(words, after_answer=bool(answers))) is not None:
@@ -84,7 +84,7 @@ def question_of(thread: Thread, *, recent: bool = False) -> Question | None:
     )
 
 
-def _asking(records: Sequence[Record]) -> list[int]:
+def _question_positions(records: Sequence[Record]) -> list[int]:
     """Return the positions of the opening turn's messages, up to the one that asks; else none."""
     said = (
         (at, words)
@@ -95,7 +95,7 @@ def _asking(records: Sequence[Record]) -> list[int]:
     opener = next((record for record in records if record.kind in SPOKEN), None)
     if opener is None or opener.bot:
         return []
-    own = takewhile(lambda each: _who(records[each[0]]) == _who(opener), said)
+    own = takewhile(lambda each: _speaker_key(records[each[0]]) == _speaker_key(opener), said)
     turn = list(islice(own, _OPENING_TURN))
     for length, (_, words) in enumerate(turn, 1):
         if cues.asks(words):
@@ -103,7 +103,7 @@ def _asking(records: Sequence[Record]) -> list[int]:
     return []
 
 
-def _who(record: Record) -> str:
+def _speaker_key(record: Record) -> str:
     return record.speaker_id or record.speaker
 
 
@@ -113,11 +113,11 @@ def _times(links: Links) -> NDArray[np.float64]:
     return np.fromiter((np.nan if each is None else each for each in seconds), float, len(links))
 
 
-def _ends(channels: Sequence[Links], times: Sequence[NDArray[np.float64]]) -> list[float]:
-    """Return when the record of each channel ends.
+def _export_ends(channels: Sequence[Links], times: Sequence[NDArray[np.float64]]) -> list[float]:
+    """Return the time up to which each channel was exported.
 
-    A quiet channel's last message may be long before the end of the export, which the channels
-    that were live at the same time give away.
+    A quiet channel's last message may be long before that time, so the latest message of any
+    channel that had started by then is used instead.
     """
     starts = np.array([np.fmin.reduce(own) for own in times])
     ends = np.array([np.fmax.reduce(own) for own in times])

@@ -5,13 +5,16 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 Tally = Mapping[str, float]
+"""The counts of one log, by name, from which metrics are computed."""
+
 Figures = dict[str, float]
+"""Metrics by name, as percentages."""
 
 _RESAMPLES = 2000
 
 
 def pooled(tallies: Sequence[Tally]) -> Tally:
-    """Add up the logs' tallies, in the counts that all of them have."""
+    """Add up the logs' tallies. A count that some log lacks is left out."""
     names = [name for name in tallies[0] if all(name in tally for tally in tallies)]
     return {name: sum(tally[name] for tally in tallies) for name in names}
 
@@ -19,7 +22,7 @@ def pooled(tallies: Sequence[Tally]) -> Tally:
 def intervals(
     tallies: Sequence[Tally], figures: Callable[[Tally], Figures]
 ) -> dict[str, tuple[float, float]]:
-    """Return each figure's 95% interval, from drawing as many logs again with replacement."""
+    """Return each figure's 95% interval, by a bootstrap over the logs."""
     names = list(pooled(tallies))
     table = np.array([[tally[name] for name in names] for tally in tallies], np.float64)
     chance = np.random.default_rng(0)

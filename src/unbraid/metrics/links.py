@@ -13,7 +13,7 @@ def link_scores(gold: Parents, predicted: Parents) -> Figures:
 
 
 def link_tally(gold: Parents, predicted: Parents, threads: Sequence[Hashable]) -> Tally:
-    """Count the right links, the messages given only true parents, and threads where all are."""
+    """Count the right links, the messages with no wrong link, and the threads with one."""
     pairs = [(set(true), set(said)) for true, said in zip(gold, predicted, strict=True)]
     right = [said <= true for true, said in pairs]
     spoiled = {thread for thread, is_right in zip(threads, right, strict=True) if not is_right}

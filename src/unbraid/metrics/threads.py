@@ -74,7 +74,8 @@ def _best_pairing(rows: Indexes, columns: Indexes, overlap: Indexes) -> int:
     from scipy.sparse import csr_array, eye_array, hstack
     from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
-    # The solver pairs every row, so each gets a spare column; 1 is added as 0 means no edge.
+    # The solver must pair every row, so each row gets a spare column of its own. Every weight is
+    # raised by 1, since the solver reads a weight of 0 as a missing edge.
     table = csr_array((overlap + 1.0, (rows.astype(np.int32), columns.astype(np.int32))))
     padded = hstack([table, eye_array(table.shape[0])], format="csr")
     paired = min_weight_full_bipartite_matching(padded, maximize=True)

@@ -46,7 +46,7 @@ def _head(scores: Scores, count: int) -> Scores:
 
 
 def average(members: Sequence[Scores]) -> Scores:
-    """Average scores of the same messages. A member gives 0 to a parent that it did not weigh."""
+    """Average scores of the same messages. A candidate that a member lacks counts as 0."""
     first, count = members[0].first, len(members[0])
     children = np.concatenate([each.children for each in members])
     parents = np.concatenate([each.parents for each in members])
@@ -93,7 +93,7 @@ def _by_votes(parents: list[int]) -> list[int]:
 
 def _in_agreed_thread(choices: Sequence[Indexes], first: int) -> NDArray[np.bool_]:
     roots = np.stack([_roots(parents, first) for parents in choices], axis=1)
-    # Where models differ on a message's root, each of those roots is of a disputed thread.
+    # If the models put a message in different threads, all of those threads are disputed.
     disputed = roots[(roots != roots[:, :1]).any(axis=1)]
     return ~np.isin(roots[:, 0], disputed)
 

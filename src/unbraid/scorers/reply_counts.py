@@ -14,13 +14,13 @@ from unbraid.core.scores import Floats, Indexes, Scores
 from unbraid.scorers.folder import save_model
 
 Counter = Callable[[Scores, Sequence[Message]], Indexes]
-"""Gives a count for every message of a channel up to the last that is scored."""
+"""Estimates the number of replies to each message of a channel, up to the last scored one."""
 
 _Finite = Annotated[float, msgspec.Meta(ge=-sys.float_info.max, le=sys.float_info.max)]
 
 
 class Rule(msgspec.Struct, frozen=True):
-    """Rounds `alpha * S + beta`, where S is all the probability that a message receives."""
+    """Estimates a count as `alpha * S + beta`, rounded, where S is what `received` returns."""
 
     alpha: _Finite
     beta: _Finite
@@ -43,9 +43,10 @@ def received(scores: Scores) -> NDArray[np.floating[Any]]:
 
 
 def count_features(scores: Scores, window: int) -> Floats:
-    """Return what each message receives from itself and each of the next ones, then the sum.
+    """Return the probabilities with which each message is chosen as a parent.
 
-    The shape is (messages, window + 1). The sum includes messages beyond the window.
+    The shape is (messages, window + 1). Column k is the probability that the message k places
+    later chooses it. The last column is the sum over all messages, those beyond the window too.
     """
     table = np.zeros((scores.first + len(scores), window + 1), np.float32)
     distances = scores.children - scores.parents

@@ -74,4 +74,4 @@ def certain(first: int, chosen: Sequence[int]) -> Scores:
 
 
 _NEVER = -30.0
-"""A log-probability that rounds to 0, and is finite so that sums stay numbers."""
+"""The log of a probability that rounds to 0. It is not -inf, which could turn sums into NaN."""

@@ -30,7 +30,7 @@ def write(channels: Sequence[Links], folder: Path) -> None:
     # ConvoKit opens its files in the locale's encoding, so they are kept to ASCII.
     with (folder / "utterances.jsonl").open("w", encoding="ascii") as file:
         for links in channels:
-            # An id must be unique in the whole corpus.
+            # ConvoKit needs ids that are unique across channels, so the channel is prefixed.
             prefix = f"{links.channel.name}/" if len(channels) > 1 else ""
             about = {"meta": {"channel": links.channel.name}, "vectors": []}
             for utterance in _utterances(links, prefix, speakers):

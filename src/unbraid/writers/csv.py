@@ -10,7 +10,7 @@ from unbraid.core.links import Links, columns_of, records_of
 from unbraid.writers.display import many_lines
 from unbraid.writers.jsonl import encode
 
-# Some spreadsheets skip leading space, and some take the full-width signs too.
+# A spreadsheet runs such a cell as a formula. Some skip leading space or take full-width signs.
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|\t")
 _INTEGER = re.compile(r"-[0-9]+")
 

@@ -1,4 +1,4 @@
-"""Keeping an output from taking the place of its input."""
+"""Refusing to write an output over one of the command's inputs."""
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""The summary of a run of questions: how many were answered, and how fast."""
+"""The last line of `unbraid questions`: how many were answered, and how fast."""
 
 from dataclasses import dataclass, field
 from statistics import median
@@ -8,8 +8,8 @@ from unbraid.writers.display import counted, duration
 
 
 @dataclass
-class Tally:
-    """Counts questions as they go by. Those too recent to tell are not in the answer rate."""
+class QuestionSummary:
+    """Counts questions as they are written. The answer rate leaves out too recent ones."""
 
     asked: int = 0
     answered: int = 0
@@ -17,7 +17,7 @@ class Tally:
     waits: list[int] = field(default_factory=list)
 
     def count(self, question: Question) -> Question:
-        """Count a question in, and return it."""
+        """Add a question to the counts, and return it so that this can be used with `map`."""
         self.asked += 1
         self.answered += question.answered
         self.too_recent += question.too_recent

@@ -16,7 +16,7 @@ class Screen:
 
     @classmethod
     def of(cls, file: BinaryIO) -> "Screen":
-        """Look at the file, and heed NO_COLOR and FORCE_COLOR."""
+        """Detect whether the file is a terminal. NO_COLOR and FORCE_COLOR override its colour."""
         terminal = file.isatty()
         wanted = os.environ.get("FORCE_COLOR") or (terminal and os.environ.get("TERM") != "dumb")
         try:

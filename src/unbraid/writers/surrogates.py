@@ -1,4 +1,4 @@
-"""Making text that holds half a surrogate pair fit for UTF-8, which Arrow insists on."""
+"""Replacing lone surrogates, which JSON allows but Arrow refuses since they are not UTF-8."""
 
 import re
 from typing import Any

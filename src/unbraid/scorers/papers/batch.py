@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from unbraid.core.scores import Indexes
 
 Text = Any
-"""A message as a reader prepared it: its token ids, or its pooled word vectors."""
+"""A message as a pair encoder prepared it: its token ids, or its pooled word vectors."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +20,7 @@ class Example:
     Attributes:
         index: The message's place in its log.
         others: Places in the log: any later messages, the message itself, then earlier ones.
-        texts: Of the whole log; shared by its examples.
+        texts: Every message of the log. All the log's examples share this one list.
         features: Shape (len(others), features), with zeros for later messages.
     """
 
@@ -39,7 +39,7 @@ class Batch:
         messages: Each example's message, as an index into `texts`.
         rows: The example that each pair belongs to.
         others: The other message of each pair, as an index into `texts`.
-        distances: How far back that message is: 0 for the message itself, less for later ones.
+        distances: How far back that message is: 0 for the message itself, negative if later.
         features: Shape (pairs, features).
     """
 

@@ -13,16 +13,21 @@ from unbraid.core.messages import Message
 from unbraid.core.scores import Floats, Indexes, Scores
 from unbraid.scorers.folder import read_weights, save_model
 from unbraid.scorers.papers.features.lines import line_of
-from unbraid.scorers.papers.pretrained import describe_encoder, rebuild_encoder
+from unbraid.scorers.papers.pretrained import rebuild_encoder, save_encoder_config
 from unbraid.scorers.papers.transformer import Transformer
-from unbraid.scorers.papers.weights import arrays_of, checked_folder, load_arrays, ready
+from unbraid.scorers.papers.weights import (
+    arrays_of,
+    explaining_damage,
+    load_arrays,
+    prepare_to_predict,
+)
 from unbraid.scorers.reply_counts import count_features, rounded
 
 _BLOCK = 256
 
 
 class CountNetwork(nn.Module):
-    """Two ReLU layers over what a message receives and, with an encoder, over its text."""
+    """Two ReLU layers over a message's `count_features` and, with an encoder, its text."""
 
     def __init__(self, encoder: Transformer | None, window: int, width: int, tokens: int) -> None:
         super().__init__()
@@ -47,7 +52,7 @@ class CountNetwork(nn.Module):
 
     def count(self, scores: Scores, messages: Sequence[Message]) -> Indexes:
         """Estimate the counts of one channel."""
-        ready(self)
+        prepare_to_predict(self)
         features = count_features(scores, self.window)
         estimates = np.zeros(len(features), np.float32)
         for start in range(scores.parents.min(), len(features), _BLOCK):
@@ -61,13 +66,13 @@ class CountNetwork(nn.Module):
         config = {"sizes": sizes, "reads_text": self.encoder is not None}
         with whole_folder(folder) as draft:
             if self.encoder:
-                describe_encoder(draft / "encoder", self.encoder.model, self.encoder.tokenizer)
+                save_encoder_config(draft / "encoder", self.encoder.model, self.encoder.tokenizer)
             save_model(draft, "count-network", config, arrays_of(self))
 
     @classmethod
     def load(cls, folder: Path, config: Mapping[str, Any]) -> "CountNetwork":
         """Read what `save` wrote."""
-        with checked_folder(folder):
+        with explaining_damage(folder):
             encoder = None
             if config["reads_text"]:
                 encoder = Transformer(*rebuild_encoder(folder / "encoder"))

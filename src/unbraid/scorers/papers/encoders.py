@@ -1,4 +1,7 @@
-"""The parts that read the text of a pair of messages into one vector."""
+"""The encoders that turn the text of a pair of messages into one vector.
+
+A design chooses one with its setting `reader`.
+"""
 
 import re
 from abc import ABC, abstractmethod
@@ -22,7 +25,7 @@ _WORD = re.compile(r"<user>|\w+(?:'\w+)?|[^\w\s]")
 _DIGIT = re.compile(r"\d")
 
 
-class Reader(nn.Module, ABC):
+class PairEncoder(nn.Module, ABC):
     """Gives each pair of a batch a vector of `width` numbers."""
 
     width: int
@@ -41,7 +44,7 @@ def words_of(message: Message) -> list[str]:
     return _WORD.findall(_DIGIT.sub("0", _ADDRESS.sub("<user>", message.text.lower())))
 
 
-class WordReader(Reader):
+class WordVectorEncoder(PairEncoder):
     """The maximum and the mean of the fixed word vectors of both messages (Kummerfeld et al.)."""
 
     vectors: Tensor
@@ -70,8 +73,8 @@ class WordReader(Reader):
         return torch.from_numpy(np.array(batch.texts)[pairs]).flatten(1).to(self.vectors.device)
 
 
-class TransformerReader(Reader):
-    """Reads each message as `<speaker> text` with a Hugging Face encoder."""
+class TransformerPairEncoder(PairEncoder):
+    """Encodes each message as `<speaker> text` with a Hugging Face encoder."""
 
     def __init__(self, design: Design, encoder: Transformer) -> None:
         super().__init__(design)
@@ -82,7 +85,7 @@ class TransformerReader(Reader):
         return self.encoder.tokenize(list(map(line_of, messages)), self.design.message_tokens)
 
 
-class CrossReader(TransformerReader):
+class CrossEncoder(TransformerPairEncoder):
     """Encodes `[CLS] message [SEP] candidate [SEP]` (DialBERT eq. 3 and 4, Findings eq. 5)."""
 
     def forward(self, batch: Batch) -> Tensor:
@@ -92,7 +95,7 @@ class CrossReader(TransformerReader):
         return self.encoder(inputs, pooler=self.design.pooling == "pooler")
 
 
-class PolyReader(TransformerReader):
+class PolyEncoder(TransformerPairEncoder):
     """The Poly-encoder of Humeau et al., which encodes message and candidate apart.
 
     A pair's vector is the element-wise product of the two sides: its sum is their dot product.
@@ -104,18 +107,18 @@ class PolyReader(TransformerReader):
         self.codes = nn.Parameter(torch.randn(design.codes, self.width) * self.width**-0.5)
 
     def forward(self, batch: Batch) -> Tensor:
-        views = self.read_messages([batch.texts[at] for at in batch.messages])
-        candidates = self.read_candidates(batch.texts)[torch.from_numpy(batch.others)]
+        views = self.encode_messages([batch.texts[at] for at in batch.messages])
+        candidates = self.encode_candidates(batch.texts)[torch.from_numpy(batch.others)]
         padded = pad_sequence(list(candidates.split(batch.counts)), batch_first=True)
         products = attend(views, padded)
         return torch.cat([row[:count] for row, count in zip(products, batch.counts, strict=True)])
 
-    def read_messages(self, texts: Sequence[Tokens]) -> Tensor:
+    def encode_messages(self, texts: Sequence[Tokens]) -> Tensor:
         """Let each code attend over each message's tokens: shape (messages, codes, width)."""
         states = self.encoder.states([self.encoder.frame(text) for text in texts])
         return torch.stack([(self.codes @ each.T).softmax(-1) @ each for each in states])
 
-    def read_candidates(self, texts: Sequence[Tokens]) -> Tensor:
+    def encode_candidates(self, texts: Sequence[Tokens]) -> Tensor:
         """Return one vector for each candidate: shape (candidates, width)."""
         return self.candidates([self.candidates.frame(text) for text in texts])
 

@@ -1,7 +1,7 @@
 """The parts that turn the vectors of pairs into scores.
 
-Each takes `vectors`, shape (pairs, width), and `pivots`: for each pair, the place in `vectors`
-of its message paired with itself.
+Each takes `vectors`, shape (pairs, width), and `self_pairs`, which gives for each pair the row
+of `vectors` in which its message is paired with itself.
 """
 
 from typing import Any
@@ -13,13 +13,13 @@ from unbraid.scorers.papers.design import Design
 
 
 class LinearHead(nn.Module):
-    """Findings eq. 5."""
+    """One linear layer (Findings eq. 5)."""
 
     def __init__(self, width: int, design: Design) -> None:
         super().__init__()
         self.score = nn.Linear(width, 1)
 
-    def forward(self, vectors: Tensor, pivots: Tensor) -> Tensor:
+    def forward(self, vectors: Tensor, self_pairs: Tensor) -> Tensor:
         return self.score(vectors).squeeze(-1)
 
 
@@ -39,22 +39,22 @@ class _Softsign(torch.autograd.Function):
 
 
 class SoftsignHead(nn.Module):
-    """Findings eq. 8 to 10, and the feedforward model of Kummerfeld et al."""
+    """Two softsign layers and a sum (Findings eq. 8 to 10, and Kummerfeld et al.)."""
 
     def __init__(self, width: int, design: Design) -> None:
         super().__init__()
         self.first = nn.Linear(width, design.head_width)
         self.second = nn.Linear(design.head_width, design.head_width)
 
-    def forward(self, vectors: Tensor, pivots: Tensor) -> Tensor:
-        # Half-precision kernels are compiled for each shape, so the shapes are kept few.
+    def forward(self, vectors: Tensor, self_pairs: Tensor) -> Tensor:
+        # Half-precision kernels are compiled for each shape, so pad to a multiple of 64 rows.
         padded = nn.functional.pad(vectors, (0, 0, 0, -len(vectors) % 64))
         hidden = _Softsign.apply(self.second(_Softsign.apply(self.first(padded))))
         return hidden.sum(-1, dtype=torch.float32)[: len(vectors)]
 
 
 class HeuristicHead(nn.Module):
-    """DialBERT eq. 7 to 10, then the layer to one score that the paper leaves unsaid."""
+    """DialBERT eq. 7 to 10, then the layer to one score that the paper omits."""
 
     def __init__(self, width: int, design: Design) -> None:
         super().__init__()
@@ -62,19 +62,19 @@ class HeuristicHead(nn.Module):
         self.dropout = nn.Dropout(design.dropout)
         self.score = nn.Linear(design.head_width, 1)
 
-    def forward(self, vectors: Tensor, pivots: Tensor) -> Tensor:
-        target = vectors[pivots]
+    def forward(self, vectors: Tensor, self_pairs: Tensor) -> Tensor:
+        target = vectors[self_pairs]
         compared = torch.cat([target, vectors, target * vectors, target - vectors], -1)
         return self.score(self.dropout(self.dense(compared).tanh())).squeeze(-1)
 
 
 class SumHead(nn.Module):
-    """Ends the Poly-encoder's dot product."""
+    """Sums the Poly-encoder's element-wise products, which completes its dot product."""
 
     def __init__(self, width: int, design: Design) -> None:
         super().__init__()
 
-    def forward(self, vectors: Tensor, pivots: Tensor) -> Tensor:
+    def forward(self, vectors: Tensor, self_pairs: Tensor) -> Tensor:
         return vectors.sum(-1)
 
 

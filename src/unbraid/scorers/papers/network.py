@@ -1,4 +1,4 @@
-"""Reader, features, context layer and head, joined as a design says."""
+"""The network of a design: its pair encoder, features, context layer and head."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from torch.nn.utils.rnn import pack_sequence, unpack_sequence
 
 from unbraid.scorers.papers.batch import Batch
 from unbraid.scorers.papers.design import Design
-from unbraid.scorers.papers.encoders import Reader
+from unbraid.scorers.papers.encoders import PairEncoder
 from unbraid.scorers.papers.features.names import NAMES, TIME_NAMES
 from unbraid.scorers.papers.heads import HEADS
 
@@ -34,11 +34,12 @@ class BiLstm(nn.Module):
 class Network(nn.Module):
     """Scores each message's candidates."""
 
-    def __init__(self, design: Design, reader: Reader | None) -> None:
+    def __init__(self, design: Design, pair_encoder: PairEncoder | None) -> None:
         super().__init__()
         self.design = design
-        self.reader = reader
-        width = reader.width if reader else 0
+        # Saved weights are named after this attribute, so renaming it would break model folders.
+        self.reader = pair_encoder
+        width = pair_encoder.width if pair_encoder else 0
         # Findings eq. 6.
         self.reduce = nn.Linear(width, design.reduce_to) if design.reduce_to else nn.Identity()
         width = (design.reduce_to or width) + len(FEATURE_NAMES[design.features])
@@ -57,8 +58,8 @@ class Network(nn.Module):
             vectors = torch.cat([self.reduce(self.reader(batch)), vectors], 1)  # Findings eq. 7.
         if self.context:
             vectors = self.context(vectors, batch.counts)
-        pivots = torch.from_numpy(np.flatnonzero(batch.distances == 0)[batch.rows])
-        scores = self.head(self.dropout(vectors), pivots).float()
+        self_pairs = torch.from_numpy(np.flatnonzero(batch.distances == 0)[batch.rows])
+        scores = self.head(self.dropout(vectors), self_pairs).float()
 
         # Later messages are context only: they can never be chosen.
         past = np.flatnonzero(batch.distances >= 0)

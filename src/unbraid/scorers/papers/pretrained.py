@@ -31,7 +31,7 @@ def fetch_encoder(name: str, *, auto: str = "AutoModel") -> tuple[Any, Any]:
 
 
 def rebuild_encoder(folder: Path) -> tuple[Any, Any]:
-    """Return an encoder with random weights, and its tokenizer, from `describe_encoder`'s files."""
+    """Return an encoder with random weights, and its tokenizer, from a model folder."""
     with _transformers(str(folder), "The model folder is damaged: train it again.") as library:
         if not folder.is_dir():
             raise FileNotFoundError("no such folder")
@@ -40,8 +40,8 @@ def rebuild_encoder(folder: Path) -> tuple[Any, Any]:
         return model.to(torch.float32), _tokenizer(library, str(folder))
 
 
-def describe_encoder(folder: Path, model: Any, tokenizer: Any) -> None:
-    """Write all of an encoder but its weights."""
+def save_encoder_config(folder: Path, model: Any, tokenizer: Any) -> None:
+    """Write an encoder's configuration and tokenizer, without its weights."""
     model.config.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
 
@@ -63,7 +63,7 @@ def _tokenizer(library: Any, name: str) -> Any:
 
 @contextmanager
 def _transformers(name: str, advice: str) -> Iterator[Any]:
-    """Give the library with its bars and reports turned off, and explain its failures."""
+    """Yield `transformers` with its logging off, and turn its failures into a ModelError."""
     library = require("transformers", extra="train", purpose=f"The encoder {name}")
     logging = library.utils.logging
     verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()

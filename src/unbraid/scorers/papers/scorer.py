@@ -14,12 +14,22 @@ from unbraid.core.scores import Scores
 from unbraid.scorers.folder import read_weights, save_model
 from unbraid.scorers.papers.batch import Batch
 from unbraid.scorers.papers.design import Design
-from unbraid.scorers.papers.encoders import CrossReader, PolyReader, Reader, WordReader
+from unbraid.scorers.papers.encoders import (
+    CrossEncoder,
+    PairEncoder,
+    PolyEncoder,
+    WordVectorEncoder,
+)
 from unbraid.scorers.papers.network import FEATURE_NAMES, Network
 from unbraid.scorers.papers.prepared import PreparedLog
-from unbraid.scorers.papers.pretrained import describe_encoder, rebuild_encoder
+from unbraid.scorers.papers.pretrained import rebuild_encoder, save_encoder_config
 from unbraid.scorers.papers.transformer import Transformer
-from unbraid.scorers.papers.weights import arrays_of, checked_folder, load_arrays, ready
+from unbraid.scorers.papers.weights import (
+    arrays_of,
+    explaining_damage,
+    load_arrays,
+    prepare_to_predict,
+)
 
 
 class PaperScorer:
@@ -32,7 +42,7 @@ class PaperScorer:
         """Yield the scores of `messages[first:]`, a block at a time."""
         if first >= len(messages):
             return
-        ready(self.network)
+        prepare_to_predict(self.network)
         log = PreparedLog(self.network, messages, first)
         # A cross-encoder is slow, so its blocks are short enough to keep a progress bar moving.
         step = 8 if self.network.design.reader == "cross" else 64
@@ -44,40 +54,44 @@ class PaperScorer:
 
     def save(self, folder: Path) -> None:
         """Write a model folder that needs no download to load."""
-        design, reader = self.network.design, self.network.reader
+        design, pair_encoder = self.network.design, self.network.reader
         config: dict[str, Any] = {"design": msgspec.structs.asdict(design)}
         config["features"] = list(FEATURE_NAMES[design.features])
         with whole_folder(folder) as draft:
-            if isinstance(reader, WordReader):
-                config["words"] = reader.words
-            elif isinstance(reader, CrossReader | PolyReader):
-                describe_encoder(draft / "encoder", reader.encoder.model, reader.encoder.tokenizer)
+            if isinstance(pair_encoder, WordVectorEncoder):
+                config["words"] = pair_encoder.words
+            elif isinstance(pair_encoder, CrossEncoder | PolyEncoder):
+                save_encoder_config(
+                    draft / "encoder", pair_encoder.encoder.model, pair_encoder.encoder.tokenizer
+                )
             save_model(draft, "paper", config, arrays_of(self.network))
 
     @classmethod
     def load(cls, folder: Path, config: Mapping[str, Any]) -> "PaperScorer":
         """Read what `save` wrote."""
         weights = read_weights(folder)
-        with checked_folder(folder):
+        with explaining_damage(folder):
             design = msgspec.convert(config["design"], Design)
             if conflict := design.conflict():
                 raise ValueError(conflict)
             if odd := set(config["features"]) ^ set(FEATURE_NAMES[design.features]):
                 raise ValueError(f"the feature {min(odd)} is not in both it and this unbraid")
-            reader: Reader | None = None
+            pair_encoder: PairEncoder | None = None
             if design.transformer:
-                reader = transformer_reader(design, *rebuild_encoder(folder / "encoder"))
+                pair_encoder = transformer_pair_encoder(
+                    design, *rebuild_encoder(folder / "encoder")
+                )
             elif design.reader == "words":
                 blank = torch.zeros(len(config["words"]), weights["reader.vectors"].shape[1])
-                reader = WordReader(design, config["words"], blank)
-            network = Network(design, reader)
+                pair_encoder = WordVectorEncoder(design, config["words"], blank)
+            network = Network(design, pair_encoder)
             load_arrays(network, weights)
         return cls(network)
 
 
-def transformer_reader(design: Design, model: Any, tokenizer: Any) -> Reader:
-    """Build the design's reader around an encoder."""
+def transformer_pair_encoder(design: Design, model: Any, tokenizer: Any) -> PairEncoder:
+    """Build the cross-encoder or Poly-encoder that the design names around a transformer."""
     encoder = Transformer(model, tokenizer)
     if design.reader == "cross":
-        return CrossReader(design, encoder)
-    return PolyReader(design, encoder, Transformer(copy.deepcopy(model), tokenizer))
+        return CrossEncoder(design, encoder)
+    return PolyEncoder(design, encoder, Transformer(copy.deepcopy(model), tokenizer))

@@ -27,7 +27,7 @@ class Transformer(nn.Module):
         self.model = model
         self.tokenizer = tokenizer
         self.width: int = model.config.hidden_size
-        # RoBERTa and its kin keep two positions for themselves.
+        # RoBERTa and similar models reserve two of their positions.
         self.longest: int = getattr(model.config, "max_position_embeddings", 514) - 2
         self._segmented = getattr(model.config, "type_vocab_size", 1) > 1
         self._templates = {1: _template(tokenizer, "a"), 2: _template(tokenizer, "a", "a")}
@@ -83,7 +83,7 @@ class Transformer(nn.Module):
         return length_groups(list(map(self._padded_length, inputs)), budget)
 
     def _padded_length(self, framed: Framed) -> int:
-        # Half-precision kernels are compiled for each shape, so the shapes are kept few.
+        # Half-precision kernels are compiled for each shape, so pad to a multiple of 8 tokens.
         return min(self.longest, len(framed.ids) + -len(framed.ids) % 8)
 
     def forward(self, inputs: Sequence[Framed], *, pooler: bool = False) -> Tensor:

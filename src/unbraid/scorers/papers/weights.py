@@ -12,13 +12,13 @@ import torch
 from unbraid.core.errors import ModelError
 
 
-def ready(module: torch.nn.Module) -> None:
-    """Make a network ready to predict, on a CUDA device if there is one."""
+def prepare_to_predict(module: torch.nn.Module) -> None:
+    """Turn dropout off, and move the network to a CUDA device if there is one."""
     module.eval().to("cuda" if torch.cuda.is_available() else "cpu")
 
 
 @contextmanager
-def checked_folder(folder: Path) -> Iterator[None]:
+def explaining_damage(folder: Path) -> Iterator[None]:
     """Explain any failure to build a network from a folder's config and weights."""
     try:
         yield

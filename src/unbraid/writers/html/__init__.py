@@ -19,7 +19,7 @@ from unbraid.core.links import Links
 from unbraid.writers.display import DOUBTFUL, day, many_lines, one_line
 from unbraid.writers.jsonl import encode
 
-# They run as one module, in this order.
+# These scripts are joined into one module, in this order.
 _SCRIPTS = "text chat virtual-list margin log thread-list timeline app"
 _NOTEBOOK_LIMIT = 2_000
 
@@ -45,7 +45,7 @@ def write(channels: Sequence[Links], file: BinaryIO, *, limit: int | None = None
 
 
 def notebook_frame(channels: Sequence[Links]) -> str:
-    """Return the start of the page in a frame, which keeps it and the notebook apart."""
+    """Return the start of the page in an iframe, which isolates it from the notebook."""
     page = io.BytesIO()
     write(channels, page, limit=_NOTEBOOK_LIMIT)
     frame = (

@@ -20,7 +20,8 @@ class Speaker(NamedTuple):
     """Someone who spoke.
 
     Attributes:
-        latest: The index of their latest message; `turn` counts spoken ones only.
+        latest: The index of their latest message.
+        turn: How many spoken messages came before that one.
     """
 
     key: str
@@ -30,12 +31,12 @@ class Speaker(NamedTuple):
 
 
 def speaker_key(message: Message) -> str:
-    """Return what tells the message's speaker from others; empty if it has none."""
+    """Return the speaker's id, else their name in lower case; empty if there is no speaker."""
     return message.speaker_id or message.speaker.lower()
 
 
 class Addressees:
-    """Follows the messages of one channel, in order."""
+    """Finds whom each message of one channel addresses. Messages must come in order."""
 
     def __init__(self) -> None:
         self._by_name: OrderedDict[str, Speaker] = OrderedDict()

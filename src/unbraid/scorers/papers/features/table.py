@@ -29,7 +29,7 @@ class FeatureTable:
         spoken = np.array([message.kind in SPOKEN for message in messages])
         finder = Addressees()
         addressed = [[each.key for each in finder.read(message)] for message in messages]
-        # A line without a speaker shares one with no other line.
+        # A line without a speaker gets its index as its key, so that it matches no other line.
         keys = [speaker_key(message) or at for at, message in enumerate(messages)]
         number = {key: at for at, key in enumerate(keys)}
         self._speakers = np.array([number[key] for key in keys])
@@ -120,7 +120,11 @@ class FeatureTable:
 
 
 class _Calls:
-    """Every time that one speaker addresses another, from (couple, message index)."""
+    """Records each message in which one speaker addresses another.
+
+    It is built from (couple, message index), where a couple is one number that stands for the
+    speaker and the addressee together.
+    """
 
     _TIMES = ("before", "candidate", "between", "message", "after")
 
@@ -130,7 +134,7 @@ class _Calls:
         self._keys = np.sort((ranks << 32) + indexes)
 
     def when(self, couples: Indexes, children: Indexes, parents: Indexes) -> dict[str, Column]:
-        """Say for each pair whether its couple has a call at each of five times."""
+        """Say whether each couple has a call before, at, between or after the two messages."""
         found = np.zeros((len(self._TIMES), len(couples)), np.bool_)
         ranks = np.searchsorted(self._couples, couples)
         rows = np.flatnonzero(np.append(self._couples, -1)[ranks] == couples)

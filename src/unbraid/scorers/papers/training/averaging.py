@@ -13,15 +13,15 @@ from unbraid.scorers.papers.network import Network
 from unbraid.scorers.papers.scorer import PaperScorer
 from unbraid.scorers.papers.weights import arrays_of, load_arrays
 
-# No weight depends on these.
-_FREE = {"window", "future", "message_tokens", "pair_tokens", "dropout"}
+# No weight's shape depends on these settings, so a trained model may have other values.
+_MAY_DIFFER = {"window", "future", "message_tokens", "pair_tokens", "dropout"}
 
 
 def start_from(folder: str, design: Design) -> Network:
     """Return a network of this design with the weights, and the vocabulary, of a trained one."""
     trained = _network_in(folder)
     for name, value in asdict(trained.design).items():
-        if name not in _FREE and value != getattr(design, name):
+        if name not in _MAY_DIFFER and value != getattr(design, name):
             raise ModelError(
                 f"{folder}: its {name} is {value!r}, not {getattr(design, name)!r}. "
                 "Give --init a model of the same recipe."

@@ -16,8 +16,8 @@ from unbraid.core.files import whole_file
 RECORD = "training.json"
 CHECKPOINT = "checkpoint.safetensors"
 
-# These say when to stop or where to run, so a run may resume with others.
-_FREE = {"minutes", "max_steps", "checkpoint_minutes", "device", "micro_batch", "precision"}
+# These say when to stop or where to run, so a run may resume with other values.
+_MAY_CHANGE = {"minutes", "max_steps", "checkpoint_minutes", "device", "micro_batch", "precision"}
 
 
 @dataclass
@@ -60,7 +60,7 @@ def finished_run(folder: Path, settings: Mapping[str, Any]) -> Run | None:
     changed = {name for name, value in settings.items() if run.settings.get(name) != value}
     if run.cut_short and changed & {"minutes", "max_steps"}:
         return None
-    return run if run.stopped_by and changed <= _FREE else None
+    return run if run.stopped_by and changed <= _MAY_CHANGE else None
 
 
 class Checkpoint:
@@ -104,7 +104,7 @@ class Checkpoint:
 
     def _check(self, before: Mapping[str, Any], now: Mapping[str, Any]) -> None:
         for name, value in now.items():
-            if name not in _FREE and before.get(name) != value:
+            if name not in _MAY_CHANGE and before.get(name) != value:
                 raise ModelError(
                     f"{self.path}: is of a run whose {name} was {before.get(name)!r}, not "
                     f"{value!r}. Delete it to start afresh, or give another folder with -o."

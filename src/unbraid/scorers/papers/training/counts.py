@@ -23,7 +23,7 @@ from unbraid.scorers.papers.training.task import Task
 from unbraid.scorers.papers.transformer import Transformer
 from unbraid.scorers.reply_counts import Rule, count_features, rounded
 
-# The paper prints "1, 1" for the second, in a series that rises by 0.2.
+# The paper prints the second alpha as "1, 1". The series rises by 0.2, so it is read as 1.1.
 ALPHAS = (0.9, 1.1, 1.3, 1.5, 1.7, 1.9)
 BETAS = (0.1, 0.2, 0.3, 0.4, 0.5)
 
@@ -48,13 +48,13 @@ def search_rule(
         true = [tuple(map(str, parents)) for gold in dev for parents in gold.parents.values()]
         return link_scores(true, said)["link_f1"]
 
-    def merit(rule: Rule) -> float:
+    def quality(rule: Rule) -> float:
         progress("Searching", len(found), len(ALPHAS) * len(BETAS))
         return link_f1(lambda each: match(each, rule(each)))
 
     found: dict[Rule, float] = {}
     for alpha, beta in product(ALPHAS, BETAS):
-        found[Rule(alpha, beta)] = merit(Rule(alpha, beta))
+        found[Rule(alpha, beta)] = quality(Rule(alpha, beta))
     best = max(found, key=found.__getitem__)
     best.save(folder)
     report(

@@ -12,8 +12,9 @@ class ThreadPool(NamedTuple):
     """The threads that a message might join (Findings 5.2.1).
 
     Attributes:
-        threads: The latest messages of each. The first is the message alone: a new thread.
-        answer: Which is right; None if the right one is not in the pool.
+        threads: Each thread's latest messages. The first holds only the message itself, and
+            stands for opening a new thread.
+        answer: The position of the true thread; None if it is not in the pool.
     """
 
     threads: list[tuple[int, ...]]
@@ -24,8 +25,8 @@ class Gold:
     """A log's links and threads.
 
     Attributes:
-        parents: Of each labelled message, earliest first, in the order of the log.
-        threads: Of each labelled message, and of each context message that one of them answers.
+        parents: Each labelled message's parents, earliest first. Keys are in the log's order.
+        threads: The thread of each labelled message, and of each context message they answer.
     """
 
     def __init__(self, labels: Labels) -> None:

@@ -13,7 +13,7 @@ from unbraid.core.errors import InputError
 from unbraid.core.progress import Progress
 from unbraid.core.scores import Indexes
 from unbraid.scorers.papers.batch import Batch, Example
-from unbraid.scorers.papers.encoders import CrossReader, PolyReader, attend
+from unbraid.scorers.papers.encoders import CrossEncoder, PolyEncoder, attend
 from unbraid.scorers.papers.features.names import NAMES
 from unbraid.scorers.papers.network import Network
 from unbraid.scorers.papers.prepared import PreparedLog
@@ -25,8 +25,8 @@ from unbraid.scorers.papers.training.task import Task
 
 # With `sample_far`, this many of the nearest candidates are always kept.
 _NEAR = 8
-# So are those with any of these features.
-_TIES = [
+# Candidates with any of these features are always kept too.
+_RELATED_FEATURES = [
     NAMES.index(name)
     for name in ("candidate_addresses_speaker", "message_addresses_candidate", "same_speaker")
 ]
@@ -38,7 +38,7 @@ class Item:
     """A labelled message.
 
     Attributes:
-        answers: How far back its parents are, of those in the window; the latest is last.
+        answers: The distance back to each of its parents in the window, the latest parent last.
     """
 
     gold: Gold
@@ -108,22 +108,22 @@ class LinkTask(Task):
         return self.network(Batch([item.example for item in items]))
 
     def _sampled_logits(self, items: Sequence[Item]) -> Tensor:
-        """Score a share of the unlikely candidates, each standing in for those left out."""
+        """Score a sample of the unlikely candidates, weighted up to make up for the rest."""
         share = self.objective.sample_far
         drawn = torch.rand(len(items), self.network.design.window).numpy() < share
-        stand_ins = np.zeros(drawn.shape, np.float32)
+        sampled = np.zeros(drawn.shape, np.float32)
         examples = []
         for row, item in enumerate(items):
             whole = item.example
-            sure = whole.features[:, _TIES].sum(axis=1) > 0
+            sure = whole.features[:, _RELATED_FEATURES].sum(axis=1) > 0
             sure[:_NEAR] = sure[item.answers] = True
             kept = sure | drawn[row, : len(sure)]
-            stand_ins[row, : len(sure)] = ~sure
+            sampled[row, : len(sure)] = ~sure
             examples.append(
                 replace(whole, others=whole.others[kept], features=whole.features[kept])
             )
         logits = self.network(Batch(examples))
-        return logits - torch.from_numpy(stand_ins).to(logits) * np.log(share)
+        return logits - torch.from_numpy(sampled).to(logits) * np.log(share)
 
     def _targets(self, items: Sequence[Item]) -> Tensor:
         targets = np.zeros((len(items), self.network.design.window), np.float32)
@@ -138,8 +138,8 @@ class LinkTask(Task):
         return torch.tensor([[thread == row[0] for thread in row] for row in threads])
 
     def _thread_loss(self, items: Sequence[Item]) -> Tensor | float:
-        reader = self.network.reader
-        assert isinstance(reader, CrossReader)
+        pair_encoder = self.network.reader
+        assert isinstance(pair_encoder, CrossEncoder)
         inputs, counts, answers = [], [], []
         for item in items:
             if item.pool is None or item.pool.answer is None:
@@ -148,23 +148,25 @@ class LinkTask(Task):
             for thread in item.pool.threads:
                 text = [token for at in thread for token in tokens[at]]
                 text = text[-self.objective.thread_tokens :]
-                inputs.append(reader.encoder.frame(text, tokens[item.example.index]))
+                inputs.append(pair_encoder.encoder.frame(text, tokens[item.example.index]))
             counts.append(len(item.pool.threads))
             answers.append(item.pool.answer)
         if not inputs:
             return 0.0
-        pools = self.thread_head(reader.encoder(inputs)).squeeze(-1).float().split(counts)
+        pools = self.thread_head(pair_encoder.encoder(inputs)).squeeze(-1).float().split(counts)
         return -sum(pool.log_softmax(0)[at] for pool, at in zip(pools, answers, strict=True))
 
     def _in_batch_loss(self, items: Sequence[Item]) -> Tensor:
-        reader = self.network.reader
-        assert isinstance(reader, PolyReader)
+        pair_encoder = self.network.reader
+        assert isinstance(pair_encoder, PolyEncoder)
         parents = [
             tuple(item.example.texts[item.example.index - item.answers[-1]]) for item in items
         ]
         columns = {text: column for column, text in enumerate(dict.fromkeys(parents))}
-        views = reader.read_messages([item.example.texts[item.example.index] for item in items])
-        candidates = reader.read_candidates([list(text) for text in columns])
+        views = pair_encoder.encode_messages(
+            [item.example.texts[item.example.index] for item in items]
+        )
+        candidates = pair_encoder.encode_candidates([list(text) for text in columns])
         logits = attend(views, candidates.expand(len(items), -1, -1)).sum(-1).float()
         labels = torch.tensor([columns[text] for text in parents], device=logits.device)
         return in_batch_loss(logits, labels)
@@ -187,7 +189,7 @@ class LinkTask(Task):
             "link_f1": 200 * sums["right"] / (self.dev_size + sums["links"]),
         }
 
-    def merit(self, figures: Mapping[str, float]) -> list[float]:
+    def quality(self, figures: Mapping[str, float]) -> list[float]:
         return [figures["recall_at_1"], -figures["loss"]]
 
     def pretrained(self) -> list[nn.Parameter]:

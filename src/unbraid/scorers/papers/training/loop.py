@@ -26,10 +26,10 @@ from unbraid.scorers.papers.transformer import Transformer
 
 @dataclass(frozen=True)
 class Job:
-    """Where and for whom a task is trained.
+    """Where a task is trained and saved, and where its progress is reported.
 
     Attributes:
-        settings: All that decides the result: a run resumes only with the same.
+        settings: Everything that decides the result. A checkpoint is compared with it.
     """
 
     folder: Path
@@ -133,7 +133,7 @@ class Loop:
         torch.manual_seed(int(entropy.generate_state(1)[0]))
 
         examples = self.examples()
-        pieces, counted = self.my_pieces(examples)
+        pieces, counted = self.own_micro_batches(examples)
         weight = counted * accelerator.num_processes / len(examples)
         total = 0.0
         for piece in pieces:
@@ -154,7 +154,8 @@ class Loop:
         self.optimizer.zero_grad()
 
         seconds = time.monotonic() - started
-        if self.device_type == "cpu":  # Waiting for a busy processor uses none of the budget.
+        if self.device_type == "cpu":
+            # Time spent waiting for a busy processor does not count toward `minutes`.
             seconds = min(seconds, time.process_time() - cpu_started)
         sums = self.sum_over_processes({"loss": total, "seconds": seconds})
         if not self.scaler.is_enabled():  # float16 expects overflows, and skips their steps.
@@ -166,7 +167,7 @@ class Loop:
     def evaluate(self) -> None:
         run, job = self.run, self.job
         self.task.eval()
-        pieces, counted = self.my_pieces(np.arange(self.task.dev_size))
+        pieces, counted = self.own_micro_batches(np.arange(self.task.dev_size))
         sums: Counter[str] = Counter()
         with torch.no_grad(), self.precision():
             for number, piece in enumerate(pieces, 1):
@@ -178,7 +179,8 @@ class Loop:
         self.check_finite(figures["loss"])
         run.evaluations.append({"step": run.steps, "examples": run.examples, **figures})
         better = run.steps > 0 and (
-            not run.best or self.task.merit(figures) > self.task.merit(run.evaluations[run.best])
+            not run.best
+            or self.task.quality(figures) > self.task.quality(run.evaluations[run.best])
         )
         if better:
             run.best = len(run.evaluations) - 1
@@ -188,10 +190,11 @@ class Loop:
         when = f"Epoch {run.steps / self.epoch_steps:.2f}, step {run.steps:,}"
         job.report(f"{when if run.steps else 'Untrained'}: dev {shown}{' (saved)' * better}")
 
-    def my_pieces(self, examples: Indexes) -> tuple[list[Indexes], bool]:
+    def own_micro_batches(self, examples: Indexes) -> tuple[list[Indexes], bool]:
         """Return this process's share in micro-batches, and whether it counts.
 
-        A process with no share must still take part, so it gets an example that does not count.
+        Every process must join each exchange of gradients, so one with no share is given an
+        example whose loss is multiplied by zero.
         """
         accelerator = self.job.accelerator
         mine = examples[accelerator.process_index :: accelerator.num_processes]

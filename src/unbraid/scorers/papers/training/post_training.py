@@ -45,7 +45,7 @@ def read_forum(path: Path) -> list[Exchange]:
 
 
 def exchanges_of(logs: Sequence[Gold]) -> list[Exchange]:
-    """Stand in for a forum: each labelled message that answers someone else, after its parent."""
+    """Return (parent, reply) for each labelled reply to someone else, in place of a forum."""
     pairs = (
         (gold.messages[parents[-1]], gold.messages[child])
         for gold in logs
@@ -71,8 +71,9 @@ class PostTrainingTask(Task):
             )
         self.encoder = Transformer(*fetch_encoder(name, auto="AutoModelForPreTraining"))
         tokenizer = self.encoder.tokenizer
-        self._words = [self.encoder.model.get_output_embeddings()]  # In a list: it has an owner.
-        if self._words[0] is None or tokenizer.mask_token_id is None:
+        # Kept in a list so that PyTorch does not register the encoder's output layer twice.
+        self._output_layer = [self.encoder.model.get_output_embeddings()]
+        if self._output_layer[0] is None or tokenizer.mask_token_id is None:
             raise ModelError(
                 f"{name}: is not a masked language model, so it cannot be post-trained. "
                 "Give another encoder, or --set post_train=false."
@@ -138,8 +139,8 @@ class PostTrainingTask(Task):
         return shown, answers
 
     def _predict(self, padded: dict[str, Tensor], masked: Tensor) -> tuple[Tensor, Tensor]:
-        # The layer to the vocabulary is costly, so it is given the masked places alone.
-        with self._words[0].register_forward_pre_hook(lambda _, states: states[0][masked]):
+        # The output layer is slow, so a hook passes it only the masked positions.
+        with self._output_layer[0].register_forward_pre_hook(lambda _, states: states[0][masked]):
             output = self.encoder.model(**padded, output_hidden_states=True)
         follows = output.get("seq_relationship_logits", output.get("sop_logits"))
         if follows is None:

@@ -30,13 +30,13 @@ class Task(nn.Module, ABC):
 
     @abstractmethod
     def save(self, folder: Path) -> None:
-        """Write the product of training."""
+        """Write the trained model, encoder or word vectors."""
 
     def figures(self, sums: Mapping[str, float]) -> dict[str, float]:
         """Turn the sums over all dev examples into figures to report."""
         return {name: value / self.dev_size for name, value in sums.items()}
 
-    def merit(self, figures: Mapping[str, float]) -> list[float]:
+    def quality(self, figures: Mapping[str, float]) -> list[float]:
         """Return what early stopping compares, in order of importance. More is better."""
         return [-figures["loss"]]
 

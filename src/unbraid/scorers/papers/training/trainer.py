@@ -10,10 +10,10 @@ import torch
 from unbraid.core.errors import InputError, ModelError, OutputError
 from unbraid.core.labels import Labels
 from unbraid.core.progress import Progress, silent
-from unbraid.scorers.papers.encoders import Reader, WordReader
+from unbraid.scorers.papers.encoders import PairEncoder, WordVectorEncoder
 from unbraid.scorers.papers.network import Network
 from unbraid.scorers.papers.pretrained import fetch_encoder
-from unbraid.scorers.papers.scorer import transformer_reader
+from unbraid.scorers.papers.scorer import transformer_pair_encoder
 from unbraid.scorers.papers.training.averaging import average_models, start_from
 from unbraid.scorers.papers.training.checkpoint import CHECKPOINT, Run, finished_run
 from unbraid.scorers.papers.training.counts import CountTask, search_rule
@@ -131,20 +131,22 @@ class _Trainer:
         if design.reader == "words" and not vectors:
             vectors = self.first_stage("glove", recipe, job, "vector_width")
 
-        torch.manual_seed(job.seed)  # Again, since a resumed run skips the first stage.
-        reader: Reader | None = None
+        # Seeded again so that a resumed run, which skips the first stage, draws the same numbers.
+        torch.manual_seed(job.seed)
+        pair_encoder: PairEncoder | None = None
         if design.transformer:
-            reader = transformer_reader(design, *fetch_encoder(encoder))
+            pair_encoder = transformer_pair_encoder(design, *fetch_encoder(encoder))
         elif design.reader == "words":
             used = {word for words in sentences_of(self.data) for word in words}
-            reader = WordReader(design, *read_vectors(Path(vectors), used))
-        return Network(design, reader)
+            pair_encoder = WordVectorEncoder(design, *read_vectors(Path(vectors), used))
+        return Network(design, pair_encoder)
 
     def first_stage(self, name: str, recipe: Recipe, job: Job, *shared: str) -> str:
         """Train the recipe `name` into a subfolder, and return its path."""
         folder = job.folder / name
         if folder.is_dir() and (job.folder / CHECKPOINT).exists():
-            return str(folder)  # The checkpoint's weights will replace whatever more it learned.
+            # The checkpoint will overwrite these weights, so training them further is wasted.
+            return str(folder)
         settings = recipe.settings()
         stage = read_recipe(name, {key: str(settings[key]) for key in (*_INHERITED, *shared)})
         self.fit(stage, replace(job, folder=folder))

@@ -21,6 +21,8 @@ from unbraid.scorers.papers.training.task import Task
 VECTORS = "vectors.txt"
 
 _REACH = 10
+"""Two words count as occurring together if they are at most this many places apart."""
+
 _RARE = 5
 """A word seen fewer times gets no vector, unless that would leave fewer than `_FEWEST` words."""
 _FEWEST = 1000
@@ -72,7 +74,7 @@ def sentences_of(logs: Sequence[Gold]) -> list[list[str]]:
 
 
 class GloveTask(Task):
-    """Fits the dot products of words to how often they occur together. Dev is a sample of that."""
+    """Fits word vectors to co-occurrence counts. Dev is a sample of the training pairs."""
 
     def __init__(self, logs: Sequence[Gold], width: int) -> None:
         super().__init__()
