@@ -61,11 +61,11 @@ def test_a_file_without_its_start_keeps_its_threads_together():
 @pytest.mark.parametrize(
     ("damage", "reason"),
     [
-        (b'{"channel": "he', "not a JSON object"),
-        (b"[1]", "not a JSON object"),
-        (b'{"speaker": "ana", "text": "hi"}', "it has no 'id'"),
-        (jsonl(records([row("ana", 5)])), "'text' is of the wrong type"),
-        (jsonl(records([row("ana", "hi", confidence=7)])), "out of range"),
+        (b'{"channel": "he', "not valid JSON"),
+        (b"[1]", "Expected `object`"),
+        (b'{"speaker": "ana", "text": "hi"}', "missing required field `id`"),
+        (jsonl(records([row("ana", 5)])), "Expected `str`.*text"),
+        (jsonl(records([row("ana", "hi", confidence=7)])), "<= 1.*confidence"),
     ],
 )
 def test_a_damaged_line_is_an_error_at_the_start_and_a_warning_later(saved, damage, reason):

@@ -28,7 +28,10 @@ def test_a_growing_file_gives_the_messages_of_the_finished_one(cases, pattern, s
     warnings.filterwarnings("ignore", ".*no other date settles it")
 
     assert paths
-    assert [fed(path, step) for path in paths] == [list(read(path)) for path in paths]
+    for path in paths:
+        # This log's first line is ASCII, and a live reader cannot wait for more to guess from.
+        encoding = "cp1252" if path.parent.name.endswith("cp1252") else None
+        assert fed(path, step, encoding=encoding) == list(read(path, encoding=encoding))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from unbraid import disentangle, read
 from unbraid.core.errors import UnbraidError
-from unbraid.readers.context import FORMATS
+from unbraid.readers.formats.registry import format_names
 from unbraid.readers.line_reader import LineReader
 from unbraid.result import links_of
 from unbraid.writers import jsonl
@@ -80,7 +80,8 @@ def assert_parents_are_earlier_and_in_the_same_channel(records):
 
 @settings(max_examples=3 * EXAMPLES)
 @given(
-    st.binary() | damaged_bytes() | damaged_json(), st.none() | st.none() | st.sampled_from(FORMATS)
+    st.binary() | damaged_bytes() | damaged_json(),
+    st.none() | st.none() | st.sampled_from(format_names()),
 )
 def test_any_bytes_give_records_or_an_unbraid_error(data, format):
     with suppress(UnbraidError):

@@ -2,6 +2,7 @@
 
 import json
 import re
+import warnings
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,11 @@ CASES = {
     for path in sorted(Path(__file__).parent.glob("cases/*/expected.json"))
 }
 READABLE = [name for name, (_, expected) in CASES.items() if "messages" in expected]
+
+
+@pytest.fixture(autouse=True)
+def the_cp1252_sample_may_name_its_encoding(unexpected_warnings_fail):
+    warnings.filterwarnings("ignore", ".*velo.EFnet.log: is not UTF-8, and was read as cp1252")
 
 
 def path_of(name):

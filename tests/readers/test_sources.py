@@ -38,20 +38,6 @@ def test_gzip_zip_stdin_and_open_files_give_the_same_messages(save, monkeypatch)
     assert [texts(read(source)) for source in sources] == [["café?", "oui"]] * 4
 
 
-def test_the_encoding_may_change_from_line_to_line(parse):
-    content = LOG.encode() + "[09:02] <lee> „Spaß“ für 5€\n".encode("cp1252")
-
-    assert texts(parse("a.log", content)) == ["café?", "oui", "„Spaß“ für 5€"]
-
-
-def test_another_scripts_encoding_is_guessed_aloud(parse):
-    said = ["Привет, кто-нибудь знает, как настроить принтер?", "Сначала нужно установить драйвер"]
-    content = "".join(f"[09:00] <ana> {text}\n" for text in said).encode("cp1251")
-
-    with pytest.warns(UnbraidWarning, match="read as cp1251"):
-        assert texts(parse("a.log", content)) == said
-
-
 def test_channels_with_one_name_are_qualified_by_path(save):
     paths = [save(f"{net}/help.log", LOG) for net in ("libera", "oftc")]
 

@@ -7,7 +7,8 @@ import pytest
 
 from unbraid import Message, read
 from unbraid.core.errors import InputError, UnbraidWarning
-from unbraid.readers import as_log, as_message
+from unbraid.readers import as_log
+from unbraid.readers.objects import Checker
 
 CLEAN = "time,speaker,text\n2024-03-21 09:00,Zoë,“ça va?”\n2024-03-21 09:01,Raj,yes\n"
 
@@ -215,7 +216,7 @@ def test_dicts_and_messages_are_normalised_and_keep_their_order():
 def test_a_message_is_left_as_it_is():
     message = Message("helpbot", " hi ", "None", None, "a", "action", "9", False, ("b, c",))
 
-    assert as_message(message) == message
+    assert Checker().check(message, 0) == message
 
 
 def test_equal_dicts_are_all_kept():
@@ -225,9 +226,9 @@ def test_equal_dicts_are_all_kept():
     assert [m.id for m in log] == ["1", "1~2"]
 
 
-@pytest.mark.parametrize(("given", "id_"), [({}, ""), ({"id": None}, ""), ({"id": 0}, "0")])
-def test_a_lone_message_gets_no_id_of_ours(given, id_):
-    assert as_message({"speaker": "ana", "text": "hi"} | given).id == id_
+@pytest.mark.parametrize(("given", "id_"), [({}, "7"), ({"id": None}, "7"), ({"id": 0}, "0")])
+def test_a_message_without_an_id_gets_its_position(given, id_):
+    assert Checker().check({"speaker": "ana", "text": "hi"} | given, 7).id == id_
 
 
 @pytest.mark.parametrize(

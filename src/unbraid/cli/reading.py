@@ -10,7 +10,7 @@ from unbraid.core.files import StrPath
 from unbraid.core.log import Log
 from unbraid.core.progress import Progress, silent
 from unbraid.readers import read
-from unbraid.readers.context import FORMATS
+from unbraid.readers.formats.registry import format_names
 
 _COLUMNS = {
     "speaker": "who wrote",
@@ -26,9 +26,9 @@ _OPTIONS = [
     click.option(
         "--from",
         "from_format",
-        type=click.Choice(FORMATS, case_sensitive=False),
+        type=click.Choice(format_names(), case_sensitive=False),
         metavar="FORMAT",
-        help=f"The input's format, if it is not detected: {', '.join(FORMATS)}.",
+        help=f"The input's format, if it is not detected: {', '.join(format_names())}.",
     ),
     click.option(
         "--channel", multiple=True, metavar="NAME", help="Read only this channel. Repeatable."
@@ -37,6 +37,11 @@ _OPTIONS = [
         "--date-order",
         type=click.Choice(["dmy", "mdy", "ymd"], case_sensitive=False),
         help="How to read dates such as 03/04/25, if the file does not settle it.",
+    ),
+    click.option(
+        "--encoding",
+        metavar="NAME",
+        help="The text's encoding, such as utf-8 or cp1252.  [default: guessed from its start]",
     ),
     *(
         click.option(
@@ -62,6 +67,9 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
             "date_order": options.pop("date_order"),
             "columns": {field: name for field, name in columns.items() if name} or None,
         }
+        # A batch folder stores a digest of these options, which an unused key would change.
+        if encoding := options.pop("encoding"):
+            reading["encoding"] = encoding
         return command(*args, reading=reading, **options)
 
     for option in reversed(_OPTIONS):

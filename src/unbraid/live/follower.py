@@ -49,9 +49,14 @@ class Follower:
         self._name = name if name == "-" else str(Path(name).absolute())
         self._state, self._max_wait = state, max_wait
         self._wanted = reading.get("channel") or ()
+        self._encoding = reading.get("encoding")
         self.stream = open_stream(state=state if state and state.exists() else None)
         self.reader = LineReader(
-            name, reading.get("format"), reading.get("date_order"), reading.get("columns")
+            name,
+            reading.get("format"),
+            reading.get("date_order"),
+            reading.get("columns"),
+            self._encoding,
         )
         self._source = open_source(name)
         if state and state.exists():

@@ -1,60 +1,105 @@
-"""Telling a file's format from its content, and handing it to the right reader."""
+"""Telling a file's format from its content, and handing the file to that format."""
 
 import re
 from collections.abc import Sequence
-from importlib import import_module
-from typing import Any
 
-from unbraid.readers.context import FORMATS, NotChatError, Reading
-from unbraid.readers.files.file_names import series_of
+from unbraid.readers.context import NotChatError, ReadContext
 from unbraid.readers.files.json_text import parse_at
-from unbraid.readers.tables.columns import plain
+from unbraid.readers.formats import delimited, json_document, json_lines
+from unbraid.readers.formats.file_base import FileFormat
+from unbraid.readers.formats.registry import (
+    BINARY_FORMATS,
+    HTML_FORMATS,
+    JSON_FORMATS,
+    JSON_LINE_FORMATS,
+    LINE_FORMATS,
+    LISTS,
+    TABLE_FORMATS,
+    FormatList,
+    format_names,
+)
+from unbraid.readers.formats.text_base import LineFormat
 
-TEXT_FORMATS = ("zoom", "whatsapp", "irc")
-"""In order of precedence, where lines fit several."""
-
-_TABLES = ("csv", "tsv")
 _JUDGED_LINES = 200
+_HTML_START = re.compile(r"\s*<(?:!doctype html|html)", re.I)
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[\[{"\]]|$)|\{\s*$)')
 _PLAINLY_IRC = re.compile(r"\[?[0-2]\d:\d\d(?::\d\d)?\]? ?<[^<>]+>|=== .* has (?:joined|left) ")
-_DISCORD_COLUMNS = ["authorid", "author", "date", "content", "attachments", "reactions"]
 
 
-def reader(name: str) -> Any:
-    """Import the module of a format."""
-    return import_module(f"unbraid.readers.formats.{name}")
-
-
-def read_file(reading: Reading) -> None:
-    """Fill `reading` with what its file holds."""
-    asked = reading.options.format
-    if asked == "parquet" or (not asked and reading.first_bytes.startswith(b"PAR1")):
-        reader("frames").read_parquet(reading)
+def read_file(context: ReadContext) -> None:
+    """Add the messages of a file to `context`, in the format that was asked for or is detected."""
+    format = _file_format(context, BINARY_FORMATS)
+    if not format and (context.options.format or _HTML_START.match(context.head)):
+        format = _file_format(context, HTML_FORMATS)
+    if format:
+        format.read(context)
         return
-    lines = reading.head.split("\n")
-    if asked in TEXT_FORMATS:
-        _read_text(reading, asked)
-    elif asked in _TABLES:
-        _read_table(reading, lines)
-    elif asked in ("jsonl", "youtube") or (asked != "json" and is_json_lines(lines)):
-        _read_json_lines(reading, lines)
-    elif starts_as_json(lines) or asked not in (None, "discord"):
-        if not reader("json_document").read(reading):
-            _read_json_lines(reading, lines)
+    lines = context.head.split("\n")
+    if _is_json(lines, context.options.format):
+        _read_json(context, lines)
     else:
-        _read_text_or_table(reading, lines)
+        _read_text_or_table(context, lines)
 
 
-def starts_as_json(lines: Sequence[str]) -> bool:
-    """Say whether text opens as a JSON object or array does, and not as a stamp in brackets."""
-    return bool(_JSON_START.match("\n".join(lines[:50])[:2000]))
+def text_format(lines: Sequence[str], asked: str | None = None) -> LineFormat | None:
+    """Return the text format that most lines match, or None if too few match any.
+
+    Args:
+        asked: A name in `LINE_FORMATS`. A format of that name is returned however few lines match.
+    """
+    filled = [line for line in lines if line.strip()]
+    if asked:
+        named = list(LINE_FORMATS.load(asked))
+        if len(named) == 1:
+            return named[0]
+        return max(named, key=lambda format: format.count_matches(filled))
+    # The commonest kind of log is recognised without importing the other formats, which is slow.
+    if 2 * sum(bool(_PLAINLY_IRC.match(line)) for line in filled[:20]) > len(filled[:20]):
+        return next(LINE_FORMATS.load("irc"))
+    for judged in (filled[:_JUDGED_LINES], filled):
+        counts = {format: format.count_matches(judged) for format in LINE_FORMATS.load()}
+        best = max(counts, key=counts.__getitem__)
+        # A long paste can leave few stamped lines, but then the file starts with one.
+        if counts[best] and (4 * counts[best] >= len(judged) or best.count_matches(judged[:1])):
+            return best
+    return None
 
 
-def is_json_lines(lines: Sequence[str]) -> bool:
-    """Say whether most lines are objects of their own. One or two may be damaged."""
+def json_line_format(lines: Sequence[str], asked: str | None = None) -> LineFormat | None:
+    """Return the first format in `JSON_LINE_FORMATS` that the first lines match, if any.
+
+    Args:
+        asked: Only formats of this name are tried, and the first is returned if none matches.
+    """
+    formats = list(JSON_LINE_FORMATS.load(asked))
+    default = formats[0] if asked and formats else None
+    return next((format for format in formats if format.count_matches(lines[:5])), default)
+
+
+def _file_format(context: ReadContext, formats: FormatList[FileFormat]) -> FileFormat | None:
+    """Return the format that matches, or the one asked for if no other kind shares its name."""
+    asked = context.options.format
+    if asked in formats and sum(asked in each for each in LISTS) == 1:
+        default = next(formats.load(asked))
+    else:
+        default = None
+    return next((format for format in formats.load(asked) if format.matches(context)), default)
+
+
+def _is_json(lines: Sequence[str], asked: str | None) -> bool:
+    """Go by the format that was asked for, or by the content if it could be JSON or text."""
+    names_json = asked in ("json", "jsonl") or asked in JSON_FORMATS or asked in JSON_LINE_FORMATS
+    names_text = asked in ("csv", "tsv") or asked in LINE_FORMATS or asked in TABLE_FORMATS
+    if names_json != names_text:
+        return names_json
+    return bool(_JSON_START.match("\n".join(lines[:50])[:2000])) or _is_json_lines(lines)
+
+
+def _is_json_lines(lines: Sequence[str]) -> bool:
+    """Say whether most of the first lines are whole JSON objects. One or two may be damaged."""
     filled = [line.strip() for line in lines[:_JUDGED_LINES] if line.strip()][:6]
     if len(filled) < 2 or filled[0].endswith(("{", "[")):
-        return len(filled) == 1 and _is_object(filled[0]) and is_youtube(filled)
+        return len(filled) == 1 and _is_object(filled[0]) and bool(json_line_format(filled))
     return 2 * sum(map(_is_object, filled)) >= len(filled)
 
 
@@ -65,90 +110,65 @@ def _is_object(line: str) -> bool:
         return False
 
 
-def is_youtube(lines: Sequence[str]) -> bool:
-    """Say whether JSON lines are those of yt-dlp."""
-    return any(re.search(r'"(replayChatItem|addChatItem)Action":', line) for line in lines[:5])
-
-
-def text_format(lines: Sequence[str]) -> str | None:
-    """Return the text format that most lines fit, if enough do."""
-    filled = [line for line in lines if line.strip()]
-    if 2 * sum(bool(_PLAINLY_IRC.match(line)) for line in filled[:20]) > len(filled[:20]):
-        return "irc"  # Without waiting for the other formats' patterns to compile.
-    for judged in (filled[:_JUDGED_LINES], filled):
-        counts = {name: reader(name).likeness(judged) for name in TEXT_FORMATS}
-        best = max(counts, key=counts.__getitem__)
-        # A long paste can leave few stamped lines, but then the file starts with one.
-        if counts[best] and (4 * counts[best] >= len(judged) or reader(best).likeness(judged[:1])):
-            return best
-    return None
-
-
-def _read_json_lines(reading: Reading, lines: Sequence[str]) -> None:
-    asked = reading.options.format
-    youtube = asked == "youtube" or (not asked and is_youtube(lines))
-    if youtube:
-        reader("youtube").read(reading)
-    elif asked == "jsonl" or not reader("json_document").read_lines(reading, lines):
-        reader("json_lines").read(reading)
-
-
-def _read_text_or_table(reading: Reading, lines: Sequence[str]) -> None:
-    # The first line of a text log has a stamp or a nick, and a table's header has neither.
-    if not re.search(r"[\d<]", lines[0]):
-        header = reader("delimited").find_header(lines[:1], reading.options.columns)
-        if header and {"speaker", "text"} <= header.known:
-            _read_table(reading, lines)
-            return
-    format = text_format(lines)
-    # A chat line can list the words "name, text", but a table does not open with a chat line.
-    opens_as_chat = format and reader(format).likeness([line for line in lines[:3] if line][:1])
-    if format and opens_as_chat:
-        _read_text(reading, format)
+def _read_json(context: ReadContext, lines: Sequence[str]) -> None:
+    asked = context.options.format
+    by_line = asked == "jsonl" or (asked in JSON_LINE_FORMATS and asked not in JSON_FORMATS)
+    by_line = by_line or (asked != "json" and _is_json_lines(lines))
+    if not by_line and json_document.read(context):
         return
-    header = reader("delimited").find_header(lines, reading.options.columns)
-    named_table = reading.source.path.name.lower().removesuffix(".gz").endswith((".csv", ".tsv"))
+    if format := json_line_format(lines, asked):
+        format.read_file(context)
+    elif asked == "jsonl" or not json_document.read_lines(context, lines):
+        json_lines.read(context)
+
+
+def _read_text_or_table(context: ReadContext, lines: Sequence[str]) -> None:
+    asked, columns = context.options.format, context.options.columns
+    if asked in ("csv", "tsv") or _starts_with_header(context, lines):
+        _read_table(context, lines)
+        return
+    format = text_format(lines, asked if asked in LINE_FORMATS else None)
+    # A chat line can list the words "name, text", but a table does not open with a chat line.
+    first_line = [line for line in lines[:3] if line][:1]
+    if format and (asked in LINE_FORMATS or format.count_matches(first_line)):
+        format.read_file(context)
+        return
+    header = delimited.find_header(lines, columns)
+    named_table = context.source.path.name.lower().removesuffix(".gz").endswith((".csv", ".tsv"))
     if header and {"speaker", "text"} <= header.known:
-        _read_table(reading, lines)
+        _read_table(context, lines)
     elif format:
-        _read_text(reading, format)
-    elif header and (len(header.known) > 1 or named_table or reading.options.columns):
-        _read_table(reading, lines)
-    elif reading.head.lstrip().lower().startswith("<!doctype html"):
+        format.read_file(context)
+    elif header and (len(header.known) > 1 or named_table or columns):
+        _read_table(context, lines)
+    elif context.head.lstrip().lower().startswith("<!doctype html"):
         raise NotChatError(
-            f"{reading.name}: is a web page, which is not read. Export the chat again as JSON."
+            f"{context.name}: is a web page, which is not read. Export the chat again as JSON."
         )
     else:
         raise NotChatError(
-            f"{reading.name}: is not recognised as a chat log. Give an export as it was "
+            f"{context.name}: is not recognised as a chat log. Give an export as it was "
             "downloaded, or a table with the columns speaker and text, or name the format "
-            f"with --from: {', '.join(FORMATS)}."
+            f"with --from: {', '.join(format_names())}."
         )
 
 
-def _read_table(reading: Reading, lines: Sequence[str]) -> None:
-    header = reader("delimited").find_header(lines, reading.options.columns)
+def _starts_with_header(context: ReadContext, lines: Sequence[str]) -> bool:
+    """Say whether the first line names a speaker and a text column, and a table is allowed."""
+    asked = context.options.format
+    # The first line of a text log has a stamp or a nick, and a table's header has neither.
+    if (asked and asked not in TABLE_FORMATS) or re.search(r"[\d<]", lines[0]):
+        return False
+    header = delimited.find_header(lines[:1], context.options.columns)
+    return header is not None and {"speaker", "text"} <= header.known
+
+
+def _read_table(context: ReadContext, lines: Sequence[str]) -> None:
+    header = delimited.find_header(lines, context.options.columns)
     if header is None:
         raise NotChatError(
-            f"{reading.name}: no header row was found. Start the table with one that names its "
+            f"{context.name}: no header row was found. Start the table with one that names its "
             "columns, as in: time,speaker,text"
         )
-    from_discord = _is_from_discord(header.names)
-    reader("discord_csv" if from_discord else "delimited").read(reading, header)
-
-
-def _is_from_discord(header: Sequence[str]) -> bool:
-    names = list(map(plain, header))
-    return names[:4] == _DISCORD_COLUMNS[:4] or set(names) == set(_DISCORD_COLUMNS)
-
-
-def _read_text(reading: Reading, format: str) -> None:
-    path = reading.source.path
-    parser = reader(format).Parser(path, reading.stem, reading.remarks, reading.dates)
-    key = series_of(path) if format == "irc" else None
-    part = reading.part(format, parser.channel, key=key, ids="position")
-    part.by_time = False
-    for lines in reading.lines():
-        part.store.extend(parser.parse(lines))
-    part.store.extend(parser.finish())
-    parser.complete(part)
+    format = next((each for each in TABLE_FORMATS.load() if each.matches(header.names)), None)
+    (format.read if format else delimited.read)(context, header)

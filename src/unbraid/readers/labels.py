@@ -11,7 +11,7 @@ from unbraid.core.files import StrPath
 from unbraid.core.labels import Labels
 from unbraid.core.log import Channel, Log
 from unbraid.core.messages import SPOKEN
-from unbraid.readers import read
+from unbraid.readers.logs import read
 
 _ANNOTATION = ".annotation.txt"
 _LINK = re.compile(r"(\d{1,18})\s+(\d{1,18})(?:\s+-)?")
@@ -36,17 +36,18 @@ def read_labels(paths: Iterable[StrPath], *, marks: bool = False, **reading: Any
 
 
 def _labels_at(path: Path, marks: bool, reading: dict[str, Any]) -> list[Labels]:
+    encoding = reading.get("encoding")
     if path.is_dir():
         if annotations := sorted(path.glob(f"*{_ANNOTATION}")):
-            return [_annotated(each) for each in annotations]
+            return [_annotated(each, encoding) for each in annotations]
         if nested := next(path.glob(f"*/*{_ANNOTATION}"), None):
             raise InputError(
                 f"{path}: the labelled logs are in its subfolders. Name one, as in {nested.parent}."
             )
     elif path.name.endswith(_ANNOTATION):
-        return [_annotated(path)]
+        return [_annotated(path, encoding)]
     elif (beside := _annotation_beside(path)).is_file():
-        return [_annotated(beside, path)]
+        return [_annotated(beside, encoding, path)]
     elif is_listing(path):
         return read_listing(path)
     return labels_of(read(os.fspath(path), **reading), marks=marks, where=str(path))
@@ -57,12 +58,12 @@ def _annotation_beside(path: Path) -> Path:
     return path.parent / f"{stem}{_ANNOTATION}"
 
 
-def _annotated(path: Path, log_path: Path | None = None) -> Labels:
+def _annotated(path: Path, encoding: str | None, log_path: Path | None = None) -> Labels:
     name = path.name.removesuffix(_ANNOTATION)
     lines = list(_lines(path))
     texts = [path.with_name(f"{name}{ending}") for ending in (".ascii.txt", ".raw.txt", ".txt")]
     log_path = log_path or next(filter(Path.exists, texts), texts[0])
-    messages = list(read(log_path))
+    messages = list(read(log_path, encoding=encoding))
     ids = {message.id for message in messages}
     parents: dict[str, tuple[str, ...]] = {}
     for number, line in lines:

@@ -10,9 +10,9 @@ from unbraid.core.errors import InputError, warn
 from unbraid.core.files import StrPath, paths_in
 from unbraid.core.links import Links
 from unbraid.core.progress import Progress
+from unbraid.readers.channels.saved_channel import SavedChannel, SavedRecord, parse_record
 from unbraid.readers.channels.store import Spool
 from unbraid.readers.files.sources import Source, sources_of
-from unbraid.readers.saved_channel import SavedChannel, checked
 
 Saved = StrPath | IO[bytes]
 
@@ -32,7 +32,7 @@ def read_links(
     with ExitStack() as stack:
         files = [file for each in given for file in _files(each, stack)]
         for record in _records(files, progress):
-            name = record["channel"]
+            name = record.channel
             if name not in rooms:
                 rooms[name] = SavedChannel(name, spool)
             if not wanted or name in wanted:
@@ -77,14 +77,14 @@ def _files(source: Saved, stack: ExitStack) -> list[Source]:
     return [each for each in sources_of(source, stack) if each.named or each.path.name[0] != "_"]
 
 
-def _records(files: list[Source], progress: Progress) -> Iterator[dict[str, Any]]:
+def _records(files: list[Source], progress: Progress) -> Iterator[SavedRecord]:
     skipped = done = 0
     total = sum(file.size for file in files)
     for file in files:
         for number, line in enumerate(_lines(file, done, total, progress), 1):
             try:
                 if line.strip():
-                    yield checked(line)
+                    yield parse_record(line)
             except ValueError as error:
                 problem = f"{file.name}:{number}: not a saved record ({error})"
                 if number == 1:

@@ -1,4 +1,4 @@
-"""What one file holds of one channel."""
+"""The messages of one channel that one file holds."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ from unbraid.core.messages import Message
 from unbraid.readers.channels.store import BLOCK, Store
 
 Ids = Literal["position", "table", "export", "caller"]
-"""Where ids come from. Only an export's are sure to name the same message in another file."""
+"""Where ids come from. Only ids made by the export identify a message across files."""
 
 
 @dataclass
@@ -21,13 +21,13 @@ class Gold:
 
 
 @dataclass
-class Part:
-    """Messages as a reader finds them. Their `channel` is set when the log is put together.
+class ChannelFragment:
+    """One file's share of a channel. The messages' `channel` is set when fragments are joined.
 
     Attributes:
-        key: Parts with the same key are one channel. None if the export does not identify it.
+        key: Fragments with the same key are one channel. None if the export has no id for it.
         by_time: Whether to sort the messages, if they have dates.
-        passed_over: Whether its messages were left unread, since other channels were asked for.
+        left_unread: Whether its messages were left unread, since other channels were asked for.
     """
 
     name: str
@@ -38,7 +38,7 @@ class Part:
     key: Hashable = None
     by_time: bool = True
     gold: Gold = field(default_factory=Gold)
-    passed_over: bool = False
+    left_unread: bool = False
     _latest: list[Message] = field(default_factory=list)
 
     def add(self, message: Message) -> None:
@@ -53,12 +53,12 @@ class Part:
         self._latest.clear()
 
     def revise(self, change: Callable[[Message], Message]) -> None:
-        """Rewrite every message, with what only the rest of the file could tell."""
+        """Apply `change` to every message, for facts that were found later in the file."""
         self.flush()
         self.store = Store(self.store.spool, map(change, self.store.drain()))
 
     def mark_roots(self, roots: set[str]) -> None:
-        """Have the messages that open marked threads say so."""
+        """Set `export_thread` to its own id on each message whose id is in `roots`."""
         if roots:
             self.revise(
                 lambda m: (

@@ -1,4 +1,4 @@
-"""Putting the parts that files hold together as the channels of one log."""
+"""Joining the fragments that files hold into the channels of one log."""
 
 import os
 from collections import Counter, defaultdict
@@ -9,7 +9,7 @@ from itertools import chain
 from unbraid.core.errors import InputError
 from unbraid.core.log import Channel, Log
 from unbraid.core.messages import Message
-from unbraid.readers.channels.fragment import Gold, Part
+from unbraid.readers.channels.fragment import ChannelFragment, Gold
 from unbraid.readers.channels.ordering import make_ids_unique, repeated_ids, sort_by_time
 from unbraid.readers.channels.store import Store
 from unbraid.readers.files.file_names import period_of, series_of, stem
@@ -17,15 +17,17 @@ from unbraid.readers.files.file_names import period_of, series_of, stem
 _LISTED = 20
 
 
-def assemble(parts: list[Part], *, channels: Sequence[str] = (), not_understood: int = 0) -> Log:
+def assemble(
+    fragments: list[ChannelFragment], *, channels: Sequence[str] = (), not_understood: int = 0
+) -> Log:
     """Merge, name, choose and sort the channels. `channels` are the names wanted; none for all."""
-    for part in parts:
-        part.flush()
-    groups = list(_groups(parts))
+    for fragment in fragments:
+        fragment.flush()
+    groups = list(_groups(fragments))
     names = _names(groups)
     found, formats = [], []
     for at in _chosen(names, groups, channels):
-        group = [part for part in groups[at] if part.store]
+        group = [fragment for fragment in groups[at] if fragment.store]
         if not group:
             continue
         whole = _joined(group)
@@ -37,7 +39,7 @@ def assemble(parts: list[Part], *, channels: Sequence[str] = (), not_understood:
         if gold.threads and all(parents == (id_,) for id_, parents in gold.parents.items()):
             gold.parents = {}  # The column is there, but nobody filled it in.
         found.append(Channel(names[at], whole.store.named(names[at]), gold.parents, gold.threads))
-        formats += [part.format for part in group]
+        formats += [fragment.format for fragment in group]
     if channels and not found:
         raise InputError(f"{channels[0]}: this channel has no messages. Choose another.")
     system = sum([m.kind for m in block].count("system") for block in _blocks(found))
@@ -45,7 +47,7 @@ def assemble(parts: list[Part], *, channels: Sequence[str] = (), not_understood:
 
 
 def answers_to(name: str, wanted: str) -> bool:
-    """Say whether a user could mean this channel: case and `#` aside, or by a part of its path."""
+    """Say whether `wanted` is this channel's name or a part of its path, ignoring case and `#`."""
     path, asked = (
         "".join(f"/{step.strip().lstrip('#')}" for step in text.casefold().split("/")) + "/"
         for text in (name, wanted)
@@ -59,30 +61,32 @@ def _blocks(channels: list[Channel]) -> Iterator[Sequence[Message]]:
         yield from messages.blocks() if isinstance(messages, Store) else [messages]
 
 
-def _groups(parts: list[Part]) -> Iterator[list[Part]]:
-    by_key: dict[Hashable, list[Part]] = defaultdict(list)
-    for number, part in enumerate(parts):
-        by_key[number if part.key is None else (part.key, part.ids == "position")].append(part)
+def _groups(fragments: list[ChannelFragment]) -> Iterator[list[ChannelFragment]]:
+    by_key: dict[Hashable, list[ChannelFragment]] = defaultdict(list)
+    for number, fragment in enumerate(fragments):
+        by_key[
+            number if fragment.key is None else (fragment.key, fragment.ids == "position")
+        ].append(fragment)
     for group in by_key.values():
         if len(group) > 1 and group[0].ids == "table" and _ids_clash(group):
             if not _is_series(group):
-                yield from ([part] for part in group)
+                yield from ([fragment] for fragment in group)
                 continue
-            for part in group:
-                part.ids = "position"  # Each day's file counts from the start again.
+            for fragment in group:
+                fragment.ids = "position"  # Each day's file counts from the start again.
         yield group
 
 
-def _is_series(group: list[Part]) -> bool:
-    return len(group) > 1 and all(series_of(part.path) for part in group)
+def _is_series(group: list[ChannelFragment]) -> bool:
+    return len(group) > 1 and all(series_of(fragment.path) for fragment in group)
 
 
-def _ids_clash(group: list[Part]) -> bool:
+def _ids_clash(group: list[ChannelFragment]) -> bool:
     """Say whether tables use one id for different messages, and so are not one export."""
-    suspects = repeated_ids([part.store for part in group])
+    suspects = repeated_ids([fragment.store for fragment in group])
     seen: dict[str, tuple[int, int]] = {}
-    for number, part in enumerate(group if suspects else ()):
-        for m in part.store:
+    for number, fragment in enumerate(group if suspects else ()):
+        for m in fragment.store:
             if hash(m.id) in suspects:
                 content = hash((m.speaker, m.time or m.text))
                 first_in, first = seen.setdefault(m.id, (number, content))
@@ -91,57 +95,57 @@ def _ids_clash(group: list[Part]) -> bool:
     return False
 
 
-def _joined(group: list[Part]) -> Part:
+def _joined(group: list[ChannelFragment]) -> ChannelFragment:
     if len(group) == 1:
         return group[0]
     if _is_series(group):
-        group.sort(key=lambda part: period_of(part.path))
+        group.sort(key=lambda fragment: period_of(fragment.path))
     if group[0].ids == "position":
-        for part, prefix in zip(group, _prefixes(group), strict=True):
-            _prefix_ids(part, prefix)
+        for fragment, prefix in zip(group, _prefixes(group), strict=True):
+            _prefix_ids(fragment, prefix)
     gold = Gold()
-    for part in group:
-        gold.parents |= part.gold.parents
-        gold.threads |= part.gold.threads
-    messages = chain.from_iterable(part.store.drain() for part in group)
+    for fragment in group:
+        gold.parents |= fragment.gold.parents
+        gold.threads |= fragment.gold.threads
+    messages = chain.from_iterable(fragment.store.drain() for fragment in group)
     return replace(group[0], store=Store(group[0].store.spool, messages), gold=gold)
 
 
-def _prefixes(group: list[Part]) -> list[str]:
-    """Return the files' stems; or where those are alike, their dates; or else numbered stems."""
-    stems = [stem(part.path) for part in group]
-    for prefixes in (stems, [period_of(part.path) for part in group]):
+def _prefixes(group: list[ChannelFragment]) -> list[str]:
+    """Return a distinct id prefix for each file: its stem, its date, or else a numbered stem."""
+    stems = [stem(fragment.path) for fragment in group]
+    for prefixes in (stems, [period_of(fragment.path) for fragment in group]):
         if len(set(prefixes) - {""}) == len(group):
             return prefixes
     return [f"{each}.{number}" for number, each in enumerate(stems)]
 
 
-def _prefix_ids(part: Part, prefix: str) -> None:
+def _prefix_ids(fragment: ChannelFragment, prefix: str) -> None:
     def full(id_: str) -> str:
         return f"{prefix}:{id_}"
 
-    part.revise(
+    fragment.revise(
         lambda m: Message._make(
             (*m[:2], full(m.id), *m[3:10], *(mark and full(mark) for mark in m[10:]))
         )
     )
-    part.gold = Gold(
-        {full(id_): tuple(map(full, parents)) for id_, parents in part.gold.parents.items()},
-        {full(id_): thread for id_, thread in part.gold.threads.items()},
+    fragment.gold = Gold(
+        {full(id_): tuple(map(full, parents)) for id_, parents in fragment.gold.parents.items()},
+        {full(id_): thread for id_, thread in fragment.gold.threads.items()},
     )
 
 
-def _names(groups: list[list[Part]]) -> list[str]:
+def _names(groups: list[list[ChannelFragment]]) -> list[str]:
     names = []
     for group in groups:
-        part, series = group[-1], _is_series(group) and series_of(group[-1].path)
-        names.append(series[1] if series and part.key == series else part.name)
+        fragment, series = group[-1], _is_series(group) and series_of(group[-1].path)
+        names.append(series[1] if series and fragment.key == series else fragment.name)
     clashing = defaultdict(list)
     for at, name in enumerate(names):
         clashing[name].append(at)
     for name, rivals in clashing.items():
         if len(rivals) > 1:
-            paths = _told_apart([groups[at][0] for at in rivals], name)
+            paths = _qualified_names([groups[at][0] for at in rivals], name)
             for at, path in zip(rivals, paths, strict=True):
                 names[at] = path
     uses: Counter[str] = Counter()
@@ -155,12 +159,14 @@ def _names(groups: list[list[Part]]) -> list[str]:
     return names
 
 
-def _told_apart(parts: list[Part], name: str) -> list[str]:
+def _qualified_names(fragments: list[ChannelFragment], name: str) -> list[str]:
     """Qualify a name by the folders in which the files differ, or else by the files' names."""
-    if len({part.path for part in parts}) == 1:
-        return [name] * len(parts)
-    by_folder = len({part.path.parent for part in parts}) == len({part.path for part in parts})
-    paths = [(part.path.parent if by_folder else part.path).parts for part in parts]
+    if len({fragment.path for fragment in fragments}) == 1:
+        return [name] * len(fragments)
+    by_folder = len({fragment.path.parent for fragment in fragments}) == len(
+        {fragment.path for fragment in fragments}
+    )
+    paths = [(fragment.path.parent if by_folder else fragment.path).parts for fragment in fragments]
     levels = list(zip(*paths, strict=False))[:-1]
     common = next((at for at, level in enumerate(levels) if len(set(level)) > 1), len(levels))
     steps = [[step for step in path[common:] if step != os.sep] for path in paths]
@@ -170,7 +176,9 @@ def _told_apart(parts: list[Part], name: str) -> list[str]:
     ]
 
 
-def _chosen(names: list[str], groups: list[list[Part]], wanted: Sequence[str]) -> list[int]:
+def _chosen(
+    names: list[str], groups: list[list[ChannelFragment]], wanted: Sequence[str]
+) -> list[int]:
     if not wanted:
         return list(range(len(names)))
     chosen: set[int] = set()

@@ -9,29 +9,31 @@ from numpy.typing import NDArray
 
 from unbraid.core.errors import warn
 from unbraid.core.messages import Message
-from unbraid.readers.channels.fragment import Part
+from unbraid.readers.channels.fragment import ChannelFragment
 from unbraid.readers.channels.store import Store
 
 _BUCKET = 50_000
 
 
-def sort_by_time(part: Part, *, overlapping: bool) -> None:
+def sort_by_time(fragment: ChannelFragment, *, overlapping: bool) -> None:
     """Sort stably. A message without a date stays after the one before it."""
-    times = _times(part.store)
+    times = _times(fragment.store)
     steps = np.diff(times)
-    if overlapping and all(m.id.isdecimal() and len(m.id) < 19 for m in part.store):
+    if overlapping and all(m.id.isdecimal() and len(m.id) < 19 for m in fragment.store):
         # Where two files hold messages of the same second, only the ids give their order.
-        order = np.lexsort((np.fromiter((int(m.id) for m in part.store), np.int64), times))
+        order = np.lexsort((np.fromiter((int(m.id) for m in fragment.store), np.int64), times))
     elif (steps >= 0).all():
         return
-    elif (steps <= 0).all() and (_ids_count_down(part.store) or _replies_lead(part.store)):
+    elif (steps <= 0).all() and (
+        _ids_count_down(fragment.store) or _replies_come_first(fragment.store)
+    ):
         # Newest first, so messages with the same stamp are in reverse too.
         order = np.arange(len(times))[::-1]
     else:
         order = np.argsort(times, kind="stable")
     ranks = np.empty_like(order)
     ranks[order] = np.arange(len(order))
-    part.store = Store(part.store.spool, _in_order(part.store, ranks))
+    fragment.store = Store(fragment.store.spool, _in_order(fragment.store, ranks))
 
 
 def _times(store: Store) -> NDArray[np.int64]:
@@ -41,7 +43,7 @@ def _times(store: Store) -> NDArray[np.int64]:
     ]
     times = np.concatenate(blocks)
     latest_dated = np.maximum.accumulate(np.where(np.isnat(times), 0, np.arange(len(times))))
-    # Halved, so that the step up from "no time yet", the least integer, does not overflow.
+    # A missing time is the least integer, so the values are halved to keep differences in range.
     return times[latest_dated].view(np.int64) // 2
 
 
@@ -51,7 +53,7 @@ def _ids_count_down(store: Store) -> bool:
     )
 
 
-def _replies_lead(store: Store) -> bool:
+def _replies_come_first(store: Store) -> bool:
     """Say whether most marked replies stand before the messages that they answer."""
     awaited: Counter[str] = Counter()
     leading = 0
@@ -84,30 +86,30 @@ def repeated_ids(stores: list[Store]) -> set[int]:
     return set(hashes[1:][hashes[1:] == hashes[:-1]].tolist())
 
 
-def make_ids_unique(part: Part, *, overlapping: bool) -> None:
+def make_ids_unique(fragment: ChannelFragment, *, overlapping: bool) -> None:
     """Merge the copies of a message, and rename different messages that share an id.
 
     Args:
-        overlapping: Whether the part comes from several files, so that copies are to be expected.
+        overlapping: Whether the fragment joins several files, so that copies are expected.
     """
-    if suspects := repeated_ids([part.store]):
-        part.store = Store(part.store.spool, _unique(part, suspects, overlapping))
+    if suspects := repeated_ids([fragment.store]):
+        fragment.store = Store(fragment.store.spool, _unique(fragment, suspects, overlapping))
 
 
-def _unique(part: Part, suspects: set[int], overlapping: bool) -> Iterator[Message]:
+def _unique(fragment: ChannelFragment, suspects: set[int], overlapping: bool) -> Iterator[Message]:
     def identity(position: int, m: Message) -> object:
-        if part.ids == "caller":
+        if fragment.ids == "caller":
             return position
-        if part.ids == "export":
+        if fragment.ids == "export":
             return m.id, m.speaker_id, overlapping or m.time
         return m.id, hash((m.time, m.speaker, "" if overlapping and m.time else m.text))
 
     # The last copy is kept, since the later export has the later edits.
-    last = {identity(at, m): at for at, m in enumerate(part.store) if hash(m.id) in suspects}
-    taken = {m.id for m in part.store if "~" in m.id}
+    last = {identity(at, m): at for at, m in enumerate(fragment.store) if hash(m.id) in suspects}
+    taken = {m.id for m in fragment.store if "~" in m.id}
     uses: Counter[str] = Counter()
     merged, renamed = [], []
-    for position, message in enumerate(part.store.drain()):
+    for position, message in enumerate(fragment.store.drain()):
         if hash(id_ := message.id) in suspects:
             if last[identity(position, message)] != position:
                 merged.append(id_)
@@ -119,7 +121,7 @@ def _unique(part: Part, suspects: set[int], overlapping: bool) -> Iterator[Messa
                 renamed.append(id_)
                 message = message._replace(id=f"{id_}~{uses[id_]}")
         yield message
-    where = f"{part.path.name}: " if part.path.name else ""
+    where = f"{fragment.path.name}: " if fragment.path.name else ""
     if merged and not overlapping:
         warn(
             f"{where}message {merged[0]} is there twice, and is kept once "

@@ -86,7 +86,7 @@ class Store(Sequence[Message]):
             self._blocks.append(self.spool.keep(block))
             self._starts.append(self._starts[-1] + len(block))
             if self._starts[-2] <= 2 * IN_MEMORY < len(self):
-                # Holding the start of so long a channel saves little time, and its links need room.
+                # In so long a channel, move the first blocks to disk too, to leave room for links.
                 spill = self.spool.spill
                 self._blocks = [spill(b) if isinstance(b, list) else b for b in self._blocks]
 

@@ -1,92 +1,77 @@
-"""Turning bytes into text, whatever the encoding, even if it changes from line to line."""
+"""Turning a file's bytes into text, in an encoding that the user names or chardet guesses."""
 
 import codecs
 import re
-from dataclasses import dataclass
+from collections.abc import Callable
 
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-    codecs.BOM_UTF8: "utf-8",
-}
+from unbraid.core.errors import InputError
+
+HEAD = 1 << 16
+"""How many bytes at the start of a file are used to detect its encoding and its format."""
+
 _BINARY_STARTS = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"%PDF-", b"SQLite format", b"\x7fELF")
-# Without white space, the terminal's bell and escape, and IRC's formatting codes.
+# Control characters other than white space, the terminal's bell and escape, and IRC's codes.
 _CONTROLS = re.compile("[\x00\x05\x06\x0e\x10\x12-\x15\x17-\x19\x1c]")
-_STRAY = re.compile("[\udc80-\udcff]")
-# Pairs of cp1252 such as É” and ß“ happen to be UTF-8 for rare letters.
-_MISREAD = re.compile("[\udc80-\udcff\u0240-\u02af\u0700-\u07ff]+")
+# chardet takes a log with IRC's colour codes for a binary file, so it is shown spaces instead.
+_CODES_TO_SPACES = bytes.maketrans(b"\x01\x02\x03\x04\x07\x0f\x11\x16\x1b\x1d\x1e\x1f", b" " * 12)
+# In UTF-16 and UTF-32, zero bytes can follow the byte of a line feed.
+_WHOLE_LINES = re.compile(rb".*\n\x00*", re.S)
 _LONGEST_HELD = 1 << 20
-_NOT_LATIN = "cp1251 koi8_r cp1253 cp1255 cp1256 cp874 cp932 euc_jp gb18030 big5 cp949".split()
 
 
-@dataclass
-class Decoder:
-    """Decodes a file piece by piece, giving whole lines that end in a bare line feed.
+def check_encoding(name: str | None) -> None:
+    """Raise `InputError` for a name that is not a text encoding's. None asks for a guess."""
+    try:
+        "\n".encode("utf-8" if name is None else name)
+    except (LookupError, ValueError):
+        raise InputError(
+            f"{name}: no such encoding. Give a name that Python knows, such as utf-8, utf-16, "
+            "cp1252, cp1251 or shift_jis."
+        ) from None
 
-    Attributes:
-        legacy: The encoding of lines that are not UTF-8.
-        held: Bytes not yet decoded, as Latin-1 so that they can be saved as JSON.
+
+def guess_encoding(head: bytes, *, whole: bool) -> str:
+    """Return the encoding of a file that starts with `head`.
+
+    Args:
+        whole: Whether the file ends there. If not, its last line may be cut inside a character,
+            and is left out of the guess.
     """
+    if not whole and (lines := _WHOLE_LINES.match(head)):
+        head = lines[0]
+    guess = None
+    # ASCII gives nothing to guess from, and loading chardet takes a tenth of a second.
+    if (wide := b"\x00" in head) or not head.isascii():
+        import chardet
 
-    encoding: str = "utf-8"
-    legacy: str = "cp1252"
-    line_end: str = "\n"
-    held: str = ""
-
-    @classmethod
-    def of(cls, head: bytes) -> "Decoder":
-        """Choose the encoding and the line end from the start of a file."""
-        encoding = _encoding(head)
-        text = head.decode(encoding, "surrogateescape" if encoding == "utf-8" else "replace")
-        # A final carriage return may be the first half of a CRLF.
-        old_mac = "\n" not in text and "\r" in text[:-1]
-        return cls(encoding, _legacy_encoding(text), "\r" if old_mac else "\n")
-
-    def decode(self, data: bytes, *, final: bool = False) -> str:
-        """Return the lines that are complete. A very long line comes in pieces."""
-        data = self.held.encode("latin-1") + data
-        end = len(data) if final else self._end_of_lines(data)
-        if not end and len(data) < _LONGEST_HELD:
-            self.held = data.decode("latin-1")
-            return ""
-        text, used = self._text(data[:end] if end else data, final or end > 0)
-        self.held = data[used:].decode("latin-1")
-        if "\r" in text:
-            text = text.replace("\r\n", "\n").replace("\r\n", "\n").replace(self.line_end, "\n")
-        if "\ufeff" in text:
-            # Files that were joined keep their byte order marks.
-            text = text.removeprefix("\ufeff").replace("\n\ufeff", "\n")
-        return text
-
-    def _end_of_lines(self, data: bytes) -> int:
-        mark = self.line_end.encode(self.encoding)
-        at = data.rfind(mark)
-        while at > 0 and at % len(mark):
-            at = data.rfind(mark, 0, at + len(mark) - 1)
-        return at + len(mark) if at >= 0 else 0
-
-    def _text(self, data: bytes, whole: bool) -> tuple[str, int]:
-        if self.encoding != "utf-8":
-            decoder = codecs.getincrementaldecoder(self.encoding)("replace")
-            return decoder.decode(data, whole), len(data) - len(decoder.getstate()[0])
-        try:
-            return codecs.utf_8_decode(data, "strict", whole)
-        except UnicodeDecodeError:
-            text, used = codecs.utf_8_decode(data, "surrogateescape", whole)
-            return "\n".join(map(self._mended, text.split("\n"))), used
-
-    def _mended(self, line: str) -> str:
-        if line.isascii() or not _STRAY.search(line):
-            return line
-        if self.legacy != "cp1252":
-            return _bytes_of(line).decode(self.legacy, "replace")
-        return _MISREAD.sub(lambda found: _bytes_of(found[0]).decode("cp1252", "replace"), line)
+        # In UTF-16 and UTF-32, the bytes of the codes are also parts of other characters.
+        sample = head if wide else head.translate(_CODES_TO_SPACES)
+        era = chardet.EncodingEra.MODERN_WEB
+        guess = chardet.detect(sample, encoding_era=era, compat_names=False)["encoding"]
+    # UTF-8 includes ASCII, and is by far the likeliest encoding of the rest of the file.
+    return "utf-8" if guess is None or guess == "ascii" else guess
 
 
-def is_binary(head: bytes, text: str) -> bool:
-    """Say whether the start of a file, also given decoded, is something other than text."""
+def guess_warning(name: str, encoding: str) -> str | None:
+    """Return the warning that names a guessed encoding, or None if it is one of Unicode's."""
+    if encoding.startswith("utf"):
+        return None
+    return (
+        f"{name}: is not UTF-8, and was read as {encoding}. "
+        "If the text looks wrong, name its encoding with --encoding."
+    )
+
+
+def line_end_of(head: bytes, encoding: str) -> str:
+    """Return a carriage return if that alone ends the file's lines, and else a line feed."""
+    text = head.decode(encoding, "replace")
+    # A final carriage return may be the first half of a CRLF.
+    return "\r" if "\n" not in text and "\r" in text[:-1] else "\n"
+
+
+def is_binary(head: bytes, encoding: str) -> bool:
+    """Say whether the start of a file is something other than text."""
+    text = head.decode(encoding, "replace")
     controls = len(_CONTROLS.findall(text))
     if controls and "\x00" * 16 in text and text.lstrip("\x00")[:200].count("\x00") < 20:
         # A crash can leave a run of zeros in a log.
@@ -94,31 +79,74 @@ def is_binary(head: bytes, text: str) -> bool:
     return head.startswith(_BINARY_STARTS) or controls > 1 + len(text) / 50
 
 
-def _encoding(head: bytes) -> str:
-    for mark, encoding in _MARKS.items():
-        if head.startswith(mark):
-            return encoding
-    even, odd = head[:400:2].count(0), head[1:400:2].count(0)
-    if max(even, odd) > len(head[:400]) / 8 and min(even, odd) * 10 < max(even, odd):
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return "utf-8"
+class Decoder:
+    """Decodes a file piece by piece, giving whole lines that end in a bare line feed.
 
+    Args:
+        name: The file's name, for errors.
+        on_bad_bytes: Called with the encoding and the number, from 1, of each line in which bytes
+            were replaced by U+FFFD.
 
-def _legacy_encoding(text: str) -> str:
-    """Guess at another script only where it fills the file: on a few accents, guesses fail."""
-    if text.isascii() or len(_STRAY.findall(text)) < 20 or len(_CONTROLS.findall(text)) > 9:
-        return "cp1252"
-    lines = text.split("\n")
-    damaged = [_bytes_of(line) for line in lines if _STRAY.search(line)]
-    sample = b"\n".join(damaged)[:8000].rsplit(b"\n", 1)[0]
-    runs = re.findall(rb"[\x80-\xff]+", sample)
-    if len(damaged) * 5 < len(lines) or sum(map(len, runs)) < 2 * len(runs):
-        return "cp1252"
-    from charset_normalizer import from_bytes
+    Attributes:
+        lines_decoded: How many line ends have been decoded.
+        unfinished_line: The text after the last line end, which has not been returned yet.
+    """
 
-    best = from_bytes(sample, cp_isolation=_NOT_LATIN).best()
-    return best.encoding if best else "cp1252"
+    def __init__(
+        self,
+        name: str,
+        encoding: str,
+        line_end: str,
+        on_bad_bytes: Callable[[str, int], None] = lambda encoding, line: None,
+    ) -> None:
+        self.encoding, self.line_end = encoding, line_end
+        self.codec = codecs.getincrementaldecoder(encoding)()
+        self.lines_decoded, self.unfinished_line = 0, ""
+        self._name, self._on_bad_bytes = name, on_bad_bytes
 
+    @property
+    def inside_line(self) -> bool:
+        """Whether the bytes so far stop before the end of a line."""
+        return bool(self.unfinished_line or self.codec.getstate()[0])
 
-def _bytes_of(text: str) -> bytes:
-    return text.encode("utf-8", "surrogateescape")
+    def decode(self, data: bytes, *, final: bool = False) -> str:
+        """Return the lines that are complete. A very long line comes in pieces."""
+        text = self._characters(data, final)
+        self.lines_decoded += text.count(self.line_end)
+        text = self.unfinished_line + text
+        end = len(text) if final else text.rfind(self.line_end) + 1
+        if not end and len(text) >= _LONGEST_HELD:
+            end = len(text)
+        text, self.unfinished_line = text[:end], text[end:]
+        if "\r" in text:
+            # The second pass is for CR CR LF, which Windows makes of a CRLF written in text mode.
+            text = text.replace("\r\n", "\n").replace("\r\n", "\n").replace(self.line_end, "\n")
+        if "\ufeff" in text:
+            # Files that were joined end to end keep their byte order marks.
+            text = text.removeprefix("\ufeff").replace("\n\ufeff", "\n")
+        return text
+
+    def _characters(self, data: bytes, final: bool) -> str:
+        before = self.codec.getstate()
+
+        def decoded(errors: str) -> str:
+            self.codec.setstate(before)
+            self.codec.errors = errors
+            return self.codec.decode(data, final)
+
+        try:
+            return decoded("strict")
+        except UnicodeError:
+            pass
+        try:
+            dropped, replaced = decoded("ignore"), decoded("replace")
+        except UnicodeError as error:
+            raise InputError(
+                f"{self._name}: cannot be read as {self.encoding} ({error}). Check --encoding."
+            ) from error
+        # Comparing the two finds the bad lines even if the file has U+FFFD of its own.
+        pairs = zip(dropped.split(self.line_end), replaced.split(self.line_end), strict=False)
+        for number, (without, line) in enumerate(pairs, self.lines_decoded + 1):
+            if without != line:
+                self._on_bad_bytes(self.encoding, number)
+        return replaced

@@ -135,7 +135,7 @@ def _file(path: Path) -> Source:
 
 
 def _copied(file: IO[Any], name: str, stack: ExitStack) -> Source:
-    """Keep what can be read only once, since detection and date order read it again."""
+    """Copy a stream that can be read only once, since a file may have to be read again."""
     from tempfile import SpooledTemporaryFile
 
     copy = stack.enter_context(SpooledTemporaryFile(1 << 24))  # noqa: SIM115

@@ -1,1 +1,1 @@
-"""A reader for each format. Each is imported only when a file calls for it."""
+"""A module for each format, the kinds of format (`*_base`), and the `registry` that lists them."""

@@ -8,10 +8,10 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from unbraid.core.messages import Message
-from unbraid.readers.context import Reading
+from unbraid.readers.context import ReadContext
 from unbraid.readers.files.limits import LONGEST_RECORD, too_long
-from unbraid.readers.problems import Remarks, excerpt
-from unbraid.readers.tables.by_channel import gather, rows_for
+from unbraid.readers.problems import Problems, excerpt
+from unbraid.readers.tables.by_channel import add_by_channel, rows_for
 from unbraid.readers.tables.columns import find_columns
 from unbraid.readers.tables.rows import Layout, Rows
 
@@ -54,24 +54,26 @@ def _filled(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
     return ((n, line) for n, line in enumerate(lines) if line.strip(f' "{_DELIMITERS}'))
 
 
-def read(reading: Reading, header: Header) -> None:
+def read(context: ReadContext, header: Header) -> None:
     """Read the rows below the header."""
-    rows = rows_for(reading)
+    rows = rows_for(context)
     layout = rows.layout(header.names)
     rows.check()
     format = "tsv" if header.delimiter == "\t" else "csv"
-    gather(reading, format, rows, (found[0] for found in messages(reading, header, rows, layout)))
+    add_by_channel(
+        context, format, rows, (found[0] for found in messages(context, header, rows, layout))
+    )
 
 
 def messages(
-    reading: Reading, header: Header, rows: Rows, layout: Layout
+    context: ReadContext, header: Header, rows: Rows, layout: Layout
 ) -> Iterator[tuple[Message, list[str | None]]]:
     """Yield the message and the cells of each row that can be read."""
     width, names = len(header.names), list(header.names)
     text_at = layout.columns["text"]
     needed = max(text_at, layout.columns["speaker"]) + 1
-    lines = islice(chain.from_iterable(reading.lines()), header.line + 1, None)
-    for where, cells in _records(lines, header, reading.remarks):
+    lines = islice(chain.from_iterable(context.lines()), header.line + 1, None)
+    for where, cells in _records(lines, header, context.problems):
         if not "".join(cells).strip() or cells == names:
             continue
         if len(cells) > width and any(cells[width:]):
@@ -90,10 +92,10 @@ def messages(
 
 
 def _records(
-    lines: Iterable[str], header: Header, remarks: Remarks
+    lines: Iterable[str], header: Header, problems: Problems
 ) -> Iterator[tuple[int, list[str]]]:
-    """Yield each row and its line. A stray quote is text, and swallows no later rows."""
-    # The csv module has no limit but this one for the whole process, which is only ever raised.
+    """Yield each row with its line number. A quote that is never closed is read as text."""
+    # The csv module's limit is shared by the whole process, so it is raised but never lowered.
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_RECORD))
     delimiter, where = header.delimiter, header.line + 2
     remaining, again, taken = iter(lines), deque[str](), list[str]()
@@ -114,7 +116,7 @@ def _records(
             return
         except csv.Error as error:
             if "field limit" in str(error):
-                raise too_long(remarks.place(where)) from None
+                raise too_long(problems.place(where)) from None
             yield where, taken[0].split(delimiter)
             again.extendleft(reversed(taken[1:]))
             where += 1

@@ -5,13 +5,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from unbraid.core.messages import Message
-from unbraid.readers.context import Reading
+from unbraid.readers.context import ReadContext
 from unbraid.readers.formats.json_base import (
     Document,
+    JsonFormat,
     by_handle,
-    each_read,
     field_of,
     needed_id,
+    parse_each,
     placeholder,
 )
 from unbraid.readers.tables.values import as_id, as_text
@@ -25,19 +26,27 @@ _SPOKEN_TYPES = frozenset(
 _MARKUP = re.compile(r"<@!?(\d+)>|<a?(:\w+:)\d+>")
 
 
-def read(reading: Reading, document: Document) -> None:
+def matches(header: dict[str, Any], record: dict[str, Any]) -> bool:
+    """Say whether a record is a message of DiscordChatExporter's."""
+    author = record.get("author")
+    if not ({"timestamp", "content"} <= record.keys() and isinstance(author, dict)):
+        return False
+    return "guild" in header or ("isBot" in author and "isPinned" in record)
+
+
+def read(context: ReadContext, document: Document) -> None:
     """Read a channel or a thread, or one part of it."""
     header, names = document.header, dict[str, str]()
     guild, channel = field_of(header, "guild", "id"), field_of(header, "channel", "id")
     link = channel and f"https://discord.com/channels/{guild.lstrip('0') or '@me'}/{channel}/"
-    part = reading.part("discord")
-    for message in each_read(
-        document.records, lambda record: _message(record, names, link), reading.remarks
+    fragment = context.fragment("discord")
+    for message in parse_each(
+        document.records, lambda record: _message(record, names, link), context.problems
     ):
-        part.add(message)
-    part.name = field_of(header, "channel", "name") or part.name
+        fragment.add(message)
+    fragment.name = field_of(header, "channel", "name") or fragment.name
     if channel := field_of(header, "channel", "id"):
-        part.key = ("discord", channel)
+        fragment.key = ("discord", channel)
 
 
 def _message(record: dict[str, Any], names: dict[str, str], link: str) -> Message:
@@ -47,7 +56,8 @@ def _message(record: dict[str, Any], names: dict[str, str], link: str) -> Messag
     if user := (record.get("interaction") or {}).get("user"):
         mentions.append(_name(user, names))
     text = plain(as_text(record.get("content")), names, mentions) or _without_words(record)
-    if not mentions:  # Else "@ana" may be the start of the nickname of someone in that list.
+    # If the export lists mentions, "@ana" may be only the start of a listed nickname.
+    if not mentions:
         mentions = by_handle(text, names)
     reference = (type_ in _REPLY_TYPES and record.get("reference")) or {}
     return Message(
@@ -72,7 +82,7 @@ def _name(user: dict[str, Any], names: dict[str, str]) -> str:
 
 
 def plain(text: str, names: Mapping[str, str], mentions: list[str]) -> str:
-    """Spell out the raw mentions and emoji of an export made without markdown, noting the first."""
+    """Spell out raw mentions and emoji, and add the names of those mentioned to `mentions`."""
 
     def shown(found: re.Match[str]) -> str:
         if found[1] in names:
@@ -97,3 +107,6 @@ def _without_words(record: dict[str, Any]) -> str:
         or "\n".join(filter(None, embedded))
         or placeholder(*media)
     )
+
+
+FORMAT = JsonFormat("discord", matches=matches, read=read)

@@ -1,13 +1,17 @@
 """Discord channels as DiscordChatExporter writes them in CSV, without ids, replies or types."""
 
 import re
+from collections.abc import Sequence
 
-from unbraid.readers.context import Reading
+from unbraid.readers.context import ReadContext
 from unbraid.readers.formats.delimited import Header, messages
 from unbraid.readers.formats.discord import plain
 from unbraid.readers.formats.json_base import placeholder
+from unbraid.readers.formats.table_base import TableFormat
+from unbraid.readers.tables import columns
 from unbraid.readers.tables.by_channel import rows_for
 
+_COLUMNS = ["authorid", "author", "date", "content", "attachments", "reactions"]
 _NOTICE = re.compile(
     r"Joined the server\.|Pinned a message\.|Started a thread\.|Left the group\."
     r"|(?:Added|Removed) .{1,80} (?:to|from) the group\.|(?:Added|Removed) a recipient\."
@@ -16,15 +20,21 @@ _NOTICE = re.compile(
 _FILE_NAME = re.compile(r"(?:.* - )?(.+?) \[(\d{15,20})\].*")
 
 
-def read(reading: Reading, header: Header) -> None:
+def matches(header: Sequence[str]) -> bool:
+    """Say whether these are the exporter's column names."""
+    names = list(map(columns.plain, header))
+    return names[:4] == _COLUMNS[:4] or set(names) == set(_COLUMNS)
+
+
+def read(context: ReadContext, header: Header) -> None:
     """Read a channel, which only the file's name identifies."""
-    named = _FILE_NAME.fullmatch(reading.stem)
+    named = _FILE_NAME.fullmatch(context.stem)
     key = named and ("discord", named[2])
-    part = reading.part("discord", named[1] if named else "", key=key, ids="position")
-    rows, names = rows_for(reading), dict[str, str]()
+    fragment = context.fragment("discord", named[1] if named else "", key=key, ids="position")
+    rows, names = rows_for(context), dict[str, str]()
     layout = rows.layout(header.names)
     rows.check()
-    for message, cells in messages(reading, header, rows, layout):
+    for message, cells in messages(context, header, rows, layout):
         names[message.speaker_id or ""] = message.speaker
         mentions: list[str] = []
         text = plain(message.text, names, mentions)
@@ -32,10 +42,13 @@ def read(reading: Reading, header: Header) -> None:
             urls = (cells[layout.columns["media"]] or "").split(",")
             text = placeholder(*(url.split("?")[0].rpartition("/")[2] for url in urls))
         notice = _NOTICE.fullmatch(text)
-        part.add(
+        fragment.add(
             message._replace(
                 text=text,
                 mentions=tuple(dict.fromkeys(mentions)),
                 kind="system" if notice else "message",
             )
         )
+
+
+FORMAT = TableFormat("discord", matches=matches, read=read)

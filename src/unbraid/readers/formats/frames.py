@@ -5,26 +5,32 @@ from typing import Any
 
 from unbraid.core.errors import InputError, require
 from unbraid.core.messages import Message
-from unbraid.readers.context import Reading
-from unbraid.readers.tables.by_channel import gather, rows_for
+from unbraid.readers.context import ReadContext
+from unbraid.readers.formats.file_base import FileFormat
+from unbraid.readers.tables.by_channel import add_by_channel, rows_for
 from unbraid.readers.tables.rows import Rows
 from unbraid.readers.tables.values import is_missing
 
 _BATCH = 8192
 
 
-def read_parquet(reading: Reading) -> None:
+def is_parquet(context: ReadContext) -> bool:
+    """Say whether a file starts as Parquet does."""
+    return context.first_bytes.startswith(b"PAR1")
+
+
+def read_parquet(context: ReadContext) -> None:
     """Read a Parquet file a batch at a time."""
-    arrow = require("pyarrow", extra="parquet", purpose=f"{reading.name}: reading Parquet")
+    arrow = require("pyarrow", extra="parquet", purpose=f"{context.name}: reading Parquet")
     from pyarrow.parquet import ParquetFile
 
-    with reading.source.opener() as file:
+    with context.source.opener() as file:
         try:
             table = ParquetFile(file)
-            _read(reading, "parquet", table.schema_arrow.names, _cells(table.iter_batches(_BATCH)))
+            _read(context, "parquet", table.schema_arrow.names, _cells(table.iter_batches(_BATCH)))
         except (arrow.ArrowException, OSError, ValueError, OverflowError) as error:
             raise InputError(
-                f"{reading.name}: is not a whole Parquet file ({error}). Export it again."
+                f"{context.name}: is not a whole Parquet file ({error}). Export it again."
             ) from error
 
 
@@ -42,7 +48,7 @@ def _cells(batches: Iterable[Any]) -> Iterator[tuple[Any, ...]]:
         yield from zip(*(column.to_pylist() for column in columns), strict=True)
 
 
-def read_frame(reading: Reading, frame: Any) -> None:
+def read_frame(context: ReadContext, frame: Any) -> None:
     """Read a pandas frame. A named index counts as a column."""
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
@@ -50,13 +56,15 @@ def read_frame(reading: Reading, frame: Any) -> None:
         [None if type(cell) is not str and is_missing(cell) else cell for cell in row]
         for row in frame.itertuples(index=False, name=None)
     )
-    _read(reading, "frame", list(frame.columns), cells)
+    _read(context, "frame", list(frame.columns), cells)
 
 
-def _read(reading: Reading, format: str, names: list[Any], cells: Iterable[Sequence[Any]]) -> None:
-    reading.remarks.unit = "row"
-    rows = rows_for(reading)
-    gather(reading, format, rows, _messages(rows, tuple(names), cells))
+def _read(
+    context: ReadContext, format: str, names: list[Any], cells: Iterable[Sequence[Any]]
+) -> None:
+    context.problems.unit = "row"
+    rows = rows_for(context)
+    add_by_channel(context, format, rows, _messages(rows, tuple(names), cells))
 
 
 def _messages(
@@ -71,3 +79,6 @@ def _messages(
     for number, row in enumerate(cells, 1):
         if any(cell is not None for cell in row):
             yield rows.of_row((*row, None), layout, number)
+
+
+FORMAT = FileFormat("parquet", matches=is_parquet, read=read_parquet)

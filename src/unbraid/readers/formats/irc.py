@@ -5,10 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import msgspec
+
 from unbraid.core.messages import Kind, Message
+from unbraid.readers.channels.fragment import ChannelFragment
 from unbraid.readers.files.file_names import day_of, series_of
 from unbraid.readers.formats.irc_clock import IrcClock
-from unbraid.readers.formats.text_base import TextLog
+from unbraid.readers.formats.text_base import LineFormat, TextLog
 from unbraid.readers.tables.bots import is_bot
 from unbraid.readers.times.timestamps import from_iso, on_24_hours
 
@@ -53,10 +56,10 @@ _STARS = ("*", "• ", "— ")
 _FLAGS = {bot: Message("", "", bot=bot)[7:] for bot in (False, True)}
 _OLD_SPACE = re.compile(r"\] (?!has |is |was |Quit)")
 _ACTION, _EVENT_LINE = " *", " -"
-"""Stand for the speaker of an open WeeChat line; no nick starts with a space."""
+"""These take the speaker's place in an open WeeChat message. No nick starts with a space."""
 
 
-def likeness(lines: Sequence[str]) -> int:
+def count_matches(lines: Sequence[str]) -> int:
     """Count the lines that could only come from an IRC log."""
     count = 0
     for line in lines:
@@ -81,6 +84,17 @@ def _is_bare_message(found: re.Match[str]) -> bool:
     if not nick or re.search(r"[ /!?=]", nick) or f"</{nick}>" in rest:
         return False
     return rest.startswith((" ", "\t")) and bool(rest.strip())
+
+
+class _Details(msgspec.Struct):
+    """What a saved state keeps of the parser. These names are a stored format."""
+
+    day: str | None
+    last_clock: str
+    past_noon: bool
+    has_24_hours: bool
+    day_as_written: str
+    weechat_layout: bool
 
 
 @dataclass
@@ -160,22 +174,22 @@ class Parser(TextLog):
         if self.columns or (rest.startswith("\t") and "\t" in rest[1:]):
             return self._in_columns(time, *rest[1:].partition("\t")[::2])
         if _SYSTEM.match(rest):
-            return [self._made("", rest.strip().lstrip("-!*=<>"), time, "system")]
+            return [self._line_message("", rest.strip().lstrip("-!*=<>"), time, "system")]
         if rest.lstrip().startswith(_STARS):
             text = rest.lstrip()[1:].strip()
             # Ubuntu and irssi indent an action, and have another marker for events.
-            return [self._doing(text, time, may_be_event=not rest.startswith("  "))]
+            return [self._action_or_event(text, time, may_be_event=not rest.startswith("  "))]
         if found := _NOTICE.match(rest) or _ELSEWHERE.match(rest) or _COLON.match(rest):
-            return [self._made(found[1], rest[found.end() :], time)]
+            return [self._line_message(found[1], rest[found.end() :], time)]
         if rest.strip() and _EVENT.match(rest.strip()):
-            return [self._made("", rest, time, "system")]
-        self.carry_on(line)
+            return [self._line_message("", rest, time, "system")]
+        self.add_line(line)
         return []
 
     def _in_columns(self, time: str, prefix: str, text: str) -> list[Message]:
         self.columns, prefix = True, prefix.strip()
         if not prefix and self.opened and self.opened[2] == time and not _MARKER.match(text):
-            self.carry_on(text)
+            self.add_line(text)
             return []
         done = self.finish()
         if prefix == "*":
@@ -189,7 +203,7 @@ class Parser(TextLog):
     def message(self, id_: str, speaker: str, time: str | None, text: str) -> Message:
         """Make a message of WeeChat's lines."""
         if speaker == _ACTION:
-            return self._doing(text, time, may_be_event=False)._replace(id=id_)
+            return self._action_or_event(text, time, may_be_event=False)._replace(id=id_)
         if speaker == _EVENT_LINE:
             return Message("", text.strip(), id_, time, self.channel, "system")
         return Message(speaker, text.strip(), id_, time, self.channel, bot=is_bot(speaker))
@@ -197,30 +211,59 @@ class Parser(TextLog):
     def _unstamped(self, line: str) -> list[Message]:
         if not self.columns:
             if found := _UNSTAMPED.match(line):
-                return [self._doing(found[1].strip(), None)]
+                return [self._action_or_event(found[1].strip(), None)]
             if _MARKER.match(line):
                 self.clock.read_marker(line)
                 self.written_day = ""
-                return [self._made("", line.strip("-*# "), None, "system")]
+                return [self._line_message("", line.strip("-*# "), None, "system")]
             found = _LINE.match(line)
             if found and found[6] and not found[2]:
-                return [self._made(found[6].strip(), found[7], None)]
+                return [self._line_message(found[6].strip(), found[7], None)]
             if _SYSTEM.match(line):
-                return [self._made("", line.strip().lstrip("-!*=<>"), None, "system")]
+                return [self._line_message("", line.strip().lstrip("-!*=<>"), None, "system")]
             if line.lstrip().startswith(("* ", "*\t")):
-                return [self._doing(line.lstrip()[1:].strip(), None)]
-        self.carry_on(line)
+                return [self._action_or_event(line.lstrip()[1:].strip(), None)]
+        self.add_line(line)
         return []
 
-    def _doing(self, text: str, time: str | None, *, may_be_event: bool = True) -> Message:
+    def _action_or_event(
+        self, text: str, time: str | None, *, may_be_event: bool = True
+    ) -> Message:
         if not text or (may_be_event and _EVENT.match(_OLD_SPACE.sub("]", text[:400]))):
-            return self._made("", text, time, "system")
+            return self._line_message("", text, time, "system")
         actor, _, rest = text.partition(" ")
         if time is None and actor.endswith("]"):
             tail, _, rest = rest.partition(" ")  # The space that old logs put after a bracket.
             actor += tail
-        return self._made(actor.lstrip("~&@%+") or actor, rest, time, "action")
+        return self._line_message(actor.lstrip("~&@%+") or actor, rest, time, "action")
 
-    def _made(self, speaker: str, text: str, time: str | None, kind: Kind = "message") -> Message:
+    def _line_message(
+        self, speaker: str, text: str, time: str | None, kind: Kind = "message"
+    ) -> Message:
         bot = is_bot(speaker)
         return Message(speaker, text.strip(), str(self.count), time, self.channel, kind, bot=bot)
+
+    def complete(self, fragment: ChannelFragment) -> None:
+        """Have the daily or monthly logs of one channel joined."""
+        super().complete(fragment)
+        fragment.key = series_of(self.path)
+
+    def details(self) -> _Details:
+        """Return what `follow --state` saves of this parser."""
+        return _Details(
+            day=self.clock.day,
+            last_clock=self.clock.last,
+            past_noon=self.clock.shifted,
+            has_24_hours=self.clock.full_day,
+            day_as_written=self.written_day,
+            weechat_layout=self.columns,
+        )
+
+    def restore_details(self, details: dict[str, Any]) -> None:
+        """Take back what `details` returned."""
+        saved = msgspec.convert(details, _Details)
+        self.clock = IrcClock(saved.day, saved.last_clock, saved.past_noon, saved.has_24_hours)
+        self.written_day, self.columns = saved.day_as_written, saved.weechat_layout
+
+
+FORMAT = LineFormat("irc", count_matches=count_matches, parser=Parser)

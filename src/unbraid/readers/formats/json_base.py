@@ -1,43 +1,93 @@
-"""What the readers of JSON exports share: one odd record costs only itself."""
+"""The kind of format that is a list of JSON records, and helpers for reading such records."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, NamedTuple, TypeVar
 
-from unbraid.readers.problems import Remarks
+from unbraid.core.messages import Message
+from unbraid.readers.channels.fragment import ChannelFragment
+from unbraid.readers.context import ReadContext
+from unbraid.readers.problems import Problems
 from unbraid.readers.tables.values import as_id
 
 T = TypeVar("T")
 _HANDLE = re.compile(r"(?<![\w@<])@(\w(?:[\w.-]{0,40}\w)?)")
 
-ODD = (KeyError, IndexError, TypeError, AttributeError, ValueError, OverflowError)
-"""What reading a record of the wrong shape raises."""
+RECORD_ERRORS = (KeyError, IndexError, TypeError, AttributeError, ValueError, OverflowError)
+"""The errors that parsing a record of the wrong shape can raise."""
 
 
 class Document(NamedTuple):
     """One chat in a JSON file.
 
     Attributes:
-        header: The fields beside the records. Those after them arrive when `records` ends.
+        header: The fields of the object that holds the records. Fields that come after the
+            records in the file are added once `records` has been read to its end.
     """
 
     header: dict[str, Any]
     records: Iterable[Any]
 
 
-def each_read(records: Iterable[Any], read: Callable[[Any], T], remarks: Remarks) -> Iterator[T]:
-    """Yield what `read` makes of each record, skipping with a remark those that it cannot read."""
-    remarks.unit = "record"
+@dataclass(frozen=True)
+class JsonFormat:
+    """An export whose messages are JSON objects. Give either `parse` or `read`.
+
+    Attributes:
+        name: The name that `--from` takes and the summary line shows.
+        matches: Given the header and one of the first records, says whether they are this export's.
+        parse: Makes the message of one record, or returns None for a record that is not one. The
+            message needs an id. Raising one of `RECORD_ERRORS` skips the record with a warning.
+        channel_field: With `parse`, the field of each record, or else of the header, that names
+            the channel. Without it, the channel is named after the file.
+        read: Reads a whole document, for an export that needs state or other files.
+    """
+
+    name: str
+    _: KW_ONLY
+    matches: Callable[[dict[str, Any], dict[str, Any]], bool]
+    parse: Callable[[dict[str, Any]], Message | None] | None = None
+    channel_field: str = ""
+    read: Callable[[ReadContext, Document], None] | None = None
+
+    def __post_init__(self) -> None:
+        if (self.parse is None) == (self.read is None):
+            raise TypeError(f"The format {self.name} needs either parse or read, and not both.")
+
+    def read_document(self, context: ReadContext, document: Document) -> None:
+        """Add the messages of one document to `context`."""
+        if self.read:
+            self.read(context, document)
+            return
+        fragments: dict[str, ChannelFragment] = {}
+        for channel, message in parse_each(document.records, self._parse, context.problems):
+            if message:
+                if channel not in fragments:
+                    fragments[channel] = context.fragment(self.name)
+                fragments[channel].add(message)
+        for channel, fragment in fragments.items():
+            if name := channel or field_of(document.header, self.channel_field):
+                fragment.name, fragment.key = name, (self.name, name)
+
+    def _parse(self, record: dict[str, Any]) -> tuple[str, Message | None]:
+        assert self.parse
+        return field_of(record, self.channel_field), self.parse(record)
+
+
+def parse_each(records: Iterable[Any], read: Callable[[Any], T], problems: Problems) -> Iterator[T]:
+    """Yield what `read` makes of each record. One that it cannot read is skipped with a warning."""
+    problems.unit = "record"
     for number, record in enumerate(records, 1):
         try:
             made = read(record)
-        except ODD as error:
-            remarks.skip(number, why_odd(record, error))
+        except RECORD_ERRORS as error:
+            problems.skip(number, describe_error(record, error))
         else:
             yield made
 
 
-def why_odd(record: Any, error: Exception) -> str:
+def describe_error(record: Any, error: Exception) -> str:
     """Say why a record could not be read, and which one it is."""
     if not isinstance(record, dict):
         return "this is not a JSON object"
@@ -49,7 +99,7 @@ def why_odd(record: Any, error: Exception) -> str:
 
 
 def needed_id(value: Any) -> str:
-    """Return an id that a record cannot do without."""
+    """Return an id as a string. Raises ValueError if it is empty, which skips the record."""
     if (id_ := as_id(value)) is None:
         raise ValueError("its id is empty")
     return id_

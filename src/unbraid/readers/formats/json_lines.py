@@ -4,13 +4,23 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any
 
+import msgspec
+
 from unbraid.core.messages import Message
-from unbraid.readers.context import Reading
+from unbraid.readers.channels.fragment import ChannelFragment
+from unbraid.readers.context import ReadContext
 from unbraid.readers.files.json_text import parse_at, parse_lines
 from unbraid.readers.files.limits import too_deep
+from unbraid.readers.formats.line_state import ParserState
 from unbraid.readers.problems import excerpt
-from unbraid.readers.tables.by_channel import gather, rows_for
+from unbraid.readers.tables.by_channel import add_by_channel, rows_for
 from unbraid.readers.tables.rows import Rows
+
+
+class _Details(msgspec.Struct):
+    """What a saved state keeps of the parser. These names are a stored format."""
+
+    records_read: int
 
 
 class Parser:
@@ -29,7 +39,7 @@ class Parser:
         return [m for record in self.records(lines) if (m := read(record, self.line))]
 
     def records(self, lines: Sequence[str]) -> Iterator[Any]:
-        """Yield the value on each line, skipping with a remark the lines that are not JSON."""
+        """Yield the value on each line, skipping with a warning the lines that are not JSON."""
         for line in lines:
             self.line += 1
             if not (line := line.strip()):
@@ -39,7 +49,7 @@ class Parser:
             except ValueError:
                 end = -1
             except RecursionError:
-                raise too_deep(self.rows.remarks.place(self.line)) from None
+                raise too_deep(self.rows.problems.place(self.line)) from None
             if end == len(line) or (end > 0 and line[end:] == ","):
                 yield record
             else:
@@ -49,16 +59,22 @@ class Parser:
         """Return nothing, since no record runs over several lines."""
         return []
 
-    def state(self) -> dict[str, Any]:
-        """Return what `restore` needs, as JSON values."""
-        return {"lines": self.line, "records": self.rows.count}
+    def complete(self, fragment: ChannelFragment) -> None:
+        """Do nothing, since a plain table has no step that needs the whole file."""
 
-    def restore(self, state: dict[str, Any]) -> None:
-        """Carry on from `state`."""
-        self.line, self.rows.count = state["lines"], state["records"]
+    def state(self) -> ParserState:
+        """Return what `restore` needs."""
+        return ParserState(self.line, details=msgspec.to_builtins(_Details(self.rows.count)))
+
+    def restore(self, state: ParserState) -> None:
+        """Go on from `state`."""
+        self.line = state.lines_read
+        self.rows.count = msgspec.convert(state.details, _Details).records_read
 
 
-def read(reading: Reading) -> None:
+def read(context: ReadContext) -> None:
     """Read a table of JSON lines."""
-    parser = Parser(rows_for(reading))
-    gather(reading, "jsonl", parser.rows, chain.from_iterable(map(parser.parse, reading.lines())))
+    parser = Parser(rows_for(context))
+    add_by_channel(
+        context, "jsonl", parser.rows, chain.from_iterable(map(parser.parse, context.lines()))
+    )

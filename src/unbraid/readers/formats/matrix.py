@@ -6,13 +6,14 @@ from typing import Any
 from urllib.parse import unquote
 
 from unbraid.core.messages import Kind, Message
-from unbraid.readers.context import Reading
+from unbraid.readers.context import ReadContext
 from unbraid.readers.formats.json_base import (
     Document,
+    JsonFormat,
     by_handle,
-    each_read,
     field_of,
     needed_id,
+    parse_each,
     placeholder,
 )
 from unbraid.readers.tables.bots import is_bot
@@ -29,7 +30,7 @@ _MEDIA = ("m.image", "m.file", "m.video", "m.audio")
 
 @dataclass
 class _Room:
-    """What the events so far have told.
+    """What is known about the room from the events read so far.
 
     Attributes:
         names: Each user's present display name.
@@ -47,7 +48,7 @@ class _Room:
     roots: set[str] = field(default_factory=set)
 
     def finished(self, message: Message) -> Message:
-        """Apply what later events told: names and edits."""
+        """Apply the display names and edits that later events gave."""
         return message._replace(
             speaker=self._named(message.speaker),
             text=self.edits.get((message.id, message.speaker_id or ""), message.text),
@@ -59,15 +60,20 @@ class _Room:
         return self.first_names.get(name) or (name[1:].partition(":")[0] if is_user_id else name)
 
 
-def read(reading: Reading, document: Document) -> None:
+def matches(header: dict[str, Any], record: dict[str, Any]) -> bool:
+    """Say whether a record is a Matrix event."""
+    return {"origin_server_ts", "sender"} <= record.keys()
+
+
+def read(context: ReadContext, document: Document) -> None:
     """Read one room."""
-    room, part = _Room(), reading.part("matrix")
-    for message in each_read(document.records, lambda e: _message(e, room), reading.remarks):
-        part.add(message)
-    part.revise(room.finished)
-    part.mark_roots(room.roots)
-    part.name = field_of(document.header, "room_name") or part.name
-    part.key = ("matrix", room.id) if room.id else None
+    room, fragment = _Room(), context.fragment("matrix")
+    for message in parse_each(document.records, lambda e: _message(e, room), context.problems):
+        fragment.add(message)
+    fragment.revise(room.finished)
+    fragment.mark_roots(room.roots)
+    fragment.name = field_of(document.header, "room_name") or fragment.name
+    fragment.key = ("matrix", room.id) if room.id else None
 
 
 def _message(event: dict[str, Any], room: _Room) -> Message:
@@ -156,3 +162,6 @@ def _note_name(event: dict[str, Any], room: _Room) -> None:
     if before or name:
         room.first_names.setdefault(user, before or name)
         room.names[user] = name or before
+
+
+FORMAT = JsonFormat("matrix", matches=matches, read=read)

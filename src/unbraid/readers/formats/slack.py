@@ -8,16 +8,17 @@ from typing import Any
 from unbraid.core.errors import InputError
 from unbraid.core.messages import Kind, Message
 from unbraid.readers.channels.merge import answers_to
-from unbraid.readers.context import Reading
+from unbraid.readers.context import ReadContext
 from unbraid.readers.files.file_names import day_of
 from unbraid.readers.files.json_text import Cursor
 from unbraid.readers.formats.json_base import (
-    ODD,
+    RECORD_ERRORS,
     Document,
+    JsonFormat,
     by_handle,
-    each_read,
     field_of,
     needed_id,
+    parse_each,
     placeholder,
 )
 from unbraid.readers.tables.values import as_id, as_text
@@ -41,53 +42,57 @@ class _Workspace:
     channel_ids: dict[str, str] = field(default_factory=dict)
 
 
-def read(reading: Reading, document: Document) -> None:
+def matches(header: dict[str, Any], record: dict[str, Any]) -> bool:
+    """Say whether a record is a Slack message."""
+    return "ts" in record and record.get("type") == "message" and "speaker" not in record
+
+
+def read(context: ReadContext, document: Document) -> None:
     """Read one day of a channel, with the names in the lists above its folder."""
-    path, workspace = reading.source.path, _workspace(reading)
-    name = path.parent.name if day_of(path) and len(reading.stem) == 10 else reading.stem
+    path, workspace = context.source.path, _workspace(context)
+    name = path.parent.name if day_of(path) and len(context.stem) == 10 else context.stem
     channel_id = workspace.channel_ids.get(name)
-    part = reading.part("slack", name, key=("slack", channel_id or "", name))
-    wanted = reading.options.channels
+    fragment = context.fragment("slack", name, key=("slack", channel_id or "", name))
+    wanted = context.options.channels
     if wanted and not any("/" in each or answers_to(name, each) for each in wanted):
-        part.passed_over = True
+        fragment.left_unread = True
         for _ in document.records:
             pass
         return
     link = channel_id and f"https://slack.com/archives/{channel_id}/p"
-    for message in each_read(
-        document.records, lambda record: _message(record, workspace, link), reading.remarks
+    for message in parse_each(
+        document.records, lambda record: _message(record, workspace, link), context.problems
     ):
-        part.add(message)
+        fragment.add(message)
 
 
-def _workspace(reading: Reading) -> _Workspace:
-    key = ("slack", reading.source.path.parent.parent)
-    if key not in reading.options.shared:
-        reading.options.shared[key] = workspace = _Workspace()
-        for user in _listed(reading, "org_users", "users"):
-            with suppress(*ODD):
+def _workspace(context: ReadContext) -> _Workspace:
+    key = ("slack", context.source.path.parent.parent)
+    if key not in context.options.shared:
+        context.options.shared[key] = workspace = _Workspace()
+        for user in _listed(context, "org_users", "users"):
+            with suppress(*RECORD_ERRORS):
                 workspace.names[user["id"]] = _name(user.get("profile"), user) or user["id"]
                 workspace.handles[field_of(user, "name").lower()] = workspace.names[user["id"]]
                 if user.get("is_bot"):
                     workspace.bots.add(user["id"])
-        for channel in _listed(reading, "channels", "groups", "mpims", "dms"):
+        for channel in _listed(context, "channels", "groups", "mpims", "dms"):
             if id_ := field_of(channel, "id"):
                 name = field_of(channel, "name") or id_
                 workspace.names[id_], workspace.channel_ids[name] = name, id_
-    return reading.options.shared[key]
+    return context.options.shared[key]
 
 
-def _listed(reading: Reading, *names: str) -> list[Any]:
+def _listed(context: ReadContext, *names: str) -> list[Any]:
     found: list[Any] = []
     for name in names:
         # An Enterprise export has each workspace under teams/, and its people at the top.
         above = ("..", "../../..") if name == "org_users" else ("..",)
-        for source in filter(None, (reading.source.beside(f"{up}/{name}.json") for up in above)):
-            text = Reading(source, reading.options, lambda _: None).text()
+        for other in filter(None, (context.beside(f"{up}/{name}.json") for up in above)):
             try:
-                found += Cursor(text, source.name).values()
+                found += Cursor(other.text(), other.name).values()
             except InputError as error:
-                reading.remarks.texts.append(f"{error} Ids are shown in place of its names.")
+                context.problems.texts.append(f"{error} Ids are shown in place of its names.")
     return found
 
 
@@ -174,6 +179,9 @@ def _plain(text: str, names: dict[str, str], mentions: list[str]) -> str:
             return label if label and target.endswith(label) else target
         return f"{label} ({target})"
 
-    # Entities go last and once, so that markup which someone typed stays as it is.
+    # Entities are decoded last and only once, so that markup which someone typed stays text.
     text = _MARKUP.sub(shown, text)
     return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+
+
+FORMAT = JsonFormat("slack", matches=matches, read=read)

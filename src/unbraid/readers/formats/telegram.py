@@ -4,9 +4,16 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from unbraid.core.messages import Message
-from unbraid.readers.channels.fragment import Part
-from unbraid.readers.context import Reading
-from unbraid.readers.formats.json_base import Document, each_read, field_of, needed_id, placeholder
+from unbraid.readers.channels.fragment import ChannelFragment
+from unbraid.readers.context import ReadContext
+from unbraid.readers.formats.json_base import (
+    Document,
+    JsonFormat,
+    field_of,
+    needed_id,
+    parse_each,
+    placeholder,
+)
 from unbraid.readers.tables.bots import is_bot
 from unbraid.readers.tables.values import as_id, as_text, as_words
 from unbraid.readers.times.timestamps import from_epoch, from_iso
@@ -17,7 +24,7 @@ _GENERAL = ""
 
 @dataclass
 class _Chat:
-    """What earlier records, in this file or another of the same chat, have told.
+    """What is known from earlier records, in this file or another of the same chat.
 
     Attributes:
         topics: The title of each forum topic, by the id of the notice that created it.
@@ -31,27 +38,35 @@ class _Chat:
     topic_of: dict[str, str] = field(default_factory=dict)
 
 
-def read(reading: Reading, document: Document) -> None:
+def matches(header: dict[str, Any], record: dict[str, Any]) -> bool:
+    """Say whether a record is a Telegram message."""
+    if not {"id", "type", "date"} <= record.keys():
+        return False
+    has_own_field = any(key in record for key in ("from_id", "actor_id", "text_entities"))
+    return has_own_field or {"type", "id"} <= header.keys()
+
+
+def read(context: ReadContext, document: Document) -> None:
     """Read one chat. Each topic of a forum is a channel."""
     header = document.header
     id_, type_ = field_of(header, "id"), field_of(header, "type")
     has_links = id_ and type_.endswith(("supergroup", "channel"))
     chat = _Chat(id_, f"https://t.me/c/{id_}/" if has_links else None)
     if id_:
-        chat = reading.options.shared.setdefault(("telegram", id_), chat)
-    parts: dict[str, Part] = {}
-    for topic, message in each_read(
-        document.records, lambda record: _in_topic(record, chat), reading.remarks
+        chat = context.options.shared.setdefault(("telegram", id_), chat)
+    fragments: dict[str, ChannelFragment] = {}
+    for topic, message in parse_each(
+        document.records, lambda record: _in_topic(record, chat), context.problems
     ):
-        if topic not in parts:
-            parts[topic] = reading.part("telegram")
-        parts[topic].add(message)
+        if topic not in fragments:
+            fragments[topic] = context.fragment("telegram")
+        fragments[topic].add(message)
     id_, type_ = field_of(header, "id"), field_of(header, "type")
-    name = field_of(header, "name") or " ".join(filter(None, (type_, id_))) or reading.stem
-    for topic, part in parts.items():
-        part.flush()
-        part.name = f"{name}/{chat.topics.get(topic, 'General')}" if chat.topics else name
-        part.key = ("telegram", id_, topic) if id_ else None
+    name = field_of(header, "name") or " ".join(filter(None, (type_, id_))) or context.stem
+    for topic, fragment in fragments.items():
+        fragment.flush()
+        fragment.name = f"{name}/{chat.topics.get(topic, 'General')}" if chat.topics else name
+        fragment.key = ("telegram", id_, topic) if id_ else None
 
 
 def _in_topic(record: dict[str, Any], chat: _Chat) -> tuple[str, Message]:
@@ -119,3 +134,6 @@ def _media(record: dict[str, Any]) -> str:
 def _event(record: dict[str, Any]) -> str:
     title = field_of(record, "title") or field_of(record, "new_title")
     return field_of(record, "action").replace("_", " ") + (f": {title}" if title else "")
+
+
+FORMAT = JsonFormat("telegram", matches=matches, read=read)

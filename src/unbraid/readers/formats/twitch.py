@@ -4,8 +4,15 @@ import re
 from typing import Any
 
 from unbraid.core.messages import Kind, Message
-from unbraid.readers.context import Reading
-from unbraid.readers.formats.json_base import Document, by_handle, each_read, field_of, needed_id
+from unbraid.readers.context import ReadContext
+from unbraid.readers.formats.json_base import (
+    Document,
+    JsonFormat,
+    by_handle,
+    field_of,
+    needed_id,
+    parse_each,
+)
 from unbraid.readers.tables.bots import is_bot
 from unbraid.readers.tables.values import as_id, as_text
 from unbraid.readers.times.timestamps import from_iso
@@ -22,14 +29,19 @@ _OTHER_NOTICE = re.compile(
 )
 
 
-def read(reading: Reading, document: Document) -> None:
+def matches(header: dict[str, Any], record: dict[str, Any]) -> bool:
+    """Say whether a record is a comment of TwitchDownloader's."""
+    return {"commenter", "message"} <= record.keys()
+
+
+def read(context: ReadContext, document: Document) -> None:
     """Read the chat of one video or clip."""
-    part, names = reading.part("twitch"), dict[str, str]()
-    for message in each_read(document.records, lambda c: _message(c, names), reading.remarks):
-        part.add(message)
-    part.name = field_of(document.header, "streamer", "name") or part.name
+    fragment, names = context.fragment("twitch"), dict[str, str]()
+    for message in parse_each(document.records, lambda c: _message(c, names), context.problems):
+        fragment.add(message)
+    fragment.name = field_of(document.header, "streamer", "name") or fragment.name
     if video := field_of(document.header, "video", "id"):
-        part.key = ("twitch", video)
+        fragment.key = ("twitch", video)
 
 
 def _message(comment: dict[str, Any], names: dict[str, str]) -> Message:
@@ -59,3 +71,6 @@ def _message(comment: dict[str, Any], names: dict[str, str]) -> Message:
         mentions=tuple(dict.fromkeys(by_handle(text, names))),
         url=link if video.isdigit() else None,
     )
+
+
+FORMAT = JsonFormat("twitch", matches=matches, read=read)

@@ -4,10 +4,13 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
 
 from unbraid.core.messages import Message
 from unbraid.readers.formats.json_base import by_handle
-from unbraid.readers.formats.text_base import TextLog
+from unbraid.readers.formats.text_base import LineFormat, TextLog
 from unbraid.readers.times.timestamps import on_24_hours
 
 _DIRECTION = "\u200e\u200f\u061c"
@@ -71,9 +74,19 @@ _ENCRYPTED = "Messages and calls are end-to-end encrypted"
 _TITLE = re.compile(r"WhatsApp[ -]Chat (?:with|mit|met|-) |.* WhatsApp (?:con|com|avec) ")
 
 
-def likeness(lines: Sequence[str]) -> int:
+def count_matches(lines: Sequence[str]) -> int:
     """Count the lines that start a WhatsApp message."""
     return max(sum(bool(style.match(line)) for line in lines) for style in _STYLES.values())
+
+
+class _Details(msgspec.Struct):
+    """What a saved state keeps of the parser. These names are a stored format."""
+
+    stamp_style: str
+    group_name: str
+    name_by_number: dict[str, str]
+    day_as_written: str
+    day: str
 
 
 @dataclass
@@ -131,7 +144,7 @@ class Parser(TextLog):
                 if self.style and (self.dates.fixed or _COLON.search(found["rest"][:100])):
                     text = f'"{shown}" is no date in the order {self.dates.order}, so the line is '
                     text += "read as part of the message before it. Check --date-order."
-                    self.remarks.note(self.count + 1, text, "dates are impossible")
+                    self.problems.note(self.count + 1, text, "dates are impossible")
                 return None
             self.days = [written, day]
         return f"{self.days[1]}T{hour % 24:02}:{minute:02}:{second:02}"
@@ -146,7 +159,7 @@ class Parser(TextLog):
                 name, _INVISIBLE.sub("", text).strip(), id_, time, self.channel, "system"
             )
         if name == self.group and not text.startswith("\u200e"):
-            self.group = ""  # It speaks, so this is a chat with one person.
+            self.group = ""  # A group never writes, so this name is a person's.
         mentions: tuple[str, ...] = ()
         if not text.isascii():
             mentions = tuple(dict.fromkeys(map(_name, _MENTION.findall(text))))
@@ -169,6 +182,22 @@ class Parser(TextLog):
         names_actor = re.search(rf"(?<![a-z]){re.escape(name.partition(' ')[0])}(?![a-z])", words)
         return bool(name == self.group or names_actor or _IOS_NOTICE.search(words))
 
+    def details(self) -> _Details:
+        """Return what `follow --state` saves of this parser."""
+        return _Details(
+            stamp_style=self.style,
+            group_name=self.group,
+            name_by_number=self.numbers,
+            day_as_written=self.days[0],
+            day=self.days[1],
+        )
+
+    def restore_details(self, details: dict[str, Any]) -> None:
+        """Take back what `details` returned."""
+        saved = msgspec.convert(details, _Details)
+        self.style, self.group = saved.stamp_style, saved.group_name
+        self.numbers, self.days = saved.name_by_number, [saved.day_as_written, saved.day]
+
 
 def _unpaired(speaker: str) -> bool:
     """Tell a notice cut inside a quotation from a name with a nickname in quotes."""
@@ -189,3 +218,6 @@ def _name(written: str) -> str:
         return written.removeprefix("~ ").strip()
     name = re.sub(r"\s", " ", _INVISIBLE.sub("", written)).replace("\u2011", "-")
     return name.removeprefix("~ ").strip()
+
+
+FORMAT = LineFormat("whatsapp", count_matches=count_matches, parser=Parser)

@@ -2,28 +2,43 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from pathlib import PurePath
 from typing import Any
 
 from unbraid.core.messages import Message
-from unbraid.readers.context import Reading
+from unbraid.readers.channels.fragment import ChannelFragment
 from unbraid.readers.formats import json_lines
-from unbraid.readers.formats.json_base import ODD, field_of, needed_id, placeholder, why_odd
+from unbraid.readers.formats.json_base import (
+    RECORD_ERRORS,
+    describe_error,
+    field_of,
+    needed_id,
+    placeholder,
+)
+from unbraid.readers.formats.text_base import LineFormat
+from unbraid.readers.problems import Problems
 from unbraid.readers.tables.bots import is_bot
-from unbraid.readers.tables.by_channel import rows_for
 from unbraid.readers.tables.rows import Rows
 from unbraid.readers.tables.values import as_id, as_text
+from unbraid.readers.times.date_order import Dates
 from unbraid.readers.times.timestamps import from_epoch
 
+_ACTION = re.compile(r'"(replayChatItem|addChatItem)Action":')
 _VIDEO = re.compile(r"\[([\w-]{11})\]$")
 _SPOKEN = tuple(f"liveChat{kind}Renderer" for kind in ("TextMessage", "PaidMessage", "PaidSticker"))
+
+
+def count_matches(lines: Sequence[str]) -> int:
+    """Count the lines that hold one of yt-dlp's chat actions."""
+    return sum(bool(_ACTION.search(line)) for line in lines)
 
 
 class Parser(json_lines.Parser):
     """Reads the items that each line adds to the chat. Its other actions only redraw the page."""
 
-    def __init__(self, rows: Rows) -> None:
-        super().__init__(rows)
-        found = _VIDEO.search(rows.channel)
+    def __init__(self, path: PurePath, channel: str, problems: Problems, dates: Dates) -> None:
+        super().__init__(Rows(channel, problems, dates, {}))
+        found = _VIDEO.search(channel)
         self.video = found and found[1]
 
     def parse(self, lines: Sequence[str]) -> list[Message]:
@@ -32,9 +47,13 @@ class Parser(json_lines.Parser):
         for record in self.records(lines):
             try:
                 messages += list(self._messages(record))
-            except ODD as error:
-                self.rows.skip(self.line, why_odd(record, error))
+            except RECORD_ERRORS as error:
+                self.rows.skip(self.line, describe_error(record, error))
         return messages
+
+    def complete(self, fragment: ChannelFragment) -> None:
+        """Have the files of one video joined, by YouTube's own ids."""
+        fragment.ids, fragment.key = "export", self.video and ("youtube", self.video)
 
     def _messages(self, record: dict[str, Any]) -> Iterator[Message]:
         replay = record.get("replayChatItemAction")
@@ -83,10 +102,4 @@ def _run(run: dict[str, Any]) -> str:
     return as_text(run.get("text"))
 
 
-def read(reading: Reading) -> None:
-    """Read the chat of one video, in the order that it was shown."""
-    parser = Parser(rows_for(reading))
-    part = reading.part("youtube", key=parser.video and ("youtube", parser.video))
-    part.by_time = False
-    for lines in reading.lines():
-        part.store.extend(parser.parse(lines))
+FORMAT = LineFormat("youtube", count_matches=count_matches, parser=Parser)

@@ -4,10 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from typing import Any
+
+import msgspec
 
 from unbraid.core.messages import Message
-from unbraid.readers.channels.fragment import Part
-from unbraid.readers.formats.text_base import TextLog
+from unbraid.readers.channels.fragment import ChannelFragment
+from unbraid.readers.formats.text_base import LineFormat, TextLog
 from unbraid.readers.formats.zoom_quotes import Quotes, without_reactions
 
 _CLOCK = r"((?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9])"
@@ -36,9 +39,18 @@ _PRIVATE = re.compile(r"\s*\((?:direct message|privately|direktnachricht|privat\
 _JITTER = 60
 
 
-def likeness(lines: Sequence[str]) -> int:
+def count_matches(lines: Sequence[str]) -> int:
     """Count the lines that start a Zoom message."""
     return sum(bool(_CLOUD.match(line) or _SAVED.match(line)) for line in lines)
+
+
+class _Details(msgspec.Struct):
+    """What a saved state keeps of the parser. These names are a stored format."""
+
+    saved_by_client: bool
+    seconds_out_of_order: float
+    quotable_messages: dict[str, list[tuple[str, str, str]]]
+    absent_quotations: list[str]
 
 
 @dataclass
@@ -93,7 +105,26 @@ class Parser(TextLog):
         self.quotes.add(id_, message.text, message.export_thread)
         return message
 
-    def complete(self, part: Part) -> None:
+    def complete(self, fragment: ChannelFragment) -> None:
         """Mark the roots, and sort a chat that the client saved a second or so out of order."""
-        part.mark_roots({m.export_thread for m in part.store if m.export_thread})
-        part.by_time = 0 < self.setback <= _JITTER
+        super().complete(fragment)
+        fragment.mark_roots({m.export_thread for m in fragment.store if m.export_thread})
+        fragment.by_time = 0 < self.setback <= _JITTER
+
+    def details(self) -> _Details:
+        """Return what `follow --state` saves of this parser."""
+        return _Details(
+            saved_by_client=self.saved,
+            seconds_out_of_order=self.setback,
+            quotable_messages=self.quotes.said,
+            absent_quotations=self.quotes.absent,
+        )
+
+    def restore_details(self, details: dict[str, Any]) -> None:
+        """Take back what `details` returned."""
+        saved = msgspec.convert(details, _Details)
+        self.saved, self.setback = saved.saved_by_client, saved.seconds_out_of_order
+        self.quotes = Quotes(saved.quotable_messages, saved.absent_quotations)
+
+
+FORMAT = LineFormat("zoom", count_matches=count_matches, parser=Parser)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from unbraid.core.messages import Message, from_columns
 from unbraid.readers.channels.fragment import Gold
 from unbraid.readers.files.limits import LONGEST_RECORD, too_long
-from unbraid.readers.problems import Remarks, excerpt
+from unbraid.readers.problems import Problems, excerpt
 from unbraid.readers.tables.bots import is_bot
 from unbraid.readers.tables.columns import (
     FIELDS,
@@ -28,7 +28,7 @@ _LAYOUTS_KEPT = 256
 
 
 class Layout(NamedTuple):
-    """Where a row has each field. The getters take a row with None added, for those it lacks."""
+    """Where a row has each field. The getters need None added to the row, for missing fields."""
 
     columns: dict[str, int]
     usual: Callable[[Sequence[Any]], tuple[Any, ...]]
@@ -42,22 +42,19 @@ class Rows:
 
     Attributes:
         count: How many records have been read. The next one's id is this, unless it has its own.
-        numbered: If false, a record without an id is left without one.
         gold: The labels found, by channel.
     """
 
     def __init__(
         self,
         channel: str,
-        remarks: Remarks,
+        problems: Problems,
         dates: Dates,
         chosen: Mapping[str, str],
-        *,
-        numbered: bool = True,
     ) -> None:
         check_names(chosen)
-        self.channel, self.remarks, self.chosen = channel, remarks, chosen
-        self.count, self.numbered = 0, numbered
+        self.channel, self.problems, self.chosen = channel, problems, chosen
+        self.count = 0
         self.gold: dict[str, Gold] = defaultdict(Gold)
         self.fields_found: set[str] = set()
         self.own_output = False
@@ -90,10 +87,10 @@ class Rows:
         """Refuse a table that lacks a needed column, or one that the user named."""
         for field in ("text", "speaker", *self.chosen):
             if self._first_header is not None and field not in self.fields_found:
-                raise missing_column(self.remarks.name, self._first_header, field, self.chosen)
+                raise missing_column(self.problems.name, self._first_header, field, self.chosen)
 
     def of_record(self, record: Any, where: int) -> Message | None:
-        """Read a JSON object or a dict. An odd one is skipped with a remark."""
+        """Read a JSON object or a dict. A bad one is skipped with a warning."""
         if type(record) is not dict and not isinstance(record, Mapping):
             self.skip(where, f"{excerpt(record)} is not a record with a speaker and a text")
             return None
@@ -108,7 +105,7 @@ class Rows:
         return self.of_row((*record.values(), None), layout, where)
 
     def of_plain_records(self, records: list[Any]) -> list[Message] | None:
-        """Read records a column at a time, which is faster. None unless all are alike and usual."""
+        """Read records a column at a time, for speed. Returns None if any needs `of_record`."""
         if set(map(type, records)) != {dict} or len(headers := set(map(tuple, records))) > 1:
             return None
         header = headers.pop()
@@ -137,18 +134,18 @@ class Rows:
         return from_columns(fields, strict=False)
 
     def _is_whole(self, layout: Layout, record: Mapping[Any, Any]) -> bool:
-        """Allow a bare attachment no text, and a system line no speaker."""
+        """Say whether a record is an attachment without text or a system line without a speaker."""
         if layout.lacks == "text":
             return {"speaker", "media"} <= layout.columns.keys()
         return inner(record, ("kind", "type")) == "system"
 
     def skip(self, where: int, why: str) -> None:
-        """Leave out a record, which keeps its number."""
+        """Leave out a record. It is still counted, so that later records keep their ids."""
         self.count += 1
-        self.remarks.skip(where, why)
+        self.problems.skip(where, why)
 
     def of_row(self, row: Sequence[Any], layout: Layout, where: int) -> Message | None:
-        """Read a row that has None added at its end. An odd one is skipped with a remark."""
+        """Read a row that has None added at its end. A bad one is skipped with a warning."""
         try:
             message = self._message(row, layout, where)
         except (TypeError, ValueError, RecursionError) as error:
@@ -165,11 +162,11 @@ class Rows:
         if type(text) is not str:
             text = as_words(text)
         if len(text) > LONGEST_RECORD:
-            raise too_long(self.remarks.place(where))
+            raise too_long(self.problems.place(where))
         if type(id_) is float or type(reply_to) is float:
             self._check_digits((id_, reply_to), where)
         speaker = who.strip() if type(who) is str else as_name(who)
-        id_ = (id_ is not None and as_id(id_)) or (str(self.count) if self.numbered else "")
+        id_ = (id_ is not None and as_id(id_)) or str(self.count)
         channel = (channel is not None and as_name(channel)) or self.channel
         reply_to = None if reply_to is None else self._optional(as_id, reply_to, where)
         thread = kind = speaker_id = bot = url = None
@@ -194,7 +191,7 @@ class Rows:
             time = self._stamps.read(stamp, where)
         except ValueError:
             time = None
-            self.remarks.note(
+            self.problems.note(
                 where,
                 f"{excerpt(stamp)} is not a time, so the message has none. "
                 "Write it as in 2025-04-03T09:30:00, or check --date-order and --time-column.",
@@ -204,17 +201,17 @@ class Rows:
         return tuple.__new__(Message, (*fields, url, reply_to, thread))
 
     def _optional(self, read: Callable[[Any], str | None], value: Any, where: int) -> str | None:
-        """Read a field that a message can do without, so that an odd one costs only itself."""
+        """Read an optional field. A bad value is left out with a warning; the message is kept."""
         try:
             return read(value)
         except TypeError:
             text = f"{excerpt(value)} is not an id or a name, so the message is read without it."
-            self.remarks.note(where, text, "fields are left out")
+            self.problems.note(where, text, "fields are left out")
             return None
 
     def _check_digits(self, ids: tuple[Any, Any], where: int) -> None:
         if any(type(id_) is float and abs(id_) > 2**53 for id_ in ids):
-            self.remarks.note(
+            self.problems.note(
                 where,
                 "an id is a float too large to be exact, so replies may miss their targets. "
                 "Load the id columns as strings.",

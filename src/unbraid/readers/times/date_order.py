@@ -10,7 +10,7 @@ ORDERS = ("dmy", "mdy", "ymd")
 
 @dataclass
 class Dates:
-    """Reads dates by its best guess so far, and keeps them so that `settle` can judge it.
+    """Reads dates in the likeliest order so far, and keeps them for `settle` to check it.
 
     Attributes:
         fixed: Whether `order` is known, rather than guessed.

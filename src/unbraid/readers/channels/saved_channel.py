@@ -2,9 +2,10 @@
 
 import json
 from array import array
-from operator import itemgetter
-from typing import Any, get_args
+from operator import attrgetter
+from typing import Annotated, Any
 
+import msgspec
 import numpy as np
 
 from unbraid.core.errors import InputError, warn
@@ -14,47 +15,57 @@ from unbraid.core.messages import Kind, Message
 from unbraid.core.scores import Indexes
 from unbraid.readers.channels.store import BLOCK, Spool, Store
 
-_TEXT, _OPTIONAL = (str,), (str, type(None))
-_TYPES: dict[str, tuple[type, ...]] = {
-    **dict.fromkeys(("time", "speaker_id", "url", "reply_to", "export_thread"), _OPTIONAL),
-    **dict.fromkeys(("speaker", "text", "id", "channel", "kind", "thread", "source"), _TEXT),
-    **dict.fromkeys(("mentions", "extra_parents", "candidates"), (list, tuple)),
-    "parent": _OPTIONAL,
-    "bot": (bool,),
-    "confidence": (float, int),
-}
-_DEFAULTS = {**Message._field_defaults, "extra_parents": (), "candidates": ()}
-del _DEFAULTS["id"]
-_KINDS = get_args(Kind)
-_typed_fields, _message_fields = itemgetter(*_TYPES), itemgetter(*Message._fields)
+
+class SavedCandidate(msgspec.Struct, gc=False):
+    """One of a record's likeliest parents. None stands for opening a thread."""
+
+    parent: str | None
+    probability: float
 
 
-def checked(line: bytes) -> dict[str, Any]:
-    """Return a line's record, its other parents as hashes. A `ValueError` says what is wrong."""
+class SavedRecord(msgspec.Struct, kw_only=True, gc=False):
+    """One line of saved results. Unknown fields are ignored, and a new one needs a default."""
+
+    id: str
+    speaker: str
+    text: str
+    parent: str | None
+    thread: str
+    confidence: Annotated[float, msgspec.Meta(ge=0, le=1)]
+    source: str
+    time: str | None = None
+    channel: str = ""
+    kind: Kind = "message"
+    speaker_id: str | None = None
+    bot: bool = False
+    mentions: tuple[str, ...] = ()
+    url: str | None = None
+    reply_to: str | None = None
+    export_thread: str | None = None
+    extra_parents: tuple[str, ...] = ()
+    candidates: tuple[SavedCandidate, ...] = ()
+
+
+_DECODER = msgspec.json.Decoder(SavedRecord)
+_message_fields = attrgetter(*Message._fields)
+
+
+def parse_record(line: bytes) -> SavedRecord:
+    """Return the record on a line, or raise a ValueError that says what is wrong with it."""
     try:
-        record: dict[str, Any] = {**_DEFAULTS, **json.loads(line)}
-        typed = all(map(isinstance, _typed_fields(record), _TYPES.values()))
-        record["mentions"] = tuple(map(str, record["mentions"]))
-        if record["extra_parents"] or record["candidates"]:
-            record["extra_parents"] = list(map(hash, record["extra_parents"]))
-            record["candidates"] = [
-                (_parent_key(each["parent"], record), float(each["probability"]))
-                for each in record["candidates"]
-            ]
-    except KeyError as error:
-        raise ValueError(f"it has no {error}") from None
-    except (ValueError, TypeError, OverflowError, RecursionError):
-        raise ValueError("it is not a JSON object of that shape") from None
-    if not typed:
-        wrong = next(name for name, types in _TYPES.items() if not isinstance(record[name], types))
-        raise ValueError(f"its {wrong!r} is of the wrong type")
-    if record["kind"] not in _KINDS or not 0 <= record["confidence"] <= 1:
-        raise ValueError("its 'kind' or its 'confidence' is out of range")
-    return record
+        try:
+            return _DECODER.decode(line)
+        except ValueError:
+            # Unlike msgspec, the json module accepts a byte order mark and half a surrogate pair.
+            return msgspec.convert(json.loads(line), SavedRecord)
+    except msgspec.ValidationError as error:
+        raise ValueError(str(error)) from None
+    except (ValueError, RecursionError):
+        raise ValueError("it is not valid JSON") from None
 
 
-def _parent_key(parent: str | None, record: dict[str, Any]) -> int:
-    return hash(record["id"] if parent is None else parent)
+def _parent_key(parent: str | None, record: SavedRecord) -> int:
+    return hash(record.id if parent is None else parent)
 
 
 class SavedChannel:
@@ -71,22 +82,24 @@ class SavedChannel:
         self._extra_parents: dict[int, list[int]] = {}
         self._candidates: dict[int, list[tuple[int, float]]] = {}
 
-    def add(self, record: dict[str, Any]) -> None:
-        """Take the next record, as `checked` returns it."""
-        if record["extra_parents"]:
-            self._extra_parents[len(self._ids)] = record["extra_parents"]
-        if record["candidates"]:
-            self._candidates[len(self._ids)] = record["candidates"]
+    def add(self, record: SavedRecord) -> None:
+        """Add the channel's next record."""
+        if record.extra_parents:
+            self._extra_parents[len(self._ids)] = list(map(hash, record.extra_parents))
+        if record.candidates:
+            self._candidates[len(self._ids)] = [
+                (_parent_key(each.parent, record), each.probability) for each in record.candidates
+            ]
         self._latest.append(Message._make(_message_fields(record)))
         if len(self._latest) == BLOCK:
             self._store.extend(self._latest)
             self._latest.clear()
-        self._ids.append(hash(record["id"]))
-        self._parents.append(_parent_key(record["parent"], record))
-        self._threads.append(hash(record["thread"]))
-        self._confidence.append(record["confidence"])
-        self._marked.append(record["source"] == "export")
-        self._mentions.append(self._shared.setdefault(record["mentions"], record["mentions"]))
+        self._ids.append(hash(record.id))
+        self._parents.append(_parent_key(record.parent, record))
+        self._threads.append(hash(record.thread))
+        self._confidence.append(record.confidence)
+        self._marked.append(record.source == "export")
+        self._mentions.append(self._shared.setdefault(record.mentions, record.mentions))
 
     def links(self) -> Links:
         """Return the channel with its links, once every record has been added."""

@@ -1,0 +1,108 @@
+"""The list of formats, which detection, `--from` and `follow` all read.
+
+Each entry gives a `--from` name and a module of this package that defines `FORMAT`. Within a list,
+an earlier entry wins when a file fits several. One name may have several entries, as an app may
+export in several ways. `docs/extending.md` shows how to add a format.
+"""
+
+from collections.abc import Iterator
+from importlib import import_module
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
+
+from unbraid.core.errors import InputError
+
+if TYPE_CHECKING:
+    from unbraid.readers.formats.file_base import FileFormat
+    from unbraid.readers.formats.json_base import JsonFormat
+    from unbraid.readers.formats.table_base import TableFormat
+    from unbraid.readers.formats.text_base import LineFormat
+
+F = TypeVar("F")
+
+
+class Entry(NamedTuple):
+    """A format's `--from` name, and the module that defines it."""
+
+    name: str
+    module: str
+
+
+class FormatList(Generic[F]):
+    """The formats of one kind, in order of precedence."""
+
+    def __init__(self, *entries: Entry) -> None:
+        self.entries = entries
+
+    def __contains__(self, name: str | None) -> bool:
+        return any(entry.name == name for entry in self.entries)
+
+    def load(self, name: str | None = None) -> Iterator[F]:
+        """Yield the formats with this name, or all. Each is imported only when it is reached."""
+        for entry in self.entries:
+            if name in (None, entry.name):
+                yield import_module(f"{__package__}.{entry.module}").FORMAT
+
+
+BINARY_FORMATS: "FormatList[FileFormat]" = FormatList(
+    Entry("parquet", "frames"),
+)
+"""These are tried first, before the file is decoded as text."""
+
+HTML_FORMATS: "FormatList[FileFormat]" = FormatList()
+"""These are tried on a file that starts as a web page does."""
+
+JSON_LINE_FORMATS: "FormatList[LineFormat]" = FormatList(
+    Entry("youtube", "youtube"),
+)
+"""These have a JSON object on each line and can be followed. They win over `JSON_FORMATS`."""
+
+JSON_FORMATS: "FormatList[JsonFormat]" = FormatList(
+    Entry("matrix", "matrix"),
+    Entry("twitch", "twitch"),
+    Entry("slack", "slack"),
+    Entry("discord", "discord"),
+    Entry("telegram", "telegram"),
+)
+"""The records of these may be in an array, in an array inside an object, or one on each line."""
+
+LINE_FORMATS: "FormatList[LineFormat]" = FormatList(
+    Entry("zoom", "zoom"),
+    Entry("whatsapp", "whatsapp"),
+    # IRC accepts the widest range of lines, so it stays last.
+    Entry("irc", "irc"),
+)
+"""The text log that matches the most lines is chosen, so here the order only breaks ties."""
+
+TABLE_FORMATS: "FormatList[TableFormat]" = FormatList(
+    Entry("discord", "discord_csv"),
+)
+"""These are the CSV exports that need more than finding their columns by name."""
+
+PLAIN_TABLES = ("csv", "tsv", "json", "jsonl")
+"""A file of one of these types that no format matches is read by the names of its columns."""
+
+LISTS = (
+    BINARY_FORMATS,
+    HTML_FORMATS,
+    JSON_LINE_FORMATS,
+    JSON_FORMATS,
+    LINE_FORMATS,
+    TABLE_FORMATS,
+)
+
+
+def format_names() -> list[str]:
+    """Return every name that `--from` takes."""
+    return sorted({*PLAIN_TABLES, *(entry.name for each in LISTS for entry in each.entries)})
+
+
+def line_format_names() -> list[str]:
+    """Return the names of the formats that can be read while they are being written."""
+    entries = (*LINE_FORMATS.entries, *JSON_LINE_FORMATS.entries)
+    return sorted({"jsonl", *(entry.name for entry in entries)})
+
+
+def check_format_name(name: str | None) -> None:
+    """Raise `InputError` for a name that is not a format's. None asks for detection."""
+    if name is not None and name not in format_names():
+        raise InputError(f"{name}: no such format. Choose one of: {', '.join(format_names())}.")

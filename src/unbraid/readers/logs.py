@@ -1,0 +1,182 @@
+"""Making a `Log` of whatever a user gives: files, folders, archives, frames or messages."""
+
+import gc
+import os
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
+from dataclasses import replace
+from functools import partial
+from io import BytesIO
+from pathlib import PurePath
+from typing import Any
+
+from unbraid.core.errors import InputError, UnbraidWarning, warn
+from unbraid.core.files import paths_in
+from unbraid.core.log import Log
+from unbraid.core.progress import Progress, silent
+from unbraid.readers.channels.fragment import ChannelFragment
+from unbraid.readers.channels.merge import assemble
+from unbraid.readers.context import (
+    DamagedFileWarning,
+    EmptyError,
+    NotChatError,
+    Options,
+    ReadContext,
+)
+from unbraid.readers.detection import read_file
+from unbraid.readers.files.limits import LimitError
+from unbraid.readers.files.sources import Source, sources_of
+from unbraid.readers.formats.frames import read_frame
+from unbraid.readers.formats.registry import check_format_name
+from unbraid.readers.objects import log_of
+from unbraid.readers.times.date_order import Dates
+
+_SKIPPED_FILES_SHOWN = 5
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Turn off garbage collection, which would scan the messages many times and find no cycles."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+def read(
+    source: Any,
+    *,
+    format: str | None = None,
+    channel: str | Sequence[str] | None = None,
+    date_order: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+    progress: Progress = silent,
+) -> Log:
+    """Read a chat export, detecting its format.
+
+    Args:
+        source: The path of a file, folder or zip; "-" for stdin; an open file; a list of these;
+            or a pandas frame.
+        format: A name that `--from` takes, if the content does not tell.
+        channel: The name of the channel to read, or several. The default is all.
+        date_order: `dmy`, `mdy` or `ymd`, for dates that the file leaves ambiguous.
+        columns: A table's column for each field, as in `{"speaker": "Agent"}`.
+        encoding: The text's encoding, such as `cp1252`. The default is a guess from the start of
+            each file.
+        progress: Called now and then with a description, the bytes read and their total.
+
+    Raises:
+        InputError: The input is missing, damaged, not chat, or without messages. What can be
+            skipped draws an `UnbraidWarning` instead.
+    """
+    wanted = (channel,) if isinstance(channel, str) else tuple(map(str, channel or ()))
+    options = Options(format and format.lower(), date_order, dict(columns or {}), wanted, encoding)
+    check_format_name(options.format)
+    if _is_frame(source):
+        frame = Source("The frame", PurePath("chat"), 0, lambda: nullcontext(BytesIO()))
+        fill = partial(read_frame, frame=source)
+        context = _read_with_date_order(frame, options, lambda _: None, fill)
+        return assemble(context.fragments, channels=wanted, not_understood=context.problems.skipped)
+    given = list(source) if isinstance(source, list | tuple) else [source]
+    if not given:
+        raise InputError("No log was named. Give a file, a folder or a zip.")
+    with ExitStack() as stack, _collector_paused():
+        fragments, skipped = _read_all(
+            [sources_of(each, stack) for each in given], options, progress
+        )
+    return replace(
+        assemble(fragments, channels=wanted, not_understood=skipped), paths=paths_in(given)
+    )
+
+
+def as_log(chat: Any) -> Log:
+    """Return a Log for a Log, anything that `read` takes, or Messages or dicts in order."""
+    if isinstance(chat, Log):
+        return chat
+    listed = chat if isinstance(chat, list | tuple) and chat else [chat]
+    if _is_frame(chat) or all(isinstance(each, str | os.PathLike) for each in listed):
+        return read(chat)
+    if hasattr(chat, "read"):
+        return read(chat)
+    if not isinstance(chat, Iterable) or isinstance(chat, Mapping | bytes):
+        raise InputError(
+            f"Cannot split a {type(chat).__name__}. Give a log from unbraid.read, a path, "
+            "a data frame, or a list of Messages or dicts."
+        )
+    return log_of(chat)
+
+
+def _is_frame(source: Any) -> bool:
+    return hasattr(source, "itertuples")
+
+
+def _read_all(
+    inputs: list[list[Source]], options: Options, progress: Progress
+) -> tuple[list[ChannelFragment], int]:
+    """Read every file. One in a folder or zip is skipped if it fails, unless they all fail."""
+    total = sum(source.size for sources in inputs for source in sources)
+    fragments: list[ChannelFragment] = []
+    done = skipped = 0
+    seen: set[PurePath] = set()
+
+    def advance(within: int) -> None:
+        progress("Reading", done + within, total)
+
+    for sources in inputs:
+        fresh = [s for s in sources if s.path not in seen or not s.path.is_absolute()]
+        seen.update(source.path for source in fresh)
+        failures: list[InputError] = []
+        for source in fresh:
+            try:
+                context = _read_with_date_order(source, options, advance, read_file)
+                fragments += context.fragments
+                skipped += context.problems.skipped
+            except InputError as error:
+                if source.named or isinstance(error, LimitError):
+                    raise
+                failures.append(error)
+            done += source.size
+        lost = [error for error in failures if not isinstance(error, EmptyError)]
+        lost.sort(key=lambda error: isinstance(error, NotChatError))
+        if failures and len(failures) == len(sources):
+            raise (lost or failures)[0]
+        skipped += sum(not isinstance(error, NotChatError) for error in lost)
+        for failure in lost[:_SKIPPED_FILES_SHOWN]:
+            kind = UnbraidWarning if isinstance(failure, NotChatError) else DamagedFileWarning
+            warnings.warn(f"{failure} The file is skipped.", kind, stacklevel=3)
+        if (more := len(lost) - _SKIPPED_FILES_SHOWN) > 0:
+            warn(f"{more:,} more files could not be read, and are skipped.")
+    return fragments, skipped
+
+
+def _read_with_date_order(
+    source: Source,
+    options: Options,
+    advance: Callable[[int], None],
+    fill: Callable[[ReadContext], None],
+) -> ReadContext:
+    """Read a file, and read it again if later dates show that the date order was guessed wrong."""
+    room = options.spool.room
+    fill(context := ReadContext(source, options, advance))
+    if context.dates.seen:
+        order, doubt = context.dates.settle(in_order=not any(p.by_time for p in context.fragments))
+        if context.dates.used != [order]:
+            options.spool.room = room
+            context = ReadContext(source, options, advance)
+            context.dates = Dates(order, fixed=True)
+            fill(context)
+        if doubt:
+            context.problems.note(*doubt, "dates are ambiguous")
+    for fragment in context.fragments:
+        fragment.flush()
+    if not any(fragment.store or fragment.left_unread for fragment in context.fragments):
+        if context.problems.skipped:
+            raise InputError(f"{source.name}: has no messages. {context.problems.first_skip}")
+        raise EmptyError(f"{source.name}: has no messages. Check that the export is whole.")
+    context.problems.warn()
+    return context
