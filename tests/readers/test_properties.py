@@ -66,7 +66,8 @@ def split(data, **options):
     """Return the records of the JSONL output."""
     out = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):
-        jsonl.write(links_of(disentangle(read(io.BytesIO(data)), **options), model="time-gap"), out)
+        log = read(io.BytesIO(data), **options)
+        jsonl.write(links_of(disentangle(log, model="time-gap")), out)
     return [json.loads(line) for line in out.getvalue().splitlines()]
 
 

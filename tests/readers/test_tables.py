@@ -23,8 +23,6 @@ def lines(*records):
         CLEAN.encode("utf-8-sig"),
         CLEAN.replace(",", "\t").encode("utf-16"),
         CLEAN.encode("utf-16-be"),
-        CLEAN.encode("cp1252"),
-        CLEAN.encode().replace("ç".encode(), b"\xe7"),
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
         CLEAN.replace(",", ";"),
@@ -40,6 +38,10 @@ def lines(*records):
 )
 def test_a_table_as_people_save_it_reads_as_the_clean_one(parse, content):
     assert parse("chat.csv", content) == parse("chat.csv", CLEAN)
+
+
+def test_a_table_in_a_named_encoding_reads_as_the_clean_one(parse):
+    assert parse("chat.csv", CLEAN.encode("cp1252"), encoding="cp1252") == parse("chat.csv", CLEAN)
 
 
 @pytest.mark.parametrize(

@@ -130,5 +130,5 @@ class Follower:
                     f"{path}: is the state of following {own.name}, not {self._name}. "
                     "Give each log a state file of its own."
                 )
-            self.reader = LineReader.restore(own.reader)
+            self.reader = LineReader.restore(own.reader, encoding=self._encoding)
             self._source.restore(own.at)
