@@ -113,7 +113,7 @@ class ReadContext:
         if is_binary(self.first_bytes, self.encoding):
             raise NotChatError(
                 f"{self.name}: is a binary file, not a text chat log. Give the export itself: "
-                "text, JSON, CSV or Parquet, as it is or in a zip or gzip file."
+                "text, JSON, CSV or Parquet, as it is or packed with zip, gzip, bzip2 or xz."
             )
         # Bad bytes are reported by `text`, since the head may be cut inside a character.
         decoder = Decoder(self.name, self.encoding, line_end_of(self.first_bytes, self.encoding))

@@ -134,7 +134,7 @@ def _read_text_or_table(context: ReadContext, lines: Sequence[str]) -> None:
         format.read_file(context)
         return
     header = delimited.find_header(lines, columns)
-    named_table = context.source.path.name.lower().removesuffix(".gz").endswith((".csv", ".tsv"))
+    named_table = bool({".csv", ".tsv"} & set(map(str.lower, context.source.path.suffixes)))
     if header and {"speaker", "text"} <= header.known:
         _read_table(context, lines)
     elif format:

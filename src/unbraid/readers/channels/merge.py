@@ -4,13 +4,18 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import accumulate, chain
 
 from unbraid.core.errors import InputError
 from unbraid.core.log import Channel, Log
 from unbraid.core.messages import Message
 from unbraid.readers.channels.fragment import ChannelFragment, Gold
-from unbraid.readers.channels.ordering import make_ids_unique, repeated_ids, sort_by_time
+from unbraid.readers.channels.ordering import (
+    likenesses,
+    make_ids_unique,
+    repeated_ids,
+    sort_by_time,
+)
 from unbraid.readers.channels.store import Store
 from unbraid.readers.files.file_names import period_of, series_of, stem
 
@@ -30,9 +35,12 @@ def assemble(
         group = [fragment for fragment in groups[at] if fragment.store]
         if not group:
             continue
+        if _is_series(group):
+            group.sort(key=lambda fragment: period_of(fragment.path))
+        file_ends = list(accumulate(len(fragment.store) for fragment in group))
         whole = _joined(group)
         if whole.ids != "position":
-            make_ids_unique(whole, overlapping=len(group) > 1)
+            make_ids_unique(whole, file_ends=file_ends)
         if whole.by_time:
             sort_by_time(whole, overlapping=len(group) > 1 and whole.ids == "export")
         gold = whole.gold
@@ -84,22 +92,21 @@ def _is_series(group: list[ChannelFragment]) -> bool:
 def _ids_clash(group: list[ChannelFragment]) -> bool:
     """Say whether tables use one id for different messages, and so are not one export."""
     suspects = repeated_ids([fragment.store for fragment in group])
-    seen: dict[str, tuple[int, int]] = {}
+    first_file_of: dict[str, int] = {}
+    seen: set[int] = set()
     for number, fragment in enumerate(group if suspects else ()):
         for m in fragment.store:
             if hash(m.id) in suspects:
-                content = hash((m.speaker, m.time or m.text))
-                first_in, first = seen.setdefault(m.id, (number, content))
-                if first_in != number and first != content:
+                keys = likenesses(m, fragment.ids)
+                if first_file_of.setdefault(m.id, number) != number and seen.isdisjoint(keys):
                     return True
+                seen.update(keys)
     return False
 
 
 def _joined(group: list[ChannelFragment]) -> ChannelFragment:
     if len(group) == 1:
         return group[0]
-    if _is_series(group):
-        group.sort(key=lambda fragment: period_of(fragment.path))
     if group[0].ids == "position":
         for fragment, prefix in zip(group, _prefixes(group), strict=True):
             _prefix_ids(fragment, prefix)

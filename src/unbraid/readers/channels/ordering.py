@@ -1,7 +1,8 @@
 """Putting a channel in time order, and giving each message an id of its own."""
 
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from unbraid.core.errors import warn
 from unbraid.core.messages import Message
-from unbraid.readers.channels.fragment import ChannelFragment
+from unbraid.readers.channels.fragment import ChannelFragment, Ids
 from unbraid.readers.channels.store import Store
 
 _BUCKET = 50_000
@@ -24,9 +25,7 @@ def sort_by_time(fragment: ChannelFragment, *, overlapping: bool) -> None:
         order = np.lexsort((np.fromiter((int(m.id) for m in fragment.store), np.int64), times))
     elif (steps >= 0).all():
         return
-    elif (steps <= 0).all() and (
-        _ids_count_down(fragment.store) or _replies_come_first(fragment.store)
-    ):
+    elif (steps <= 0).all() and not _ties_run_forward(fragment):
         # Newest first, so messages with the same stamp are in reverse too.
         order = np.arange(len(times))[::-1]
     else:
@@ -47,21 +46,20 @@ def _times(store: Store) -> NDArray[np.int64]:
     return times[latest_dated].view(np.int64) // 2
 
 
-def _ids_count_down(store: Store) -> bool:
-    return all(
-        a.id.isdecimal() and (len(a.id), a.id) > (len(b.id), b.id) for a, b in pairwise(store)
-    )
+def _ties_run_forward(fragment: ChannelFragment) -> bool:
+    """Say whether ids or replies show that messages with one stamp are oldest first.
 
-
-def _replies_come_first(store: Store) -> bool:
-    """Say whether most marked replies stand before the messages that they answer."""
-    awaited: Counter[str] = Counter()
-    leading = 0
-    for message in store:
-        leading += awaited[message.id]
-        if message.reply_to is not None:
-            awaited[message.reply_to] += 1
-    return 2 * leading > awaited.total()
+    A spreadsheet leaves them so when it sorts the rows by falling time.
+    """
+    by_replies = by_ids = 0
+    for a, b in pairwise(fragment.store):
+        if a.time == b.time or not b.time:
+            by_replies += (b.reply_to == a.id or not b.time) - (a.reply_to == b.id)
+            if fragment.ids != "position" and a.id.isdecimal() and b.id.isdecimal():
+                by_ids += 1 if (len(a.id), a.id) < (len(b.id), b.id) else -1
+    # Ids that rise through the whole file are only row numbers.
+    numbered = all((len(a.id), a.id) < (len(b.id), b.id) for a, b in pairwise(fragment.store))
+    return (by_replies or (0 if numbered else by_ids)) > 0
 
 
 def _in_order(store: Store, ranks: NDArray[np.intp]) -> Iterator[Message]:
@@ -86,32 +84,64 @@ def repeated_ids(stores: list[Store]) -> set[int]:
     return set(hashes[1:][hashes[1:] == hashes[:-1]].tolist())
 
 
-def make_ids_unique(fragment: ChannelFragment, *, overlapping: bool) -> None:
+def likenesses(m: Message, ids: Ids) -> list[int]:
+    """Return hashes, one of which a copy of this message in another file would share.
+
+    Between two exports, a person may edit the text or change their name. The time is spelled
+    differently only where an app has several kinds of export.
+    """
+    found = [hash((m.id, m.speaker, m.time, m.text))]
+    who = m.speaker_id or m.speaker
+    if m.time and m.time[2] != ":":
+        second = m.time[:19]
+        found += [hash((m.id, second, "by", who)), hash((m.id, second, "saying", m.text))]
+    if ids == "export":
+        found.append(hash((m.id, who, m.text)))
+    return found
+
+
+def make_ids_unique(fragment: ChannelFragment, *, file_ends: Sequence[int] = ()) -> None:
     """Merge the copies of a message, and rename different messages that share an id.
 
     Args:
-        overlapping: Whether the fragment joins several files, so that copies are expected.
+        file_ends: The position after each file's last message, if the fragment joins several.
     """
     if suspects := repeated_ids([fragment.store]):
-        fragment.store = Store(fragment.store.spool, _unique(fragment, suspects, overlapping))
+        copies = set() if fragment.ids == "caller" else _copies(fragment, suspects, file_ends)
+        unique = _unique(fragment, suspects, copies, overlapping=len(file_ends) > 1)
+        fragment.store = Store(fragment.store.spool, unique)
 
 
-def _unique(fragment: ChannelFragment, suspects: set[int], overlapping: bool) -> Iterator[Message]:
-    def identity(position: int, m: Message) -> object:
-        if fragment.ids == "caller":
-            return position
-        if fragment.ids == "export":
-            return m.id, m.speaker_id, overlapping or m.time
-        return m.id, hash((m.time, m.speaker, "" if overlapping and m.time else m.text))
+def _copies(fragment: ChannelFragment, suspects: set[int], file_ends: Sequence[int]) -> set[int]:
+    """Return the positions of all copies but the last, which has the latest edits."""
+    latest: dict[int, int] = {}
+    copies: set[int] = set()
+    for position, message in enumerate(fragment.store):
+        if hash(message.id) not in suspects:
+            continue
+        keys = likenesses(message, fragment.ids)
+        file_start = file_ends[file - 1] if (file := bisect_right(file_ends, position)) else 0
+        for key in keys:
+            earlier = latest.get(key)
+            if earlier is None or earlier in copies:
+                continue
+            # Within one file, only a message that is the same in every way is a copy.
+            if key == keys[0] or earlier < file_start:
+                copies.add(earlier)
+                break
+        latest.update(dict.fromkeys(keys, position))
+    return copies
 
-    # The last copy is kept, since the later export has the later edits.
-    last = {identity(at, m): at for at, m in enumerate(fragment.store) if hash(m.id) in suspects}
+
+def _unique(
+    fragment: ChannelFragment, suspects: set[int], copies: set[int], *, overlapping: bool
+) -> Iterator[Message]:
     taken = {m.id for m in fragment.store if "~" in m.id}
     uses: Counter[str] = Counter()
     merged, renamed = [], []
     for position, message in enumerate(fragment.store.drain()):
         if hash(id_ := message.id) in suspects:
-            if last[identity(position, message)] != position:
+            if position in copies:
                 merged.append(id_)
                 continue
             uses[id_] += 1

@@ -1,15 +1,18 @@
 """Holding messages in memory up to a budget, and beyond it in a temporary file."""
 
 import marshal
+import mmap
 import threading
 import weakref
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice, repeat
 from operator import itemgetter
 from typing import IO, Any, overload
 
 from unbraid.core.messages import Message, from_columns
+from unbraid.readers.files.limits import no_temporary_room
 
 IN_MEMORY = 150_000
 """How many messages of one log, over all its channels, stay in memory."""
@@ -41,17 +44,22 @@ class Spool:
 
     def spill(self, block: list[Message]) -> Place:
         """Write a block to the file, and return its place there."""
-        if self._file is None:
-            from tempfile import TemporaryFile
-
-            self._file = TemporaryFile()  # noqa: SIM115
-            weakref.finalize(self, self._file.close)
         columns = list(zip(*block, strict=True))
         del columns[_CHANNEL]
         # Nothing but this object can reach the file, so no outside data is ever unmarshalled.
         data = marshal.dumps(columns)
         with self._lock:
-            return self._file.seek(0, 2), self._file.write(data)
+            try:
+                if self._file is None:
+                    from tempfile import TemporaryFile
+
+                    self._file = TemporaryFile()  # noqa: SIM115
+                    weakref.finalize(self, _discard, self._file)
+                place = self._file.tell(), self._file.write(data)
+                self._file.flush()
+            except OSError as error:
+                raise no_temporary_room(error) from error
+        return place
 
     def fetch(self, place: Place, channel: str) -> list[Message]:
         """Read a block back, as messages of `channel`."""
@@ -59,14 +67,21 @@ class Spool:
         with self._lock:
             block = self._cache.pop(place, None)
             if block is None or block[0].channel != channel:
-                self._file.seek(place[0])
-                columns = marshal.loads(self._file.read(place[1]))
+                # Forked processes share the file's position, so reading must not depend on it.
+                with mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ) as whole:
+                    columns = marshal.loads(whole[place[0] : sum(place)])
                 columns.insert(_CHANNEL, repeat(channel))
                 block = from_columns(columns, strict=False)
             self._cache[place] = block
             if len(self._cache) > _CACHED_BLOCKS:
                 del self._cache[next(iter(self._cache))]
             return block
+
+
+def _discard(file: IO[bytes]) -> None:
+    # After a failed write, closing tries the same write again.
+    with suppress(OSError):
+        file.close()
 
 
 class Store(Sequence[Message]):

@@ -7,7 +7,9 @@ from pathlib import PurePath
 
 from unbraid.readers.times.months import month_of
 
-_ENDING = re.compile(r"(\.raw|\.ascii|\.live_chat)?(\.[A-Za-z][A-Za-z0-9]{0,9})?(\.gz)?$")
+_ENDING = re.compile(
+    r"(\.raw|\.ascii|\.live_chat)?(\.[A-Za-z][A-Za-z0-9]{0,9})?(\.gz|\.bz2|\.xz)?$"
+)
 _DAY = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_./]?)(\d\d)\2(\d\d)(?!\d)")
 _Y, _M, _D = r"(?P<y>(?:19|20)\d\d)", r"(?P<m>\d\d)", r"(?P<d>\d\d)"
 _IN_NAME = r"(?!\d)(?=[^/]*$)"
@@ -17,10 +19,10 @@ _LAYOUTS = [
         rf"(?<!\d){_Y}([-_.]?){_M}\2{_D}{_IN_NAME}",  # help_2024-03-05.log
         rf"(?<!\d){_D}(?P<m>[A-Za-z]{{3}}){_Y}{_IN_NAME}",  # help.log.05Mar2024
         rf"(?<=/){_Y}([-/]){_M}\2{_D}/(?=[^/]*$)",  # 2024/03/05/help.txt
-        rf"(?<=/){_Y}[-/]{_M}/(?P<kept>(?:#[^/]*[_.])?){_D}(?=\.[a-z.]+$|$)",  # 2024/03/05.log
+        rf"(?<=/){_Y}[-/]{_M}/(?P<kept>(?:#[^/]*[_.])?){_D}(?=\.[a-z][a-z2.]*$|$)",  # 2024/03/05.log
         # 2024/libera/help.03-05.log
         rf"(?<=/){_Y}/(?P<kept>(?:[^/]+/){{0,2}}(?:[^/]*[_.])?){_M}-{_D}{_IN_NAME}",
-        rf"(?<![\d-]){_Y}-{_M}(?=\.[a-z.]+$)",  # help.2024-03.log
+        rf"(?<![\d-]){_Y}-{_M}(?=\.[a-z][a-z2.]*$)",  # help.2024-03.log
         rf"(?<=/){_Y}[-/]{_M}/(?=[^/]*#[^/]*$)",  # 2024/03/#help.log
     )
 ]
@@ -35,6 +37,8 @@ _NOT_LOGS = re.compile(
 )
 # Where Telegram and Element put what people attached.
 _MEDIA_FOLDERS = frozenset({"files", "photos", "stickers", "video_files", "images", "videos"})
+# A zip beside one of these is something that a person sent.
+_CHAT_WITH_FILES = re.compile(r"_chat\.txt|.*WhatsApp.*\.txt|KakaoTalkChats\.txt")
 _SIDE_FOLDER = re.compile(r"^(\.|__MACOSX$|__uploads$)|\.(json|csv)_Files$")
 _SLACK_LISTS = frozenset(
     f"{name}.json"
@@ -92,6 +96,7 @@ def worth_reading(paths: Iterable[PurePath]) -> list[PurePath]:
     has_days = {path.parent.parent for path in every if _DAY.fullmatch(path.stem)}
     has_days |= {path.parent.parent for path in has_days if path.parent.name == "teams"}
     with_media = {path.parent for path in every if path.name in ("result.json", "export.json")}
+    with_files = {path.parent for path in every if _CHAT_WITH_FILES.fullmatch(path.name)}
     return sorted(
         path
         for path in every
@@ -100,10 +105,15 @@ def worth_reading(paths: Iterable[PurePath]) -> list[PurePath]:
         and not any(_SIDE_FOLDER.search(part) for part in path.parts[:-1])
         and not path.name.startswith(".")
         and not any(up in with_media for up in path.parents if path.parent.name in _MEDIA_FOLDERS)
+        and not (path.suffix == ".zip" and path.parent in with_files and not _is_export(path))
         and not _NOT_LOGS.fullmatch(path.name)
         and not (path.name in _SLACK_LISTS and path.parent in has_days)
         and not (".raw." in path.name and _ascii_twin(path) in every)
     )
+
+
+def _is_export(path: PurePath) -> bool:
+    return any(word in path.name.lower() for word in ("chat", "export", "takeout", "whatsapp"))
 
 
 def _ascii_twin(path: PurePath) -> PurePath:

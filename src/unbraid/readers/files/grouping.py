@@ -12,7 +12,7 @@ from unbraid.readers.files.sources import files_under
 _SLACK_DAY = re.compile(r"\d{4}-\d\d-\d\d\.json")
 _SLACK_ROOT = ("users.json", "org_users.json", "channels.json")
 # DiscordChatExporter puts the channel's id in the name of each part and each date range.
-_DISCORD = re.compile(r"\[(\d{15,20})\].*\.(json|csv)(?:\.gz)?$")
+_DISCORD = re.compile(r"\[(\d{15,20})\].*\.(json|csv)(?:\.gz|\.bz2|\.xz)?$")
 
 
 def exports(paths: Iterable[StrPath]) -> list[list[Path]]:

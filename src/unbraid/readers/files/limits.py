@@ -9,10 +9,13 @@ DEEPEST_NESTING = 200
 """Levels of arrays and objects in one JSON record."""
 
 GREATEST_EXPANSION = 300
-"""How many times its own size a zip or gzip file may grow to, once past `FREE_EXPANSION`."""
+"""How many times its own size an archive may grow to, once past `FREE_EXPANSION`."""
 
 FREE_EXPANSION = 64_000_000
-"""Bytes that any zip or gzip file may grow to."""
+"""Bytes that any archive may grow to."""
+
+DEEPEST_ZIP = 3
+"""Levels of zips inside one another, the outermost included."""
 
 
 class LimitError(InputError):
@@ -32,6 +35,16 @@ def too_deep(where: str) -> LimitError:
     return LimitError(
         f"{where}: JSON is nested deeper than the limit of {DEEPEST_NESTING} levels. "
         "Check that the file is a chat export."
+    )
+
+
+def no_temporary_room(error: OSError) -> LimitError:
+    """Return the error for a temporary file that cannot be written."""
+    import tempfile
+
+    return LimitError(
+        f"{tempfile.tempdir or 'TMPDIR'}: a long log needs a temporary file in this folder, and "
+        f"writing it failed: {error.strerror}. Make room there, or set TMPDIR to another folder."
     )
 
 

@@ -1,4 +1,4 @@
-"""The files behind what a user names: paths, folders, zips, gzip, stdin and open files."""
+"""The files behind what a user names: paths, folders, archives, stdin and open files."""
 
 import os
 import posixpath
@@ -7,13 +7,14 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path, PurePath
-from typing import IO, Any
+from typing import IO, Any, NoReturn
 
 from unbraid.core.errors import InputError, warn
+from unbraid.readers.files.compression import refuse_early, unpacked
 from unbraid.readers.files.file_names import worth_reading
-from unbraid.readers.files.limits import check_expansion
+from unbraid.readers.files.limits import DEEPEST_ZIP, LimitError, check_expansion, no_temporary_room
 
 _CHUNK = 1 << 18
 _ZIP_STARTS = (b"PK\x03\x04", b"PK\x05\x06")
@@ -28,6 +29,7 @@ class Source:
         path: Absolute. A zip counts as a folder.
         named: Whether the user named it, rather than the folder or zip that holds it.
         beside: Finds another file by its path from this one's folder.
+        zipped_size: The bytes that it takes up in the outermost zip, if it is in one.
     """
 
     name: str
@@ -36,24 +38,26 @@ class Source:
     opener: Callable[[], AbstractContextManager[IO[bytes]]]
     named: bool = True
     beside: Callable[[str], "Source | None"] = lambda _: None
+    zipped_size: int | None = None
 
     def chunks(self) -> Iterator[tuple[bytes, int]]:
-        """Yield the content, without any gzip, and how much of `size` has been read."""
-        with explained(self.name), self.opener() as file:
-            data = file.read(_CHUNK)
-            if not data.startswith(b"\x1f\x8b"):
-                done = 0
-                while data:
-                    yield data, (done := done + len(data))
-                    data = file.read(_CHUNK)
-                return
-            import gzip
-
-            file.seek(0)
-            with gzip.GzipFile(fileobj=file, mode="rb") as unpacked:
-                while data := unpacked.read(_CHUNK):
-                    check_expansion(self.name, file.tell(), unpacked.tell())
+        """Yield the content, without any compression, and how much of `size` has been read."""
+        with explained(self.name):
+            packed_size = self._checked_size
+            with self.opener() as file:
+                content = unpacked(file) or file
+                while data := content.read(_CHUNK):
+                    if content is not file:
+                        check_expansion(self.name, packed_size, content.tell())
                     yield data, file.tell()
+
+    @cached_property
+    def _checked_size(self) -> int:
+        """The size that expansion is measured against, once the start has passed that limit."""
+        size = self.zipped_size or self.size
+        with self.opener() as file:
+            refuse_early(self.name, file, size)
+        return size
 
 
 @contextmanager
@@ -61,6 +65,8 @@ def explained(name: str) -> Iterator[None]:
     """Turn the faults of files and archives into an `InputError`."""
     try:
         yield
+    except InputError:
+        raise
     except Exception as error:
         if isinstance(error, OSError) and error.strerror:
             raise InputError(f"{name}: {error.strerror}. Check the path.") from error
@@ -138,10 +144,21 @@ def _copied(file: IO[Any], name: str, stack: ExitStack) -> Source:
     """Copy a stream that can be read only once, since a file may have to be read again."""
     from tempfile import SpooledTemporaryFile
 
-    copy = stack.enter_context(SpooledTemporaryFile(1 << 24))  # noqa: SIM115
+    copy = SpooledTemporaryFile(1 << 24)  # noqa: SIM115
+
+    @stack.callback
+    def discard() -> None:
+        # After a failed write, closing tries the same write again.
+        with suppress(OSError):
+            copy.close()
+
     with explained(name):
         while data := file.read(_CHUNK):
-            copy.write(data.encode(errors="replace") if isinstance(data, str) else data)
+            try:
+                copy.write(data.encode(errors="replace") if isinstance(data, str) else data)
+                copy.flush()
+            except OSError as error:
+                raise no_temporary_room(error) from error
 
     def rewound() -> AbstractContextManager[IO[bytes]]:
         copy.seek(0)
@@ -151,16 +168,55 @@ def _copied(file: IO[Any], name: str, stack: ExitStack) -> Source:
 
 
 def _unzipped(source: Source, stack: ExitStack) -> list[Source]:
-    """Return a zip's members, to be read in place, or else the file itself."""
+    """Return the members of a zip and of the zips in it, or else the file itself."""
+    found, waiting, expanded = [], [(source, 1)], 0
+    while waiting:
+        each, depth = waiting.pop()
+        try:
+            members = _members(each, stack, depth)
+        except InputError as error:
+            if each.named or isinstance(error, LimitError):
+                raise
+            # The error comes again on reading, where one bad file does not stop the others.
+            found.append(replace(each, opener=partial(_raise, error)))
+            continue
+        if members is None:
+            found.append(each)
+            continue
+        expanded += sum(member.size for member in members)
+        check_expansion(source.name, source.size, expanded)
+        waiting += [(member, depth + 1) for member in reversed(members)]
+    if source.named and not found:
+        raise InputError(f"{source.name}: holds no chat logs. Check that it is the export.")
+    return found
+
+
+def _raise(error: InputError) -> NoReturn:
+    raise error
+
+
+def _members(source: Source, stack: ExitStack, depth: int) -> list[Source] | None:
+    """Return the members of a zip that may hold chat, or None for any other file."""
     if not source.named and source.path.suffix.lower() != ".zip":
-        return [source]
+        return None
     with explained(source.name):
         with source.opener() as file:
             if not file.read(4).startswith(_ZIP_STARTS):
-                return [source]
+                return None
+        if depth > DEEPEST_ZIP:
+            raise LimitError(
+                f"{source.name}: zips lie inside one another deeper than the limit of "
+                f"{DEEPEST_ZIP} levels. If you trust it, unpack it and give the unpacked files."
+            )
         from zipfile import ZipFile
 
-        archive = stack.enter_context(ZipFile(stack.enter_context(source.opener())))
+        opener = source.opener
+        if depth > 1:
+            # Each step back in a zipped file would unpack it again from its start.
+            with source.opener() as file:
+                opener = _copied(file, source.name, stack).opener
+        archive = stack.enter_context(ZipFile(stack.enter_context(opener())))
+    shrinkage = (source.zipped_size or source.size) / source.size
     members: dict[str, Source] = {}
 
     def beside(folder: str, relative: str) -> Source | None:
@@ -181,13 +237,12 @@ def _unzipped(source: Source, stack: ExitStack) -> list[Source]:
                 partial(archive.open, info),
                 False,
                 partial(beside, posixpath.dirname(name)),
+                max(round(info.compress_size * shrinkage), 1),
             )
+    # Side files such as lists of users are read too, so every member counts here.
     check_expansion(source.name, source.size, sum(each.size for each in members.values()))
     if "[Content_Types].xml" in members or "content.xml" in members:
         if not source.named:
-            return [source]
+            return None
         raise InputError(f"{source.name}: is an office document. Save it as CSV and give that.")
-    found = [members[path.as_posix()] for path in worth_reading(map(PurePath, members))]
-    if source.named and not found:
-        raise InputError(f"{source.name}: holds no chat logs. Check that it is the export.")
-    return found
+    return [members[path.as_posix()] for path in worth_reading(map(PurePath, members))]

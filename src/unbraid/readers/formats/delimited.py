@@ -2,18 +2,17 @@
 
 import csv
 import re
-from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
 from unbraid.core.messages import Message
 from unbraid.readers.context import ReadContext
-from unbraid.readers.files.limits import LONGEST_RECORD, too_long
-from unbraid.readers.problems import Problems, excerpt
+from unbraid.readers.problems import excerpt
 from unbraid.readers.tables.by_channel import add_by_channel, rows_for
 from unbraid.readers.tables.columns import find_columns
 from unbraid.readers.tables.rows import Layout, Rows
+from unbraid.readers.tables.splitting import RowSplitter
 
 _DELIMITERS = ",;\t|"
 _TITLE_LINES = 30
@@ -73,7 +72,15 @@ def messages(
     text_at = layout.columns["text"]
     needed = max(text_at, layout.columns["speaker"]) + 1
     lines = islice(chain.from_iterable(context.lines()), header.line + 1, None)
-    for where, cells in _records(lines, header, context.problems):
+    splitter = RowSplitter(
+        header.delimiter,
+        width,
+        context.problems,
+        spaced=header.spaced,
+        time_at=layout.columns.get("time"),
+        trusted=layout.own_output,
+    )
+    for where, cells in splitter.rows(lines, header.line + 2):
         if not "".join(cells).strip() or cells == names:
             continue
         if len(cells) > width and any(cells[width:]):
@@ -89,35 +96,3 @@ def messages(
         row = [*cells, *[None] * max(width + 1 - len(cells), 1)]
         if message := rows.of_row(row, layout, where):
             yield message, row
-
-
-def _records(
-    lines: Iterable[str], header: Header, problems: Problems
-) -> Iterator[tuple[int, list[str]]]:
-    """Yield each row with its line number. A quote that is never closed is read as text."""
-    # The csv module's limit is shared by the whole process, so it is raised but never lowered.
-    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_RECORD))
-    delimiter, where = header.delimiter, header.line + 2
-    remaining, again, taken = iter(lines), deque[str](), list[str]()
-
-    def supply() -> Iterator[str]:
-        while (line := again.popleft() if again else next(remaining, None)) is not None:
-            taken.append(line)
-            yield line.replace("\r", "\n") + "\n" if '"' in line else line.replace("\r", " ") + "\n"
-
-    while True:
-        try:
-            for cells in csv.reader(
-                supply(), delimiter=delimiter, strict=True, skipinitialspace=header.spaced
-            ):
-                yield where, cells
-                where += len(taken)
-                taken.clear()
-            return
-        except csv.Error as error:
-            if "field limit" in str(error):
-                raise too_long(problems.place(where)) from None
-            yield where, taken[0].split(delimiter)
-            again.extendleft(reversed(taken[1:]))
-            where += 1
-            taken.clear()
