@@ -26,6 +26,7 @@ def records(rows, *, channel="help"):
                 "time": f"2031-03-01T{9 + index // 60 % 15:02}:{index % 60:02}:00Z",
                 "confidence": 0.9,
                 "source": "model",
+                "topic": parent["topic"] if parent else own,
                 **each,
                 "parent": parent and parent["id"],
                 "thread": parent["thread"] if parent else own,

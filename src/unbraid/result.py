@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from unbraid.core.files import StrPath
-from unbraid.core.links import Links, records_of
+from unbraid.core.links import By, Links, records_of
 from unbraid.core.progress import Progress, silent
 from unbraid.core.records import Record, Thread
 from unbraid.insights.chunks import MAX_CHARS, make_chunks
@@ -50,18 +50,25 @@ class Result:
 
         A system line that nobody answered is a thread of its own.
         """
-        return tuple(thread for links in self._links for thread in links.threads_in_order())
+        return tuple(thread for links in self._links for thread in links.groups("thread"))
+
+    @cached_property
+    def topics(self) -> tuple[Thread, ...]:
+        """Each channel's topics, in the order in which they opened.
+
+        A topic is the part of a thread that a forum would file as one post. With a model that
+        finds no topics, they are the threads.
+        """
+        return tuple(topic for links in self._links for topic in links.groups("topic"))
 
     def questions(self, *, unanswered: bool = False) -> tuple[Question, ...]:
-        """Return the threads that open with a question or a request for help.
+        """Return the requests for help, in the order in which they were asked.
 
         Args:
-            unanswered: Keep only those with no answer, the `too_recent` ones among them.
+            unanswered: Keep only the open ones, the `too_recent` ones among them.
         """
 
-        return tuple(
-            each for each in find_questions(self._links) if not (unanswered and each.answered)
-        )
+        return tuple(each for each in find_questions(self._links) if each.is_open or not unanswered)
 
     def chunks(self, *, max_chars: int = MAX_CHARS) -> Iterator[dict[str, Any]]:
         """Yield a document, with `text` and `metadata`, for each thread.
@@ -94,11 +101,15 @@ class Result:
 
         return notebook_frame(self._links)
 
-    def write(self, path: StrPath, *, to: str | None = None) -> None:
-        """Write the result, whole or not at all, as `to` or else as the path's ending says."""
+    def write(self, path: StrPath, *, to: str | None = None, by: By = "topic") -> None:
+        """Write the result, whole or not at all, as `to` or else as the path's ending says.
+
+        Args:
+            by: Whether the page, Markdown and text are grouped by `topic` or by `thread`.
+        """
 
         refuse_to_overwrite(path, self._sources)
-        write(self._links, path, to=to)
+        write(self._links, path, to=to, by=by)
 
 
 def links_of(result: Result) -> tuple[Links, ...]:

@@ -22,13 +22,5 @@ def test_a_stored_folder_is_completed_with_the_links_that_the_release_gave(folde
     for record, line in zip(folders.records(), stored, strict=True):
         line["confidence"] = pytest.approx(line["confidence"], abs=1e-3)
         assert {field: record[field] for field in line} == line
-
-
-def test_the_finished_parts_of_a_stored_folder_are_kept(folders):
-    shutil.copytree(V1 / "batch" / "archive", folders.archive, dirs_exist_ok=True)
-    shutil.copytree(V1 / "batch" / "unfinished", folders.output)
-    before = folders.stamps()
-
-    folders.batch("--part-size", 50, "--model", V1 / "bundled" / "model")
-
-    assert before.items() < folders.stamps().items()
+        # The folder stays one table, so the parts that were there have the new fields too.
+        assert record["topic"] == record["thread"]

@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 from pyarrow import parquet
 
 from unbraid import UnbraidError
+from unbraid.core.records import ROLE_FIELDS
 from unbraid.writers import jsonl
 
 SEVERAL_PARENTS = [
@@ -42,6 +43,7 @@ def test_a_jsonl_line_has_the_documented_fields_in_order(result):
         ("thread", "0"),
         ("confidence", 0.9),
         ("source", "model"),
+        ("topic", "0"),
     ]
 
 
@@ -157,7 +159,7 @@ def test_parquet_holds_what_jsonl_does(tmp_path):
     result = result_of(*SEVERAL_PARENTS)
     result.write(tmp_path / "out.parquet")
 
-    empty = {"extra_parents": [], "candidates": []}
+    empty = {"extra_parents": [], "candidates": []} | dict.fromkeys(ROLE_FIELDS)
     rows = parquet.read_table(tmp_path / "out.parquet").to_pylist()
     assert rows == [empty | dict(record) for record in result]
 

@@ -30,6 +30,11 @@ def test_a_question_says_who_answered_and_when(result):
         "solved": True,
         "too_recent": False,
         "replies": ["4", "6"],
+        "topic": "1",
+        "probability": 1.0,
+        "waiting": 0.0,
+        "answers": ["4"],
+        "best_answer": "4",
     }
     assert [each.id for each in result.questions(unanswered=True)] == ["7"]
 

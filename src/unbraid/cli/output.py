@@ -11,6 +11,7 @@ import click
 from unbraid.cli.console import note
 from unbraid.core.errors import OutputError
 from unbraid.core.files import whole_file
+from unbraid.core.links import By
 from unbraid.result import Result, links_of
 from unbraid.writers import check_format, choose_format, write
 from unbraid.writers.overwrite import refuse_to_overwrite
@@ -21,6 +22,13 @@ output_option: Callable[[Callable[..., Any]], Any] = click.option(
     metavar="FILE",
     callback=lambda context, option, value: None if value == "-" else value,
     help="Write to this file instead of stdout. It appears whole or not at all.",
+)
+
+by_option: Callable[[Callable[..., Any]], Any] = click.option(
+    "--by",
+    type=click.Choice(["topic", "thread"], case_sensitive=False),
+    default="topic",
+    help="Group by topic, as a forum would, or by all that replies join.  [default: topic]",
 )
 
 
@@ -63,9 +71,9 @@ def opened(output: str | None) -> AbstractContextManager[BinaryIO]:
     return nullcontext(sys.stdout.buffer) if output is None else whole_file(output)
 
 
-def write_result(result: Result, output: str | None, to: str) -> None:
+def write_result(result: Result, output: str | None, to: str, by: By = "topic") -> None:
     """Write a result to the output file or folder, or to stdout."""
-    write(links_of(result), sys.stdout.buffer if output is None else output, to=to)
+    write(links_of(result), sys.stdout.buffer if output is None else output, to=to, by=by)
 
 
 def print_summary(text: str) -> None:

@@ -11,12 +11,16 @@ from unbraid.writers.questions import FORMATS, write
 
 
 @click.command("questions")
-@click.option("--unanswered", is_flag=True, help="Keep only the questions that nobody answered.")
+@click.option(
+    "--unanswered",
+    is_flag=True,
+    help="Keep only the open ones: not answered, and not settled by their asker.",
+)
 @output_option
 @format_option(FORMATS)
 @input_options
 def command(given: Input, unanswered: bool, output: str | None, to: str | None) -> None:
-    """List the threads that open with a question or a request for help.
+    """List the requests for help, with their answers.
 
     LOG is an export, saved JSONL results, or - for stdin. A terminal gets a table, and a pipe
     gets a JSON object for each question.
@@ -26,5 +30,5 @@ def command(given: Input, unanswered: bool, output: str | None, to: str | None) 
     question_summary = QuestionSummary()
     questions = map(question_summary.count, find_questions(links_of(result)))
     with opened(output) as file:
-        write((each for each in questions if not (unanswered and each.answered)), file, to=to)
+        write((each for each in questions if each.is_open or not unanswered), file, to=to)
     print_summary(f"{summary}\n{question_summary}")

@@ -3,6 +3,7 @@
 import click
 
 from unbraid.cli.output import (
+    by_option,
     check_output,
     format_option,
     output_option,
@@ -11,6 +12,7 @@ from unbraid.cli.output import (
 )
 from unbraid.cli.results import Input, input_options
 from unbraid.cli.splitting import candidates_option
+from unbraid.core.links import By
 from unbraid.result import links_of
 from unbraid.writers import FORMATS
 from unbraid.writers.display import counted
@@ -19,17 +21,20 @@ from unbraid.writers.display import counted
 @click.command("split")
 @output_option
 @format_option(FORMATS)
+@by_option
 @candidates_option
 @input_options
-def command(given: Input, output: str | None, to: str | None, candidates: int) -> None:
+def command(given: Input, output: str | None, to: str | None, by: By, candidates: int) -> None:
     """Separate a chat log into threads.
 
     LOG is an export (a file, a folder or a zip), saved JSONL results, or - for stdin. A terminal
-    gets coloured threads, and a pipe gets a JSON record for each message. For a page to read,
+    gets coloured topics, and a pipe gets a JSON record for each message. For a page to read,
     add -o threads.html.
     """
     to = check_output(output, to, FORMATS, inputs=given.logs, on_terminal="threads")
     result, summary = given.load(candidates=candidates)
-    write_result(result, output, to)
+    write_result(result, output, to, by)
     threads = sum(links.count_conversations() for links in links_of(result))
-    print_summary(f"{summary}: {counted(threads, 'thread')}")
+    topics = sum(links.count_conversations("topic") for links in links_of(result))
+    more = f", {counted(topics, 'topic')}" if topics != threads else ""
+    print_summary(f"{summary}: {counted(threads, 'thread')}{more}")

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from unbraid.core.log import RoleLabels
 from unbraid.core.messages import Message
 
 
@@ -17,6 +18,7 @@ class Labels:
             only threads were labelled.
         messages: The whole log, context included; empty if the labels came without it.
         from_marks: Whether the labels are an export's own marked replies.
+        roles: The labels of topics, requests, answers and solutions, where there are any.
     """
 
     name: str
@@ -24,6 +26,7 @@ class Labels:
     parents: Mapping[str, tuple[str, ...]] | None = field(default=None, repr=False)
     messages: Sequence[Message] = field(default=(), repr=False)
     from_marks: bool = False
+    roles: RoleLabels = field(default_factory=RoleLabels, repr=False)
 
     @classmethod
     def from_links(

@@ -1,19 +1,26 @@
 """The links of one channel, as arrays of indexes. Ids are looked up only when they are written."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import groupby
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from unbraid.core.errors import UnbraidError
 from unbraid.core.log import Channel
 from unbraid.core.messages import SPOKEN, Message
-from unbraid.core.records import FIELDS, OPTIONAL_FIELDS, Candidate, Record, Thread
+from unbraid.core.records import FIELDS, ROLE_FIELDS, Candidate, Record, Thread
 from unbraid.core.scores import Indexes
 
 _STEP = 8192
+
+ROLE_DIGITS = 3
+
+By = Literal["topic", "thread"]
 
 Options = Sequence[tuple[int, float]]
 """Parents with their probabilities, best first."""
@@ -36,6 +43,9 @@ class Links:
         first: The index of the first row. It is 0 for a whole channel, and only whole channels
             can be grouped into threads.
         earlier_ids: The id of each message before `first` that a row names.
+        own_topics: The first message of each message's topic; None if topics are threads.
+        roles: None, or shape (messages, 3): the probabilities of `ROLE_FIELDS`, rounded as they
+            are written. NaN stands for one that is not known.
     """
 
     channel: Channel
@@ -48,6 +58,13 @@ class Links:
     candidates: Sequence[Options] = ()
     first: int = 0
     earlier_ids: Mapping[int, str] = field(default_factory=dict)
+    own_topics: Indexes | None = None
+    roles: NDArray[np.float32] | None = None
+
+    @property
+    def topics(self) -> Indexes:
+        """The first message of each message's topic."""
+        return self.threads if self.own_topics is None else self.own_topics
 
     @classmethod
     def joined(cls, channel: Channel, blocks: Iterable["Links"]) -> "Links":
@@ -59,6 +76,7 @@ class Links:
         candidates: list[Options] = []
         # Equal mentions share one tuple, which matters over millions of messages.
         shared: dict[tuple[str, ...], tuple[str, ...]] = {}
+        topics = roles = None
         for block in blocks:
             span = slice(block.first, block.first + len(block))
             parents[span], threads[span] = block.parents, block.threads
@@ -67,14 +85,30 @@ class Links:
             if block.candidates:
                 candidates = candidates or [[]] * count
                 candidates[span] = block.candidates
-        return cls(channel, parents, threads, confidence, marked, mentions, candidates=candidates)
+            if block.own_topics is not None:
+                topics = np.arange(count) if topics is None else topics
+                topics[span] = block.own_topics
+            if block.roles is not None:
+                roles = np.zeros((count, len(ROLE_FIELDS)), np.float32) if roles is None else roles
+                roles[span] = block.roles
+        return cls(
+            channel,
+            parents,
+            threads,
+            confidence,
+            marked,
+            mentions,
+            candidates=candidates,
+            own_topics=topics,
+            roles=roles,
+        )
 
     def __len__(self) -> int:
         return len(self.parents)
 
     def named_earlier(self) -> set[int]:
         """Return the indexes before `first` that any row names."""
-        named = {*self.parents.tolist(), *self.threads.tolist()}
+        named = {*self.parents.tolist(), *self.threads.tolist(), *self.topics.tolist()}
         named.update(at for options in self.candidates for at, _ in options)
         return {at for at in named if at < self.first}
 
@@ -84,8 +118,8 @@ class Links:
             return self.earlier_ids[index]
         return self.channel.messages[index - self.first].id
 
-    def with_ids(self) -> Iterator[tuple[int, Message, str | None, str]]:
-        """Yield each row's number, its message, and the ids of its parent and its thread."""
+    def with_ids(self) -> Iterator[tuple[int, Message, str | None, str, str]]:
+        """Yield each row's number, its message, and the ids of its parent, thread and topic."""
         ids, last_use = dict(self.earlier_ids), None
         for start in range(0, len(self), _STEP):
             if start:
@@ -98,16 +132,23 @@ class Links:
                 self.channel.messages[span],
                 self.parents[span].tolist(),
                 self.threads[span].tolist(),
+                self.topics[span].tolist(),
                 strict=True,
             )
-            for row, (message, parent, thread) in enumerate(rows, start):
+            for row, (message, parent, thread, topic) in enumerate(rows, start):
                 ids[index := row + self.first] = message.id
-                yield row, message, None if parent == index else ids[parent], ids[thread]
+                yield (
+                    row,
+                    message,
+                    None if parent == index else ids[parent],
+                    ids[thread],
+                    ids[topic],
+                )
 
     def _last_use(self) -> Indexes:
         """Return, for each index, the last row that names it."""
         last_use = np.zeros(self.first + len(self), np.int64)
-        for pointers in (self.parents, self.threads):
+        for pointers in (self.parents, self.threads, self.topics):
             np.maximum.at(last_use, pointers, np.arange(len(self)))
         return last_use
 
@@ -122,12 +163,24 @@ class Links:
             ),
         )
 
+    def roles_of(self, row: int) -> list[float | None]:
+        """Return a message's values of `ROLE_FIELDS`."""
+        if self.roles is None:
+            return [None] * len(ROLE_FIELDS)
+        return [None if math.isnan(p) else round(p, ROLE_DIGITS) for p in self.roles[row].tolist()]
+
     def __iter__(self) -> Iterator[Record]:
         rows = zip(self.with_ids(), self.mentions, strict=True)
         return (self._record(*placed, mentions) for placed, mentions in rows)
 
     def _record(
-        self, row: int, message: Message, parent: str | None, thread: str, mentions: tuple[str, ...]
+        self,
+        row: int,
+        message: Message,
+        parent: str | None,
+        thread: str,
+        topic: str,
+        mentions: tuple[str, ...],
     ) -> Record:
         speaker, text, id_, time, channel, kind, speaker_id, bot, _, url, reply, root = message
         source: Any = "export" if self.marked[row] else "model"
@@ -135,47 +188,71 @@ class Links:
             *(channel, id_, time, speaker, text, speaker_id, bot, mentions, url, kind),
             *(reply, root, parent, thread, self.confidence.item(row), source),
             *(self.other_parents(row) if self.extra_parents or self.candidates else ((), ())),
+            topic,
+            *self.roles_of(row),
         )
 
-    def conversations(self) -> Iterator[Thread]:
-        """Yield the threads in which somebody speaks: not a lone system line or reaction."""
-        for thread in self.threads_in_order():
-            if any(record.kind in SPOKEN for record in thread):
-                yield thread
+    def by(self, unit: By) -> "Links":
+        """Return the links as views for people should see them: by thread, a topic is a thread."""
+        if unit not in ("topic", "thread"):
+            raise UnbraidError(f'by is {unit!r}; it must be "topic" or "thread".')
+        return self if unit == "topic" else replace(self, own_topics=None)
 
-    def count_conversations(self) -> int:
-        """Return how many threads `conversations` yields."""
-        return int(np.count_nonzero(self._opens_conversation()))
+    def conversations(self, by: By = "topic") -> Iterator[Thread]:
+        """Yield the topics or threads in which somebody speaks: not a lone system line."""
+        return (group for _, group in self.numbered_groups(by, self._opens_conversation(by)))
+
+    def count_conversations(self, by: By = "thread") -> int:
+        """Return how many topics or threads `conversations` yields."""
+        return int(np.count_nonzero(self._opens_conversation(by)))
 
     def in_conversation(self) -> NDArray[np.bool_]:
-        """Return whether each message is in a thread that `conversations` yields."""
-        return self._opens_conversation()[self.threads]
+        """Return whether each message is in a thread in which somebody speaks."""
+        return self._opens_conversation("thread")[self.threads]
 
-    def _opens_conversation(self) -> NDArray[np.bool_]:
-        kinds = (message.kind in SPOKEN for message in self.channel.messages)
+    def _opens_conversation(self, by: By) -> NDArray[np.bool_]:
         opens = np.zeros(len(self), np.bool_)
-        opens[self.threads[np.fromiter(kinds, bool, len(self))]] = True
+        opens[self.by(by).topics[self._spoken]] = True
         return opens
 
-    def threads_in_order(self) -> Iterator[Thread]:
-        """Yield the threads in the order in which they opened, holding one at a time."""
-        messages, parents = self.channel.messages, self.parents.data
-        for _, indexes in groupby(
-            np.argsort(self.threads, kind="stable").data, key=self.threads.data.__getitem__
-        ):
+    @cached_property
+    def _spoken(self) -> NDArray[np.bool_]:
+        kinds = (message.kind in SPOKEN for message in self.channel.messages)
+        return np.fromiter(kinds, bool, len(self))
+
+    def groups(self, by: By) -> Iterator[Thread]:
+        """Yield the topics or the threads in the order in which they opened, one at a time."""
+        return (group for _, group in self.numbered_groups(by))
+
+    def numbered_groups(
+        self, by: By, wanted: NDArray[np.bool_] | None = None
+    ) -> Iterator[tuple[list[int], Thread]]:
+        """Yield what `groups` does, each with its messages' indexes.
+
+        Args:
+            wanted: By the index of its first message, whether a group is to be yielded.
+        """
+        messages, roots = self.channel.messages, self.by(by).topics
+        parents, threads, topics = self.parents.data, self.threads.data, self.topics.data
+        order = np.argsort(roots, kind="stable")
+        order = order if wanted is None else order[wanted[roots[order]]]
+        for root, indexes in groupby(order.data, key=roots.data.__getitem__):
             members = {at: messages[at] for at in indexes}
-            root = next(iter(members.values())).id
+            # A topic's parent and the start of its thread lie outside it.
+            named = {pointers[at] for at in members for pointers in (parents, threads, topics)}
+            ids = {at: (members.get(at) or messages[at]).id for at in named}
             records = (
                 self._record(
                     at,
                     message,
-                    None if parents[at] == at else members[parents[at]].id,
-                    root,
+                    None if parents[at] == at else ids[parents[at]],
+                    ids[threads[at]],
+                    ids[topics[at]],
                     self.mentions[at],
                 )
                 for at, message in members.items()
             )
-            yield Thread(self.channel.name, root, tuple(records))
+            yield list(members), Thread(self.channel.name, ids[root], tuple(records))
 
 
 def records_of(channels: Sequence[Links]) -> Iterator[Record]:
@@ -185,5 +262,7 @@ def records_of(channels: Sequence[Links]) -> Iterator[Record]:
 
 def columns_of(channels: Sequence[Links]) -> list[str]:
     """Return the fields that any of the records has, for the header of a table."""
-    some = (name for name in OPTIONAL_FIELDS if any(getattr(links, name) for links in channels))
-    return [*FIELDS, *some]
+    roles = ROLE_FIELDS if any(links.roles is not None for links in channels) else ()
+    lists = ("extra_parents", "candidates")
+    some = (name for name in lists if any(getattr(links, name) for links in channels))
+    return [*FIELDS, *roles, *some]

@@ -1,11 +1,45 @@
 """A chat that has been read: its channels and their messages, in order."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 
 from unbraid.core.messages import Message
+
+
+@dataclass
+class RoleLabels:
+    """Labels of topics and requests, by message id. A message that is absent has no such label.
+
+    Attributes:
+        topics: The id of its topic's first message.
+        requests: Whether it asks for help.
+        answers: The id of the request that it answers, or None.
+        solves: The id of the request that it shows to be settled, or None.
+    """
+
+    topics: dict[str, str] = field(default_factory=dict)
+    requests: dict[str, bool] = field(default_factory=dict)
+    answers: dict[str, str | None] = field(default_factory=dict)
+    solves: dict[str, str | None] = field(default_factory=dict)
+
+    def __bool__(self) -> bool:
+        return any(vars(self).values())
+
+    def update(self, other: "RoleLabels") -> None:
+        """Add the labels of more messages."""
+        for name, labels in vars(other).items():
+            getattr(self, name).update(labels)
+
+    def renamed(self, new_id: Callable[[str], str]) -> "RoleLabels":
+        """Return the labels with every id changed."""
+        return RoleLabels(
+            {new_id(id_): new_id(topic) for id_, topic in self.topics.items()},
+            {new_id(id_): asks for id_, asks in self.requests.items()},
+            {new_id(id_): request and new_id(request) for id_, request in self.answers.items()},
+            {new_id(id_): request and new_id(request) for id_, request in self.solves.items()},
+        )
 
 
 @dataclass(frozen=True)
@@ -18,12 +52,14 @@ class Channel:
         gold_parents: From a `gold_parent` column: the ids of each labelled message's parents,
             by id. A message that opens a thread is its own parent.
         gold_threads: From a `gold_thread` column: each labelled message's thread, by id.
+        gold_roles: From `gold_topic`, `gold_request`, `gold_answers` and `gold_solves` columns.
     """
 
     name: str
     messages: Sequence[Message] = field(repr=False)
     gold_parents: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)
     gold_threads: Mapping[str, str] = field(default_factory=dict, repr=False)
+    gold_roles: RoleLabels = field(default_factory=RoleLabels, repr=False)
 
 
 @dataclass(frozen=True)

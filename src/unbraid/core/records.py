@@ -16,7 +16,7 @@ class Candidate(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Record(Mapping[str, Any]):
-    """A message with its place in a thread. `dict(record)` is its line of JSONL.
+    """A message with its place in a thread and a topic. `dict(record)` is its line of JSONL.
 
     The fields up to `export_thread` are those of `Message`.
 
@@ -27,6 +27,13 @@ class Record(Mapping[str, Any]):
         source: `export` if the export fixed the parent, else `model`.
         extra_parents: Further parents, where a model gives several.
         candidates: The likeliest parents, best first, if they were asked for.
+        topic: The id of the first message of its topic: the part of its thread that a forum
+            would file as one post.
+        request_probability: That it asks for help. This and the next two are None if the model
+            has no heads for them.
+        answer_probability: That it really answers the request that it follows from, if there is
+            one by another person.
+        solution_probability: That it shows its speaker's own request, if any, to be settled.
     """
 
     channel: str
@@ -47,21 +54,28 @@ class Record(Mapping[str, Any]):
     source: Literal["export", "model"]
     extra_parents: tuple[str, ...] = ()
     candidates: tuple[Candidate, ...] = ()
+    topic: str = ""
+    request_probability: float | None = None
+    answer_probability: float | None = None
+    solution_probability: float | None = None
 
     @classmethod
     def of(cls, message: Message, **link: Any) -> "Record":
         """Make a message's record. Fields in `link` take the place of the message's own."""
-        return cls(**(message._asdict() | link))
+        return cls(**(message._asdict() | {"topic": link.get("thread", "")} | link))
 
     def __iter__(self) -> Iterator[str]:
         yield from FIELDS
-        yield from (name for name in OPTIONAL_FIELDS if getattr(self, name))
+        yield from (name for name in OPTIONAL_FIELDS if self._has(name))
+
+    def _has(self, name: str) -> bool:
+        return getattr(self, name) not in (None, ())
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
 
     def __getitem__(self, name: str) -> Any:
-        if name not in FIELDS and not (name in OPTIONAL_FIELDS and getattr(self, name)):
+        if name not in FIELDS and not (name in OPTIONAL_FIELDS and self._has(name)):
             raise KeyError(name)
         value = getattr(self, name)
         if name == "candidates":
@@ -69,13 +83,14 @@ class Record(Mapping[str, Any]):
         return list(value) if isinstance(value, tuple) else value
 
 
-OPTIONAL_FIELDS = ("extra_parents", "candidates")
+ROLE_FIELDS = ("request_probability", "answer_probability", "solution_probability")
+OPTIONAL_FIELDS = (*ROLE_FIELDS, "extra_parents", "candidates")
 FIELDS = tuple(each.name for each in fields(Record) if each.name not in OPTIONAL_FIELDS)
 
 
 @dataclass(frozen=True)
 class Thread:
-    """One conversation. Iterating gives its records in order.
+    """One thread or one topic. Iterating gives its records in order.
 
     Attributes:
         id: The id of its first message.

@@ -24,6 +24,10 @@ class Scores:
         parents: Shape (pairs,).
         log_probs: Shape (pairs,). Each message's probabilities sum to 1.
         mentions: The speakers that each message addresses, if the scorer looked for them.
+        topic_starts: Shape (pairs,), if the scorer finds topics. Above 0 where the message would
+            start a new topic, were that candidate its parent.
+        roles: Shape (messages, 3), if the scorer has heads for them: the probabilities that each
+            message is a request, an answer and a solution. See `Record`.
     """
 
     first: int
@@ -31,6 +35,8 @@ class Scores:
     parents: Indexes
     log_probs: Floats
     mentions: Sequence[tuple[str, ...]] | None = None
+    topic_starts: Floats | None = None
+    roles: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -48,15 +54,22 @@ class Scores:
     def since(self, index: int) -> "Scores":
         """Return the scores of the messages from `index` on."""
         skipped = min(index - self.first, len(self))
-        if skipped <= 0:
-            return self
-        cut = self.offsets[skipped]
+        return self._rows(skipped, len(self)) if skipped > 0 else self
+
+    def before(self, index: int) -> "Scores":
+        """Return the scores of the messages before `index`."""
+        return self._rows(0, min(index - self.first, len(self)))
+
+    def _rows(self, start: int, stop: int) -> "Scores":
+        pairs = slice(self.offsets[start], self.offsets[stop])
         return Scores(
-            self.first + skipped,
-            self.offsets[skipped:] - cut,
-            self.parents[cut:],
-            self.log_probs[cut:],
-            None if self.mentions is None else self.mentions[skipped:],
+            self.first + start,
+            self.offsets[start : stop + 1] - pairs.start,
+            self.parents[pairs],
+            self.log_probs[pairs],
+            None if self.mentions is None else self.mentions[start:stop],
+            None if self.topic_starts is None else self.topic_starts[pairs],
+            None if self.roles is None else self.roles[start:stop],
         )
 
     def best(self) -> Indexes:
@@ -106,7 +119,14 @@ class Scores:
             np.concatenate([block.parents for block in blocks]),
             np.concatenate([block.log_probs for block in blocks]),
             list(chain.from_iterable(found)) if len(found) == len(blocks) else None,
+            _joined([block.topic_starts for block in blocks if len(block)]),
+            _joined([block.roles for block in blocks if len(block)]),
         )
+
+
+def _joined(parts: Sequence[Floats | None]) -> Floats | None:
+    present = [part for part in parts if part is not None]
+    return np.concatenate(present) if present else None
 
 
 def offsets_of(counts: Indexes) -> Indexes:

@@ -24,7 +24,7 @@ def make_chunks(channels: Sequence[Links], max_chars: int) -> Iterator[dict[str,
     return (
         document
         for links in channels
-        for thread in links.conversations()
+        for thread in links.conversations("thread")
         for document in _documents(thread, max_chars)
     )
 

@@ -22,6 +22,8 @@ def confident(links: Links, least: float) -> Links:
         confidence=links.confidence[kept],
         marked=links.marked[kept],
         mentions=selected(links.mentions, kept),
+        own_topics=None if links.own_topics is None else moved[links.own_topics[kept]],
+        roles=None if links.roles is None else links.roles[kept],
         extra_parents={
             int(moved[child]): tuple(int(moved[at]) for at in others if kept[at])
             for child, others in links.extra_parents.items()

@@ -1,4 +1,4 @@
-"""A thread that opens with a question, and what became of it."""
+"""A request for help, and what became of it."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -14,15 +14,19 @@ class Question(Mapping[str, Any]):
     """A question or a request for help. `dict(question)` is its line of JSONL.
 
     Attributes:
-        id: The id of the thread's opening message.
-        text: The asker's messages up to the one that asks, without any greeting before them.
+        id: The id of the request's first message.
+        text: The asker's messages that state it.
         url: A permalink, if the export allows one.
-        answered: Whether another person replied with more than a reaction.
+        answered: Whether another person gave a real answer.
         answered_by: Those who did, in order.
         wait_seconds: The time to the first answer; None without an answer or without times.
-        solved: Whether the asker signalled that it was solved, with or without an answer.
-        too_recent: It has no answer, but the log ends too soon after it to tell.
-        replies: The rest of the thread, answers or not.
+        solved: Whether the asker showed that it was settled, with or without an answer.
+        too_recent: It is open, but the log ends too soon after it to tell.
+        replies: The later messages of its topic that follow from it, answers or not.
+        topic: The id of its topic's first message.
+        probability: That it is a request.
+        waiting: The probability that it is a request and still open.
+        answers: The ids of its answers, in order.
     """
 
     channel: str
@@ -37,6 +41,16 @@ class Question(Mapping[str, Any]):
     solved: bool
     too_recent: bool
     replies: tuple[Record, ...] = field(repr=False)
+    topic: str = ""
+    probability: float = 1.0
+    waiting: float = 0.0
+    answers: tuple[str, ...] = ()
+    best_answer: str | None = None
+
+    @property
+    def is_open(self) -> bool:
+        """Whether nobody answered it and its asker did not settle it either."""
+        return not (self.answered or self.solved)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.__dataclass_fields__)
@@ -49,4 +63,5 @@ class Question(Mapping[str, Any]):
             raise KeyError(name)
         if name == "replies":
             return [{key: getattr(reply, key) for key in _OF_A_REPLY} for reply in self.replies]
-        return list(self.answered_by) if name == "answered_by" else getattr(self, name)
+        value = getattr(self, name)
+        return list(value) if isinstance(value, tuple) else value

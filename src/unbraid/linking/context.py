@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from heapq import merge
 from itertools import islice, repeat
 
@@ -68,8 +69,9 @@ class ResumedFeed:
         return self._shifted(self._feed.release(stop - self._start))
 
     def _shifted(self, scores: Scores) -> Scores:
-        first, parents = scores.first + self._start, scores.parents + self._start
-        return Scores(first, scores.offsets, parents, scores.log_probs, scores.mentions)
+        return replace(
+            scores, first=scores.first + self._start, parents=scores.parents + self._start
+        )
 
 
 def _with_gaps_filled(recent: Numbered, expected: int) -> Iterator[Message]:

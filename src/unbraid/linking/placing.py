@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from unbraid.core.links import Links, Options
+from unbraid.core.links import ROLE_DIGITS, Links, Options
 from unbraid.core.log import Channel
 from unbraid.core.messages import SPOKEN, Message, unmarked
 from unbraid.core.scores import Indexes, Scores
@@ -12,6 +12,7 @@ from unbraid.decoders.thread_mass import thread_mass
 from unbraid.linking.marks import MarkedThread, Marks
 from unbraid.linking.settings import LinkSettings
 from unbraid.linking.thread_index import ThreadIndex
+from unbraid.linking.topics import place_in_topics
 
 _NEAR = 100
 """A marked thread whose latest members lie further back than this is scored again on its own."""
@@ -45,6 +46,7 @@ class Placer:
         by_mass = self._by_mass and proposed is None
         marked = np.zeros(len(scores), np.bool_)
         roots, candidates = [], []
+        in_marked_thread: dict[int, int] = {}
         threads, marks, offsets = self._index.threads, self._index.marks, scores.offsets.tolist()
         for row, index in enumerate(range(scores.first, scores.first + len(scores))):
             threads[index] = index
@@ -52,6 +54,8 @@ class Placer:
             if fixed:
                 options, marked[row] = fixed
                 parents[row], confidence[row] = options[0]
+                if marks and (name := marks.thread_name(index, messages[row])) is not None:
+                    in_marked_thread[index] = marks.threads[name].members[0][0]
             # A candidate with over half of the probability is in the likeliest thread already.
             elif by_mass and confidence[row] <= 0.5:
                 span = slice(offsets[row], offsets[row + 1])
@@ -73,6 +77,8 @@ class Placer:
             [m.mentions for m in messages] if scores.mentions is None else scores.mentions,
             candidates=candidates,
             first=scores.first,
+            own_topics=place_in_topics(scores, parents, in_marked_thread, self._index),
+            roles=None if scores.roles is None else scores.roles.round(ROLE_DIGITS),
         )
 
     def _within_marks(

@@ -50,12 +50,14 @@ class IndexState(msgspec.Struct):
         ids: Indexes, and the id of the message at each.
         threads: Indexes, and the index of the first message of each one's thread.
         claimed: See `Marks`.
+        topics: As `threads`; None if they were placed by a model without topics.
     """
 
     ids: tuple[list[int], list[str]]
     threads: tuple[list[int], list[int]]
     marked_threads: list[StoredThread]
     claimed: list[int]
+    topics: tuple[list[int], list[int]] | None = None
 
 
 class LinkState(msgspec.Struct):

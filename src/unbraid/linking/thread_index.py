@@ -18,6 +18,7 @@ class ThreadIndex:
 
     Attributes:
         threads: The index of the first message of each one's thread.
+        topics: The same for topics. It stays unfilled if the scorer finds none.
     """
 
     def __init__(self, marks: Marks | None, length: int | None = None) -> None:
@@ -25,6 +26,11 @@ class ThreadIndex:
         self.keeps_ids = length is None
         self.ids: dict[int, str] = {}
         self.threads: Any = {} if length is None else np.arange(length).data
+        self.topics: Any = {} if length is None else np.arange(length, dtype=np.int32).data
+
+    def topic_of(self, index: int) -> int:
+        """Return a message's topic: its thread, if a model without topics placed it."""
+        return self.topics.get(index, self.threads[index]) if self.keeps_ids else self.topics[index]
 
     def keep_only(self, indexes: Iterable[int]) -> None:
         """Forget every placed message but these, and the members of marked threads."""
@@ -32,7 +38,8 @@ class ThreadIndex:
         members = (at for thread in marked for at, _ in thread.members)
         self.threads = {at: self.threads[at] for at in (*indexes, *members)}
         roots = set(self.threads.values())
-        self.ids = {at: self.ids[at] for at in (*self.threads, *roots)}
+        self.topics = {at: self.topics[at] for at in self.threads if at in self.topics}
+        self.ids = {at: self.ids[at] for at in (*self.threads, *roots, *self.topics.values())}
         if self.marks:
             self.marks.claimed &= roots
 
@@ -47,12 +54,14 @@ class ThreadIndex:
                 for name, each in marks.threads.items()
             ],
             claimed=sorted(marks.claimed),
+            topics=(list(self.topics), list(self.topics.values())) if self.topics else None,
         )
 
     def restore(self, state: IndexState) -> None:
         """Take up what `state` returned."""
         self.ids.update(zip(*state.ids, strict=True))
         self.threads.update(zip(*state.threads, strict=True))
+        self.topics.update(zip(*state.topics or (), strict=True))
         if self.marks:
             self.marks.claimed.update(state.claimed)
             for each in state.marked_threads:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -139,7 +140,7 @@ def _from_columns(channel: Channel) -> Labels:
         threads = {
             m.id: channel.gold_threads[m.id] for m in messages if m.id in channel.gold_threads
         }
-        return Labels(channel.name, threads, None, messages)
+        return Labels(channel.name, threads, None, messages, roles=channel.gold_roles)
     seen: set[str] = set()
     parents = {}
     for message in messages:
@@ -152,7 +153,7 @@ def _from_columns(channel: Channel) -> Labels:
                 f"{channel.name}: the gold_parent of message {message.id} is {min(absent)}, which "
                 "is not an earlier message. Give an earlier id, or none to open a thread."
             )
-    return Labels.from_links(channel.name, parents, messages)
+    return replace(Labels.from_links(channel.name, parents, messages), roles=channel.gold_roles)
 
 
 def _from_marks(channel: Channel) -> Labels:

@@ -12,7 +12,7 @@ from typing import BinaryIO
 
 from unbraid.core.errors import OutputError, require
 from unbraid.core.files import StrPath, whole_file, whole_folder
-from unbraid.core.links import Links
+from unbraid.core.links import By, Links
 
 FORMATS: dict[str, tuple[str, ...]] = {
     "jsonl": (".jsonl", ".ndjson"),
@@ -26,6 +26,8 @@ FORMATS: dict[str, tuple[str, ...]] = {
     "threads": (".txt",),
 }
 """Each format's file endings, the usual one first. The first format to match a name is taken."""
+
+_FOR_PEOPLE = ("html", "markdown", "threads")
 
 
 def choose_format(
@@ -49,15 +51,24 @@ def choose_format(
     )
 
 
-def write(channels: Sequence[Links], target: StrPath | BinaryIO, *, to: str | None = None) -> None:
+def write(
+    channels: Sequence[Links],
+    target: StrPath | BinaryIO,
+    *,
+    to: str | None = None,
+    by: By = "topic",
+) -> None:
     """Write a result to a path, whole or not at all, or to an open binary file.
 
     Args:
         to: The format. By default a path's ending says which, and an open file gets JSONL.
+        by: What the formats for people are grouped by. Records always name both.
     """
     path = target if isinstance(target, str | os.PathLike) else None
     to = choose_format(path, to)
     check_format(to, has_path=path is not None)
+    grouped = [links.by(by) for links in channels]
+    channels = grouped if to in _FOR_PEOPLE else channels
     writer = import_module(f"{__name__}.{to}")
     if path is None:
         writer.write(channels, target)

@@ -12,6 +12,6 @@ def write(channels: Sequence[Links], file: BinaryIO) -> None:
     """Write every thread, lone system lines among them."""
     for links in channels:
         channel = one_line(links.channel.name)
-        for thread in links.threads_in_order():
+        for thread in links.groups("thread"):
             ids = " ".join(bare_id(record.id, channel) for record in thread)
             file.write(f"{channel}:{ids}\n".encode())

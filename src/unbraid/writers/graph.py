@@ -12,7 +12,7 @@ def write(channels: Sequence[Links], file: BinaryIO) -> None:
     """Write every link. A message that opens a thread is linked to itself."""
     for links in channels:
         channel = one_line(links.channel.name)
-        for index, message, parent, _ in links.with_ids():
+        for index, message, parent, *_ in links.with_ids():
             reply = bare_id(message.id, channel)
             extra = links.other_parents(index)[0] if index in links.extra_parents else ()
             for each in (message.id if parent is None else parent, *extra):

@@ -10,11 +10,12 @@ from typing import Any, BinaryIO
 
 from unbraid.core.links import Links
 from unbraid.core.messages import Message
-from unbraid.core.records import Record
+from unbraid.core.records import ROLE_FIELDS, Record
 
 # JSON allows these raw, but terminals obey them, line readers break at them or UTF-8 lacks them.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _message_fields = attrgetter(*Message._fields)
+_role_fields = attrgetter(*ROLE_FIELDS)
 
 
 def write(channels: Sequence[Links], file: BinaryIO) -> None:
@@ -27,14 +28,15 @@ def write(channels: Sequence[Links], file: BinaryIO) -> None:
 
 def line(record: Record) -> bytes:
     """Return one record as `write` gives it, with its line end."""
-    return line_of(
+    return _line(
         _message_fields(record),
         record.mentions,
         record.parent,
         record.thread,
         float(record.confidence),
         record.source,
-        optional_fields(record.extra_parents, record.candidates),
+        record.topic,
+        _roles(_role_fields(record)) + _other_parents(record.extra_parents, record.candidates),
     )
 
 
@@ -59,22 +61,30 @@ def _lines(links: Links) -> Iterator[bytes]:
     rows = zip(
         links.with_ids(), links.mentions, links.confidence.data, links.marked.data, strict=True
     )
-    for (index, message, parent, thread), mentions, confidence, marked in rows:
-        more = optional_fields(*links.other_parents(index)) if has_more else ""
+    for (row, message, parent, thread, topic), mentions, confidence, marked in rows:
+        more = "" if links.roles is None else _roles(links.roles_of(row))
+        if has_more:
+            more += _other_parents(*links.other_parents(row))
         source = "export" if marked else "model"
-        yield line_of(message, mentions, parent, thread, confidence, source, more)
+        yield _line(message, mentions, parent, thread, confidence, source, topic, more)
 
 
-def line_of(
+def _roles(values: Sequence[float | None]) -> str:
+    fields = zip(ROLE_FIELDS, values, strict=True)
+    return "".join([f', "{name}": {value!r}' for name, value in fields if value is not None])
+
+
+def _line(
     message: tuple[Any, ...],
     mentions: Sequence[str],
     parent: str | None,
     thread: str,
     confidence: float,
     source: str,
+    topic: str,
     more: str,
 ) -> bytes:
-    """Return what `line` does, without a `Record`. `more` comes from `optional_fields`."""
+    """Return what `line` does, without a `Record`. `more` holds the optional fields."""
     # Filling in a template is several times faster than json.dumps on a dict.
     speaker, text, id_, time, channel, kind, speaker_id, bot, _, url, reply_to, root = message
     filled = (
@@ -88,14 +98,14 @@ def line_of(
         f'"reply_to": {"null" if reply_to is None else quote(reply_to)}, '
         f'"export_thread": {"null" if root is None else quote(root)}, '
         f'"parent": {"null" if parent is None else quote(parent)}, "thread": {quote(thread)}, '
-        f'"confidence": {confidence!r}, "source": "{source}"{more}}}\n'
+        f'"confidence": {confidence!r}, "source": "{source}", "topic": {quote(topic)}{more}}}\n'
     )
     if not filled.isascii() or "\x7f" in filled:
         filled = _UNSAFE.sub(_escape, filled)
     return filled.encode()
 
 
-def optional_fields(
+def _other_parents(
     extra_parents: Sequence[str], candidates: Sequence[tuple[str | None, float]]
 ) -> str:
     """Return the end of a line: the fields that are left out when they are empty."""

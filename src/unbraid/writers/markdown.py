@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 from unbraid.core.links import Links
 from unbraid.core.records import Record
-from unbraid.writers.display import clock, facts_of, is_doubtful, many_lines, one_line
+from unbraid.writers.display import clock, facts_of, is_doubtful, many_lines, one_line, unit_of
 
 _ADDRESS = r"https?://[\w\-.~:/?#@!$&+,;=%]*[\w/#=]"
 _MARKUP = re.compile(
@@ -19,11 +19,11 @@ _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
 
 
 def write(channels: Sequence[Links], file: BinaryIO) -> None:
-    """Write a section for each thread, leaving out system lines that nobody answered."""
+    """Write a section for each topic, leaving out system lines that nobody answered."""
     for links in channels:
         file.write(f"# {_plain(one_line(links.channel.name)) or 'Chat'}\n\n".encode())
         for thread in links.conversations():
-            heading = f"## Thread {_plain(one_line(thread.id))}"
+            heading = f"## {unit_of(links)} {_plain(one_line(thread.id))}"
             lines = [heading, "", _plain(" · ".join(facts_of(thread))), "", *map(_item, thread)]
             file.write(("\n".join(lines) + "\n\n").encode())
 

@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 
 from unbraid.core.errors import require
 from unbraid.core.links import Links, records_of
-from unbraid.core.records import Record
+from unbraid.core.records import ROLE_FIELDS, Record
 from unbraid.writers.surrogates import encodable
 
 _ROWS_A_GROUP = 32_768
@@ -22,6 +22,7 @@ def schema() -> Any:
         "bot": arrow.bool_(),
         "mentions": arrow.list_(text),
         "confidence": number,
+        **dict.fromkeys(ROLE_FIELDS, number),
         "extra_parents": arrow.list_(text),
         "candidates": arrow.list_(candidate),
     }

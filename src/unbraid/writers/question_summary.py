@@ -13,6 +13,7 @@ class QuestionSummary:
 
     asked: int = 0
     answered: int = 0
+    solved_alone: int = 0
     too_recent: int = 0
     waits: list[int] = field(default_factory=list)
 
@@ -20,6 +21,7 @@ class QuestionSummary:
         """Add a question to the counts, and return it so that this can be used with `map`."""
         self.asked += 1
         self.answered += question.answered
+        self.solved_alone += question.solved and not question.answered
         self.too_recent += question.too_recent
         if question.wait_seconds is not None:
             self.waits.append(question.wait_seconds)
@@ -29,7 +31,8 @@ class QuestionSummary:
         settled = self.asked - self.too_recent
         facts = [
             settled and f"{self.answered:,} answered ({self.answered / settled:.0%})",
-            settled and f"{settled - self.answered:,} unanswered",
+            self.solved_alone and f"{self.solved_alone:,} solved by the asker",
+            settled and f"{settled - self.answered - self.solved_alone:,} unanswered",
             self.too_recent and f"{self.too_recent:,} too recent to tell",
             self.waits and f"median wait {duration(median(self.waits))}",
         ]

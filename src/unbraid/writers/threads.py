@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 from unbraid.core.links import Links
 from unbraid.core.records import Record, Thread
-from unbraid.writers.display import clock, facts_of, is_doubtful, many_lines, one_line
+from unbraid.writers.display import clock, facts_of, is_doubtful, many_lines, one_line, unit_of
 from unbraid.writers.screen import BOLD, DIM, Screen
 
 # The terminal's own palette, so that each colour suits its background.
@@ -16,14 +16,17 @@ _WIDEST_NAME = 16
 
 
 def write(channels: Sequence[Links], file: BinaryIO) -> None:
-    """Write each thread in turn, leaving out system lines that nobody answered."""
+    """Write each topic in turn, leaving out system lines that nobody answered."""
     screen = Screen.of(file)
     for links in channels:
         if len(channels) > 1:
             title = screen.paint(f"== {one_line(links.channel.name)} ==", BOLD)
             file.write(f"{title}\n\n".encode())
         for thread, colour in zip(links.conversations(), cycle(_COLOURS)):
-            lines = [_heading(thread, screen, colour), *_messages(thread, screen, colour)]
+            lines = [
+                _heading(thread, unit_of(links), screen, colour),
+                *_messages(thread, screen, colour),
+            ]
             file.write(("\n".join(lines) + "\n\n").encode())
 
 
@@ -32,8 +35,8 @@ def write_log(records: Iterable[Record], file: BinaryIO) -> None:
     file.write(("\n".join(_messages(list(records), Screen.of(file), "")) + "\n\n").encode())
 
 
-def _heading(thread: Thread, screen: Screen, colour: str) -> str:
-    title = screen.paint(f"Thread {one_line(thread.id)}", f"{BOLD};{colour}")
+def _heading(thread: Thread, unit: str, screen: Screen, colour: str) -> str:
+    title = screen.paint(f"{unit} {one_line(thread.id)}", f"{BOLD};{colour}")
     return title + screen.paint("".join(f" · {fact}" for fact in facts_of(thread)), DIM)
 
 

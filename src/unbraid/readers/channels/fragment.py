@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Literal
 
+from unbraid.core.log import RoleLabels
 from unbraid.core.messages import Message
 from unbraid.readers.channels.store import BLOCK, Store
 
@@ -18,6 +19,7 @@ class Gold:
 
     parents: dict[str, tuple[str, ...]] = field(default_factory=dict)
     threads: dict[str, str] = field(default_factory=dict)
+    roles: RoleLabels = field(default_factory=RoleLabels)
 
 
 @dataclass

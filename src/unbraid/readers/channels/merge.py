@@ -46,7 +46,9 @@ def assemble(
         gold = whole.gold
         if gold.threads and all(parents == (id_,) for id_, parents in gold.parents.items()):
             gold.parents = {}  # The column is there, but nobody filled it in.
-        found.append(Channel(names[at], whole.store.named(names[at]), gold.parents, gold.threads))
+        found.append(
+            Channel(names[at], whole.store.named(names[at]), gold.parents, gold.threads, gold.roles)
+        )
         formats += [fragment.format for fragment in group]
     if channels and not found:
         raise InputError(f"{channels[0]}: this channel has no messages. Choose another.")
@@ -114,6 +116,7 @@ def _joined(group: list[ChannelFragment]) -> ChannelFragment:
     for fragment in group:
         gold.parents |= fragment.gold.parents
         gold.threads |= fragment.gold.threads
+        gold.roles.update(fragment.gold.roles)
     messages = chain.from_iterable(fragment.store.drain() for fragment in group)
     return replace(group[0], store=Store(group[0].store.spool, messages), gold=gold)
 
@@ -139,6 +142,7 @@ def _prefix_ids(fragment: ChannelFragment, prefix: str) -> None:
     fragment.gold = Gold(
         {full(id_): tuple(map(full, parents)) for id_, parents in fragment.gold.parents.items()},
         {full(id_): thread for id_, thread in fragment.gold.threads.items()},
+        fragment.gold.roles.renamed(full),
     )
 
 

@@ -1,6 +1,7 @@
 """Checking saved records, and turning one channel's back into links."""
 
 import json
+import math
 from array import array
 from operator import attrgetter
 from typing import Annotated, Any
@@ -12,8 +13,11 @@ from unbraid.core.errors import InputError, warn
 from unbraid.core.links import Links
 from unbraid.core.log import Channel
 from unbraid.core.messages import Kind, Message
+from unbraid.core.records import ROLE_FIELDS
 from unbraid.core.scores import Indexes
 from unbraid.readers.channels.store import BLOCK, Spool, Store
+
+_Probability = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 
 class SavedCandidate(msgspec.Struct, gc=False):
@@ -31,7 +35,7 @@ class SavedRecord(msgspec.Struct, kw_only=True, gc=False):
     text: str
     parent: str | None
     thread: str
-    confidence: Annotated[float, msgspec.Meta(ge=0, le=1)]
+    confidence: _Probability
     source: str
     time: str | None = None
     channel: str = ""
@@ -44,10 +48,15 @@ class SavedRecord(msgspec.Struct, kw_only=True, gc=False):
     export_thread: str | None = None
     extra_parents: tuple[str, ...] = ()
     candidates: tuple[SavedCandidate, ...] = ()
+    topic: str | None = None
+    request_probability: _Probability | None = None
+    answer_probability: _Probability | None = None
+    solution_probability: _Probability | None = None
 
 
 _DECODER = msgspec.json.Decoder(SavedRecord)
 _message_fields = attrgetter(*Message._fields)
+_role_fields = attrgetter(*ROLE_FIELDS)
 
 
 def parse_record(line: bytes) -> SavedRecord:
@@ -77,6 +86,7 @@ class SavedChannel:
         self._latest: list[Message] = []
         self._ids, self._parents, self._threads = array("q"), array("q"), array("q")
         self._confidence, self._marked = array("d"), bytearray()
+        self._topics, self._roles = array("q"), array("f")
         self._mentions: list[tuple[str, ...]] = []
         self._shared: dict[tuple[str, ...], tuple[str, ...]] = {}
         self._extra_parents: dict[int, list[int]] = {}
@@ -97,6 +107,8 @@ class SavedChannel:
         self._ids.append(hash(record.id))
         self._parents.append(_parent_key(record.parent, record))
         self._threads.append(hash(record.thread))
+        self._topics.append(hash((record.thread, record.topic or record.thread)))
+        self._roles.extend([math.nan if p is None else p for p in _role_fields(record)])
         self._confidence.append(record.confidence)
         self._marked.append(record.source == "export")
         self._mentions.append(self._shared.setdefault(record.mentions, record.mentions))
@@ -110,8 +122,9 @@ class SavedChannel:
         if len(ids) < len(own):
             twice = messages[int(np.setdiff1d(own, firsts)[0])].id
             raise InputError(f"{self._name}: the record {twice} is there twice. Give each once.")
-        _, roots, members = np.unique(self._threads, return_index=True, return_inverse=True)
-        threads = roots[members]
+        threads, topics = _first_alike(self._threads), _first_alike(self._topics)
+        roles = np.array(self._roles, np.float32).reshape(-1, len(ROLE_FIELDS))
+        has_roles = not np.isnan(roles).all()
 
         def find(hashes: Any) -> Indexes:
             """Return the index of each id, or one past the last for an id that is not there."""
@@ -143,4 +156,12 @@ class SavedChannel:
             self._mentions,
             extra_parents,
             candidates,
+            own_topics=topics if has_roles or (topics != threads).any() else None,
+            roles=roles if has_roles else None,
         )
+
+
+def _first_alike(keys: "array[int]") -> Indexes:
+    """Return, for each key, the position at which it first stands."""
+    _, firsts, members = np.unique(keys, return_index=True, return_inverse=True)
+    return firsts[members]

@@ -33,6 +33,11 @@ _NAMES = {
     "url": "url permalink",
     "gold_parent": "goldparent goldparents",
     "gold_thread": "goldthread",
+    "gold_topic": "goldtopic",
+    "gold_request": "goldrequest",
+    "gold_answers": "goldanswers",
+    "gold_solves": "goldsolves",
+    "context": "context",
     "date": "date day datum fecha",
     "media": "attachments attachment media file files image photo photos videos sticker",
 }

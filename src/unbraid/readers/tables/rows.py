@@ -18,6 +18,7 @@ from unbraid.readers.tables.columns import (
     is_own_output,
     missing_column,
 )
+from unbraid.readers.tables.gold import COLUMNS, add_labels
 from unbraid.readers.tables.values import as_flag, as_id, as_list, as_name, as_text, as_words, inner
 from unbraid.readers.times.date_order import Dates
 from unbraid.readers.times.timestamps import Stamps, plain_times
@@ -35,6 +36,7 @@ class Layout(NamedTuple):
     others: Callable[[Sequence[Any]], tuple[Any, ...]] | None
     lacks: str | None
     own_output: bool
+    labelled: bool
 
 
 class Rows:
@@ -74,6 +76,7 @@ class Rows:
             itemgetter(*places[len(_USUAL) : -1]) if has_others else None,
             next((field for field in ("text", "speaker") if field not in columns), None),
             is_own_output(header),
+            not COLUMNS.isdisjoint(columns),
         )
         if len(self._layouts) >= _LAYOUTS_KEPT:
             self._layouts.clear()
@@ -172,7 +175,7 @@ class Rows:
         thread = kind = speaker_id = bot = url = None
         mentions: tuple[str, ...] = ()
         if layout.others:
-            thread, kind, speaker_id, bot, named, url, parents, label, day = layout.others(row)
+            thread, kind, speaker_id, bot, named, url, *_, day = layout.others(row)
             if day and stamp is not None and (shown := as_text(stamp))[:3].strip(" ").count(":"):
                 stamp = f"{as_text(day)[:10] if hasattr(day, 'year') else day} {shown}"
             thread = None if thread is None else self._optional(as_id, thread, where)
@@ -181,8 +184,8 @@ class Rows:
             url = (url or None) if type(url) is str else None
             if named is not None and (names := as_list(named, "[,;]")):
                 mentions = tuple(filter(None, (self._optional(as_name, n, where) for n in names)))
-            if label is not None or "gold_parent" in layout.columns:
-                self._label(channel, id_, parents, label, "gold_parent" in layout.columns)
+            if layout.labelled:
+                add_labels(self.gold[channel], id_, row, layout.columns)
         if type(who) is dict:
             speaker_id = speaker_id or as_id(inner(who, ("id", "userid")))
             bot = inner(who, ("isbot", "bot")) if bot is None else bot
@@ -217,14 +220,6 @@ class Rows:
                 "Load the id columns as strings.",
                 "ids are inexact floats",
             )
-
-    def _label(self, channel: str, id_: str, parents: Any, label: Any, has_parents: bool) -> None:
-        gold = self.gold[channel]
-        if has_parents:
-            ids = (as_id(each) for each in as_list(parents, r"[,;|]|(?<=\d) (?=\d)"))
-            gold.parents[id_] = tuple(each for each in ids if each) or (id_,)
-        if (thread := as_id(label)) is not None:
-            gold.threads[id_] = thread
 
 
 def _at_path(record: Any, path: str) -> Any:
