@@ -133,7 +133,7 @@ def test_matrix_applies_edits_and_later_names_and_keeps_what_was_deleted(parse):
     assert (messages[3].speaker, messages[3].text, messages[3].kind) == (
         "raj",
         "[deleted]",
-        "message",
+        "system",
     )
     assert (messages[4].kind, messages[4].reply_to) == ("reaction", "$1")
     assert (messages[6].bot, messages[6].mentions) == (True, ("Ana Lu",))
@@ -227,3 +227,83 @@ def test_a_youtube_chat_of_one_line_is_read(parse, cases):
     line = next(each for each in sample.read_text("utf-8").split("\n") if "TextMessage" in each)
 
     assert len(parse("chat.json", line)) == 1
+
+
+def test_the_link_to_a_slack_reply_names_its_thread(cases):
+    root, reply, *_ = read(cases / "slack-dump-replies/C07BUILD01.json")
+
+    assert root.url == "https://slack.com/archives/C07BUILD01/p1712048400000100"
+    assert reply.url.endswith("/p1712048640000100?thread_ts=1712048400.000100&cid=C07BUILD01")
+    assert root.channel == "builds"
+
+
+def test_a_deleted_slack_file_is_a_system_line(parse):
+    posts = [post("1.1", "hi"), post("2.1", "", files=[{"mode": "tombstone"}])]
+
+    assert [(m.kind, m.text) for m in parse("a.json", posts)][1] == ("system", "[deleted]")
+
+
+def test_the_ids_in_a_matrix_link_are_percent_encoded(parse):
+    said = event(1, {"body": "hi"}, room_id="!a:x.org") | {"event_id": "$Qm9v/a2Vl+cGVy"}
+
+    assert parse("a.json", [said])[0].url == "https://matrix.to/#/!a:x.org/$Qm9v%2Fa2Vl%2BcGVy"
+
+
+def youtube_line(renderer, item, **beside):
+    action = {"addChatItemAction": {"item": {renderer: {"id": renderer} | item}}}
+    return json.dumps({"replayChatItemAction": {"actions": [action]}} | beside) + "\n"
+
+
+HELLO = {"authorName": {"simpleText": "ana"}, "message": {"runs": [{"text": "hi"}]}}
+
+
+@pytest.mark.parametrize(
+    ("beside", "end"), [({"videoOffsetTimeMsec": "75400"}, "&t=75s"), ({}, "")]
+)
+def test_a_youtube_chat_saved_while_live_links_to_its_offset(parse, beside, end):
+    line = youtube_line("liveChatTextMessageRenderer", HELLO, isLive=True, **beside)
+
+    (message,) = parse("Sky [aB3dE5fG7hI].live_chat.json", line)
+
+    assert message.url == f"https://www.youtube.com/watch?v=aB3dE5fG7hI{end}"
+
+
+def test_youtube_gifts_have_their_giver_and_their_words(parse):
+    header = {"authorName": {"simpleText": "raj"}, "primaryText": {"runs": [{"text": "Sent 5"}]}}
+    memberships = {"header": {"liveChatSponsorshipsHeaderRenderer": header}}
+    gift = {"authorName": {"content": "lee "}, "text": {"content": "sent Star"}}
+    lines = youtube_line("liveChatTextMessageRenderer", HELLO)
+    lines += youtube_line("liveChatSponsorshipsGiftPurchaseAnnouncementRenderer", memberships)
+    lines += youtube_line("giftMessageViewModel", gift)
+
+    assert [m[:2] for m in parse("a.json", lines)[1:]] == [("raj", "Sent 5"), ("lee", "sent Star")]
+
+
+def test_telegram_lists_and_rich_messages_keep_all_their_words(cases, parse):
+    export = sample(cases, "telegram-poll-todo-rich")
+    _, todo, rich = export["messages"]
+    todo["todo_list"]["answers"] = [{"text": "Dig", "id": 1}, {"text": ["Wa", {"text": "ter"}]}]
+    item = {"blocks": [{"type": "paragraph", "text": {"type": "plain", "text": "Bring cans"}}]}
+    rich["rich_message"]["blocks"] += [{"type": "divider"}, {"type": "list", "items": [item]}]
+
+    assert [m.text for m in parse("result.json", export)[1:]] == [
+        "Jobs for the weekend\nDig\nWater",
+        "The water is off until Friday\nBring cans",
+    ]
+
+
+def test_telegrams_bad_escapes_are_mended_all_through_a_long_file(parse):
+    record = r'{"id": %d, "type": "message", "date": "2021-05-03", "from_id": 1, "text": "\x01%s"}'
+    records = ",\n".join(record % (number, "a" * 200) for number in range(3000))
+
+    messages = parse("result.json", f'{{"messages": [\n{records}\n]}}')
+
+    assert [m.text for m in messages] == ["\x01" + "a" * 200] * 3000
+
+
+def test_a_discord_embed_gives_its_title_and_each_field(cases, parse):
+    export = sample(cases, "discord-embed-fields")
+    fields = [{"name": "Queue", "value": "40 minutes"}, {"name": "Disk", "value": "full"}]
+    export["messages"][1]["embeds"] = [{"title": "Status", "fields": fields}]
+
+    assert parse("a.json", export)[1].text == "Status\nQueue\n40 minutes\nDisk\nfull"

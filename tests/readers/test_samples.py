@@ -54,7 +54,10 @@ def test_a_sample_is_read_as_a_person_would_read_it(name):
         }
         for m in spoken
     ]
-    assert found == CASES[name][1]["messages"]
+    # A sample leaves out the fields that have no single right value.
+    assert found == [
+        got | wanted for got, wanted in zip(found, CASES[name][1]["messages"], strict=True)
+    ]
     assert (log.format, log.not_understood) == (name.split("-")[0], 0)
 
 

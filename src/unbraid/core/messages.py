@@ -1,5 +1,6 @@
 """One message of a chat, the same whatever export it came from."""
 
+import re
 from collections.abc import Iterable
 from itertools import repeat
 from typing import Any, Literal, NamedTuple
@@ -52,7 +53,17 @@ def from_columns(columns: Iterable[Iterable[Any]], *, strict: bool = True) -> li
 
 
 def unmarked(message: Message) -> Message:
-    """Return a message without its marks."""
+    """Return a message without its marks, or the mentions that only its being a reply added."""
     if message.reply_to is None and message.export_thread is None:
         return message
-    return message._replace(reply_to=None, export_thread=None)
+    mentions = message.mentions
+    # An "@" may start a handle that only the export can match with a name.
+    if mentions and message.reply_to is not None and "@" not in message.text:
+        mentions = tuple(name for name in mentions if is_named(name, message.text))
+    return message._replace(reply_to=None, export_thread=None, mentions=mentions)
+
+
+def is_named(name: str, text: str) -> bool:
+    """Say whether a name stands in a text, in any case and not as part of a longer word."""
+    pattern = rf"(?<![a-z0-9]){re.escape(name.casefold())}(?![a-z0-9])"
+    return name.casefold() in text.casefold() and bool(re.search(pattern, text.casefold()))

@@ -12,6 +12,9 @@ from unbraid.readers.files.limits import DEEPEST_NESTING, LONGEST_RECORD, too_de
 _DECODER = json.JSONDecoder(parse_float=str, parse_constant=lambda _: None, strict=False)
 _SPACE = re.compile(r"\s*")
 _COMMA = re.compile(r"\s*,\s*")
+# An escaped backslash is matched too, so that the "x" after it is left alone.
+_HEX_ESCAPE = re.compile(r"\\\\|\\x([0-9A-Fa-f]{2})")
+_BARE_DOCUMENT_ID = re.compile(r'(?m)^([ \t]*"document_id": )[^"\n]*?(?=,?\n)')
 _MARGIN = 16
 """A value or an error this near the end of what has been read may come of its being cut there."""
 
@@ -86,6 +89,8 @@ class Cursor:
                     return value
             except json.JSONDecodeError as error:
                 cut = error.msg.startswith("Unterminated") or error.pos + _MARGIN > len(self._text)
+                if (self._ended or not cut) and self._mend():
+                    continue
                 if self._ended or not cut:
                     self._at = error.pos
                     raise self._invalid(error.msg.removesuffix(" at").lower()) from None
@@ -144,6 +149,14 @@ class Cursor:
             if self.peek() != closing:
                 self._take(",")
         self._at += 1
+
+    def _mend(self) -> bool:
+        """Correct what Telegram Desktop writes that JSON lacks, and say whether there was any."""
+        rest = self._text[self._at :]
+        mended = _HEX_ESCAPE.sub(lambda found: rf"\u00{found[1]}" if found[1] else found[0], rest)
+        mended = _BARE_DOCUMENT_ID.sub(r"\1null", mended)
+        self._text = self._text[: self._at] + mended
+        return mended != rest
 
     def _take(self, expected: str) -> None:
         if self.peek() != expected:

@@ -6,7 +6,7 @@ LONGEST_RECORD = 16_000_000
 """Characters in one line, one message or one JSON record."""
 
 DEEPEST_NESTING = 200
-"""Levels of arrays and objects in one JSON record."""
+"""Levels of arrays and objects in one JSON record, or of elements in HTML."""
 
 GREATEST_EXPANSION = 300
 """How many times its own size an archive may grow to, once past `FREE_EXPANSION`."""
@@ -30,10 +30,10 @@ def too_long(where: str) -> LimitError:
     )
 
 
-def too_deep(where: str) -> LimitError:
+def too_deep(where: str, what: str = "JSON") -> LimitError:
     """Return the error for a record over `DEEPEST_NESTING`."""
     return LimitError(
-        f"{where}: JSON is nested deeper than the limit of {DEEPEST_NESTING} levels. "
+        f"{where}: {what} is nested deeper than the limit of {DEEPEST_NESTING} levels. "
         "Check that the file is a chat export."
     )
 

@@ -4,11 +4,12 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from unbraid.core.messages import Message
+from unbraid.core.messages import Message, is_named
 from unbraid.readers.context import ReadContext
 from unbraid.readers.formats.json_base import (
     Document,
     JsonFormat,
+    as_lines,
     by_handle,
     field_of,
     needed_id,
@@ -55,7 +56,9 @@ def _message(record: dict[str, Any], names: dict[str, str], link: str) -> Messag
     mentions = [_name(user, names) for user in record.get("mentions") or ()]
     if user := (record.get("interaction") or {}).get("user"):
         mentions.append(_name(user, names))
-    text = plain(as_text(record.get("content")), names, mentions) or _without_words(record)
+    text = plain(as_text(record.get("content")) or _without_words(record), names, mentions)
+    if type_ in _REPLY_TYPES:
+        mentions = typed_mentions(mentions, text, names)
     # If the export lists mentions, "@ana" may be only the start of a listed nickname.
     if not mentions:
         mentions = by_handle(text, names)
@@ -93,18 +96,32 @@ def plain(text: str, names: Mapping[str, str], mentions: list[str]) -> str:
     return _MARKUP.sub(shown, text) if "<" in text else text
 
 
+def typed_mentions(mentions: list[str], text: str, names: Mapping[str, str]) -> list[str]:
+    """Return the mentions that a reply's text makes.
+
+    Discord also lists the author of the message replied to, which would give a hidden mark away.
+    """
+    typed = by_handle(text, names)
+    return [name for name in mentions if name in typed or is_named(f"@{name}", text)]
+
+
+def embedded_words(embeds: Any) -> str:
+    """Return the title, the description and the fields of each embed."""
+    lines: list[str] = []
+    for embed in embeds or ():
+        lines += (field_of(embed, "title"), field_of(embed, "description"))
+        for each in embed.get("fields") or ():
+            lines += (field_of(each, "name"), field_of(each, "value"))
+    return as_lines(*lines)
+
+
 def _without_words(record: dict[str, Any]) -> str:
-    embedded = (
-        field_of(embed, key)
-        for embed in record.get("embeds") or ()
-        for key in ("title", "description")
-    )
     media = [field_of(each, "fileName") or "file" for each in record.get("attachments") or ()]
     media += [field_of(each, "name") or "sticker" for each in record.get("stickers") or ()]
     forwarded = record.get("forwardedMessage")
     return (
         (forwarded and (field_of(forwarded, "content") or _without_words(forwarded)))
-        or "\n".join(filter(None, embedded))
+        or embedded_words(record.get("embeds"))
         or placeholder(*media)
     )
 

@@ -1,18 +1,23 @@
 """The kind of format that is a list of JSON records, and helpers for reading such records."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, NamedTuple, TypeVar
 
 from unbraid.core.messages import Message
 from unbraid.readers.channels.fragment import ChannelFragment
 from unbraid.readers.context import ReadContext
+from unbraid.readers.files.limits import too_deep
 from unbraid.readers.problems import Problems
 from unbraid.readers.tables.values import as_id
 
 T = TypeVar("T")
 _HANDLE = re.compile(r"(?<![\w@<])@(\w(?:[\w.-]{0,40}\w)?)")
+_INVISIBLE = " \t\n\xa0\u200b\u200e\u2800\u3164"
+
+DELETED = "[deleted]"
+"""The text of the system line that stands for a deleted message."""
 
 RECORD_ERRORS = (KeyError, IndexError, TypeError, AttributeError, ValueError, OverflowError)
 """The errors that parsing a record of the wrong shape can raise."""
@@ -60,19 +65,48 @@ class JsonFormat:
         if self.read:
             self.read(context, document)
             return
-        fragments: dict[str, ChannelFragment] = {}
-        for channel, message in parse_each(document.records, self._parse, context.problems):
-            if message:
-                if channel not in fragments:
-                    fragments[channel] = context.fragment(self.name)
-                fragments[channel].add(message)
-        for channel, fragment in fragments.items():
+        for channel, fragment in by_channel(
+            context, self.name, document.records, self._parse
+        ).items():
             if name := channel or field_of(document.header, self.channel_field):
                 fragment.name, fragment.key = name, (self.name, name)
 
     def _parse(self, record: dict[str, Any]) -> tuple[str, Message | None]:
         assert self.parse
         return field_of(record, self.channel_field), self.parse(record)
+
+
+def by_channel(
+    context: ReadContext,
+    format: str,
+    records: Iterable[Any],
+    read: Callable[[Any], tuple[str, Message | None]],
+) -> dict[str, ChannelFragment]:
+    """Add each record's message to the fragment of its channel, and return those by channel.
+
+    Args:
+        read: Gives the export's id for a record's channel, and its message or None. Fragments with
+            one id are joined across files. An empty id stands for this file's own channel.
+    """
+    fragments: dict[str, ChannelFragment] = {}
+    for channel, message in parse_each(records, read, context.problems):
+        if message:
+            if channel not in fragments:
+                key = (format, channel) if channel else None
+                fragments[channel] = context.fragment(format, key=key)
+            fragments[channel].add(message)
+    if len(fragments) > 1:
+        for channel, fragment in fragments.items():
+            fragment.name = channel or fragment.name
+    return fragments
+
+
+def with_replies(records: Iterable[Any], key: str) -> Iterator[Any]:
+    """Yield each record, and then the replies that it holds under `key`."""
+    for record in records:
+        yield record
+        if isinstance(record, dict) and (replies := record.get(key)):
+            yield from replies if isinstance(replies, list) else [replies]
 
 
 def parse_each(records: Iterable[Any], read: Callable[[Any], T], problems: Problems) -> Iterator[T]:
@@ -83,6 +117,8 @@ def parse_each(records: Iterable[Any], read: Callable[[Any], T], problems: Probl
             made = read(record)
         except RECORD_ERRORS as error:
             problems.skip(number, describe_error(record, error))
+        except RecursionError:
+            raise too_deep(problems.place(number), "HTML or JSON inside a field") from None
         else:
             yield made
 
@@ -91,7 +127,7 @@ def describe_error(record: Any, error: Exception) -> str:
     """Say why a record could not be read, and which one it is."""
     if not isinstance(record, dict):
         return "this is not a JSON object"
-    ids = [record[key] for key in ("id", "ts", "event_id", "_id") if key in record]
+    ids = [record[key] for key in ("id", "_id", "ts", "event_id", "message_id") if key in record]
     which = f"the message {str(ids[0])[:60]}" if ids else "this message"
     if isinstance(error, KeyError):
         return f"{which} has no {error}"
@@ -116,6 +152,24 @@ def by_handle(text: str, names: Mapping[str, str]) -> list[str]:
     """Return the names of those whose handle someone typed. `names` is by lower-case handle."""
     handles = _HANDLE.findall(text) if "@" in text else ()
     return [names[key] for handle in handles if (key := handle.lower()) in names]
+
+
+def strings_under(value: Any, keys: Container[str]) -> Iterator[str]:
+    """Yield, in order, the strings that stand under any of `keys` at any depth of a value."""
+    if isinstance(value, list):
+        for item in value:
+            yield from strings_under(item, keys)
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            if key in keys and isinstance(item, str):
+                yield item
+            else:
+                yield from strings_under(item, keys)
+
+
+def as_lines(*texts: str) -> str:
+    """Join texts by line breaks, leaving out those in which nothing can be seen."""
+    return "\n".join(text for text in texts if text.strip(_INVISIBLE))
 
 
 def placeholder(*names: Any) -> str:

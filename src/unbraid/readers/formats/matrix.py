@@ -3,11 +3,12 @@
 import re
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
-from unbraid.core.messages import Kind, Message
+from unbraid.core.messages import Kind, Message, is_named
 from unbraid.readers.context import ReadContext
 from unbraid.readers.formats.json_base import (
+    DELETED,
     Document,
     JsonFormat,
     by_handle,
@@ -55,6 +56,10 @@ class _Room:
             mentions=tuple(dict.fromkeys(map(self._named, message.mentions))),
         )
 
+    def is_named(self, user: str, text: str) -> bool:
+        """Say whether a text holds a user's display name or handle."""
+        return is_named(self.names.get(user, user), text) or is_named(self._named(user), text)
+
     def _named(self, name: str) -> str:
         is_user_id = name.startswith("@") and ":" in name
         return self.first_names.get(name) or (name[1:].partition(":")[0] if is_user_id else name)
@@ -76,6 +81,11 @@ def read(context: ReadContext, document: Document) -> None:
     fragment.key = ("matrix", room.id) if room.id else None
 
 
+def permalink(room_id: str, event_id: str) -> str:
+    """Return the link to an event. Old event ids hold `/` and `+`, so ids are percent-encoded."""
+    return f"https://matrix.to/#/{quote(room_id, safe='!:')}/{quote(event_id, safe='$:')}"
+
+
 def _message(event: dict[str, Any], room: _Room) -> Message:
     id_, sender = needed_id(event["event_id"]), needed_id(event["sender"])
     type_, content = as_text(event["type"]), event.get("content") or {}
@@ -91,7 +101,7 @@ def _message(event: dict[str, Any], room: _Room) -> Message:
         from_epoch(event["origin_server_ts"]),
         speaker_id=sender,
         bot=content.get("msgtype") == "m.notice" or is_bot(handle),
-        url=f"https://matrix.to/#/{room.id}/{id_}" if room.id else None,
+        url=permalink(room.id, id_) if room.id else None,
     )
     relation = content.get("m.relates_to") or {}
     related = as_id(relation.get("event_id"))
@@ -103,6 +113,8 @@ def _message(event: dict[str, Any], room: _Room) -> Message:
         detail = (field_of(content, key) for key in ("membership", "topic", "name"))
         text = ": ".join(filter(None, (type_.removeprefix("m.room."), *detail)))
         return message._replace(text=text, kind="system")
+    if not content or field_of(event, "unsigned", "redacted_because", "type"):
+        return message._replace(text=DELETED, kind="system")
     if relation.get("rel_type") == "m.replace" and related:
         content = content.get("m.new_content") or content
         if related in room.seen:
@@ -127,14 +139,17 @@ def _spoken(
     bundled = ((event.get("unsigned") or {}).get("m.relations") or {}).get("m.replace") or {}
     content = (bundled.get("content") or {}).get("m.new_content") or content
     html = field_of(content, "formatted_body").rpartition("</mx-reply>")[2]
-    users = [*((content.get("m.mentions") or {}).get("user_ids") or ()), *_PILL.findall(html)]
+    users = list(map(as_text, (content.get("m.mentions") or {}).get("user_ids") or ()))
     text = _text(event["type"], content, is_reply=bool(quoted))
-    users += by_handle(text, room.users)
+    if quoted or root:
+        # Clients list whom a reply answers here too, which would give a hidden mark away.
+        users = [user for user in users if room.is_named(user, text)]
+    users += [*map(unquote, _PILL.findall(html)), *by_handle(text, room.users)]
     kind: Kind = "action" if content.get("msgtype") == "m.emote" else "message"
     return message._replace(
         text=text,
         kind=kind,
-        mentions=tuple(room.names.get(user, user) for user in map(unquote, map(as_text, users))),
+        mentions=tuple(room.names.get(user, user) for user in users),
         # For clients without threads, a thread's message pretends to answer the one before.
         reply_to=None if root and relation.get("is_falling_back") else quoted,
         export_thread=root,
@@ -148,10 +163,9 @@ def _text(type_: str, content: dict[str, Any], *, is_reply: bool) -> str:
     if type_ in _POLLS:
         asked = field_of(content, type_, "question", _PLAIN_TEXT)
         return body or field_of(content, _PLAIN_TEXT) or asked or placeholder("poll")
-    if not body:
-        return placeholder(
-            "deleted" if not content else type_ == "m.room.encrypted" and "encrypted"
-        )
+    # The body of a message that Element could not decrypt is Element's own error.
+    if content.get("msgtype") == "m.bad.encrypted" or (type_ == "m.room.encrypted" and not body):
+        return placeholder("encrypted")
     is_file_name = content.get("msgtype") in _MEDIA and content.get("filename", body) == body
     return placeholder(body) if is_file_name or type_ == "m.sticker" else body
 

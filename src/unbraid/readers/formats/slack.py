@@ -12,6 +12,7 @@ from unbraid.readers.context import ReadContext
 from unbraid.readers.files.file_names import day_of
 from unbraid.readers.files.json_text import Cursor
 from unbraid.readers.formats.json_base import (
+    DELETED,
     RECORD_ERRORS,
     Document,
     JsonFormat,
@@ -20,6 +21,7 @@ from unbraid.readers.formats.json_base import (
     needed_id,
     parse_each,
     placeholder,
+    with_replies,
 )
 from unbraid.readers.tables.values import as_id, as_text
 from unbraid.readers.times.timestamps import from_epoch
@@ -52,6 +54,8 @@ def read(context: ReadContext, document: Document) -> None:
     path, workspace = context.source.path, _workspace(context)
     name = path.parent.name if day_of(path) and len(context.stem) == 10 else context.stem
     channel_id = workspace.channel_ids.get(name)
+    if dumped := field_of(document.header, "channel_id"):  # slackdump names the channel itself.
+        name, channel_id = field_of(document.header, "name") or dumped, dumped
     fragment = context.fragment("slack", name, key=("slack", channel_id or "", name))
     wanted = context.options.channels
     if wanted and not any("/" in each or answers_to(name, each) for each in wanted):
@@ -59,9 +63,9 @@ def read(context: ReadContext, document: Document) -> None:
         for _ in document.records:
             pass
         return
-    link = channel_id and f"https://slack.com/archives/{channel_id}/p"
+    records = with_replies(document.records, "slackdump_thread_replies")
     for message in parse_each(
-        document.records, lambda record: _message(record, workspace, link), context.problems
+        records, lambda record: _message(record, workspace, channel_id), context.problems
     ):
         fragment.add(message)
 
@@ -101,7 +105,7 @@ def _name(*profiles: Any) -> str:
     return next((name for key in keys for each in profiles if (name := field_of(each, key))), "")
 
 
-def _message(record: dict[str, Any], workspace: _Workspace, link: str | None) -> Message:
+def _message(record: dict[str, Any], workspace: _Workspace, channel_id: str | None) -> Message:
     ts, subtype = needed_id(record["ts"]), record.get("subtype")
     user = as_id(record.get("user")) or field_of(record, "comment", "user") or None
     if user and user not in workspace.names and (name := _name(record.get("user_profile"))):
@@ -122,6 +126,9 @@ def _message(record: dict[str, Any], workspace: _Workspace, link: str | None) ->
     if subtype and subtype not in _SPOKEN_SUBTYPES:
         kind = "system"
     words, thread = _words(record), as_id(record.get("thread_ts"))
+    thread = None if thread == _NO_THREAD else thread
+    if words == DELETED and record.get("files"):
+        kind = "system"
     mentions = by_handle(words, workspace.handles)
     text = _plain(words, workspace.names, mentions)
     return Message(
@@ -133,9 +140,14 @@ def _message(record: dict[str, Any], workspace: _Workspace, link: str | None) ->
         speaker_id=user or bot_id,
         bot=is_bot,
         mentions=tuple(dict.fromkeys(mentions)),
-        url=link and link + ts.replace(".", ""),
-        export_thread=None if thread == _NO_THREAD else thread,
+        url=channel_id and _permalink(channel_id, ts, thread),
+        export_thread=thread,
     )
+
+
+def _permalink(channel_id: str, ts: str, thread: str | None) -> str:
+    link = f"https://slack.com/archives/{channel_id}/p{ts.replace('.', '')}"
+    return link if thread in (None, ts) else f"{link}?thread_ts={thread}&cid={channel_id}"
 
 
 def _words(record: dict[str, Any]) -> str:
@@ -145,7 +157,10 @@ def _words(record: dict[str, Any]) -> str:
         return text
     attached = [_in_attachment(each) for each in record.get("attachments") or ()]
     blocks = [_in_block(block) for block in record.get("blocks") or ()]
-    files = [field_of(each, "name") or "file" for each in record.get("files") or ()]
+    files = [
+        "deleted" if field_of(each, "mode") == "tombstone" else field_of(each, "name") or "file"
+        for each in record.get("files") or ()
+    ]
     return "\n".join(filter(None, attached + blocks)) or placeholder(*files) or text
 
 

@@ -1,5 +1,6 @@
 """Telegram Desktop's `result.json`, for one chat or a whole account."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,6 +10,7 @@ from unbraid.readers.context import ReadContext
 from unbraid.readers.formats.json_base import (
     Document,
     JsonFormat,
+    as_lines,
     field_of,
     needed_id,
     parse_each,
@@ -19,6 +21,7 @@ from unbraid.readers.tables.values import as_id, as_text, as_words
 from unbraid.readers.times.timestamps import from_epoch, from_iso
 
 _MEDIA = ("photo", "poll", "location_information", "contact_information", "file")
+_RICH_TEXTS = ("text", "title", "caption", "credit", "source")
 _GENERAL = ""
 
 
@@ -124,10 +127,35 @@ def _target(record: dict[str, Any], chat_id: str) -> str | None:
 
 def _media(record: dict[str, Any]) -> str:
     kind = field_of(record, "media_type") or next((key for key in _MEDIA if key in record), "")
+    listed = record.get("poll") or record.get("todo_list") or {}
+    items = (as_words(answer.get("text")) for answer in listed.get("answers") or ())
     return (
         field_of(record, "sticker_emoji")
-        or field_of(record, "poll", "question")
+        or as_lines(as_words(listed.get("question") or listed.get("title")), *items)
+        or as_lines(*_rich_lines(record.get("rich_message")))
         or placeholder(kind.removesuffix("_information").replace("_", " "))
+    )
+
+
+def _rich_lines(value: Any) -> Iterator[str]:
+    """Yield the words of each block of a rich message. Blocks nest, as lists and tables do."""
+    if isinstance(value, list):
+        for item in value:
+            yield from _rich_lines(item)
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            is_run = isinstance(item, dict) and "type" in item and "text" in item
+            if key in _RICH_TEXTS and (key == "text" or is_run or isinstance(item, str)):
+                yield _rich_text(item)
+            else:
+                yield from _rich_lines(item)
+
+
+def _rich_text(run: Any) -> str:
+    if isinstance(run, list):
+        return "".join(map(_rich_text, run))
+    return (
+        _rich_text(run.get("text") or run.get("source")) if isinstance(run, dict) else as_text(run)
     )
 
 

@@ -19,10 +19,13 @@ from unbraid.readers.times.timestamps import from_iso
 
 # What follows the commenter's own name in a notice. Anything after that is their message.
 _NOTICE = re.compile(
-    r" (?:subscribed (?:at Tier \d|with (?:Twitch )?Prime)\.(?: They've subscribed for [^!]*!)?"
+    r" (?:subscribed (?:at Tier \d|with (?:Twitch )?Prime)(?: for \d+ months? in advance)?[.!]"
+    r"(?: They've subscribed for [^!]*!)?"
     r"|(?:is gifting \d+|gifted an?|gifted \d+ months of) Tier \d.*"
-    r"|is (?:continuing the Gift Sub|paying forward the Gift) .*|converted from a .* sub.*"
-    r"|watched \d+ consecutive streams[^!]*!)"
+    r"|is (?:continuing the Gift Sub|paying forward the Gift) .*"
+    r"|converted from a [\w ]{1,20} sub to a [\w ]{1,20} sub[.!]?"
+    r"|just earned a new [\w,.]+ Bits badge!|watched \d+ consecutive streams[^!]*!)"
+    r"|: Donated [^ ]{1,4} ?[\d,.]+ to support .*"
 )
 _OTHER_NOTICE = re.compile(
     r"\d+ raiders? from \S+ (?:have|has) joined!|An anonymous user (?:gifted|is gifting) "
@@ -52,7 +55,9 @@ def _message(comment: dict[str, Any], names: dict[str, str]) -> Message:
     fragments = content.get("fragments") or ()
     text = (as_text(content.get("body")) or "".join(each["text"] for each in fragments)).strip()
     kind: Kind = "action" if content.get("is_action") else "message"
-    own = next((name for name in (speaker, handle) if text.startswith(f"{name} ")), None)
+    own = next(
+        (name for name in (speaker, handle) if text.startswith((f"{name} ", f"{name}:"))), None
+    )
     notice = _NOTICE.match(text, len(own)) if own else None
     if notice and (words := text[notice.end() :].strip()):
         text = words

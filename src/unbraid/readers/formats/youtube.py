@@ -59,8 +59,11 @@ class Parser(json_lines.Parser):
         replay = record.get("replayChatItemAction")
         if replay is None and not any(key.endswith(("Action", "Command")) for key in record):
             raise KeyError("replayChatItemAction")
-        seconds = max(int(field_of(replay, "videoOffsetTimeMsec") or 0) // 1000, 0)
-        url = self.video and f"https://www.youtube.com/watch?v={self.video}&t={seconds}s"
+        url = self.video and f"https://www.youtube.com/watch?v={self.video}"
+        # In a chat that was saved while it was live, the offset is beside the action.
+        offset = field_of(replay, "videoOffsetTimeMsec") or field_of(record, "videoOffsetTimeMsec")
+        if url and offset:
+            url += f"&t={max(int(offset) // 1000, 0)}s"
         for action in replay["actions"] if replay else [record]:
             added = action.get("addChatItemAction", {}).get("item")
             replaced = action.get("replaceChatItemAction", {}).get("replacementItem")
@@ -69,7 +72,8 @@ class Parser(json_lines.Parser):
                     yield self._message(renderer, item, url)
 
     def _message(self, renderer: str, item: dict[str, Any], url: str | None) -> Message:
-        speaker, text = _text(item.get("authorName")), _text(item.get("message"))
+        item = (item.get("header") or {}).get("liveChatSponsorshipsHeaderRenderer", {}) | item
+        speaker, text = _text(item.get("authorName")).strip(), _text(item.get("message"))
         # A member's milestone is a notice, unless they add words to it.
         spoken = renderer in _SPOKEN or (text and renderer == "liveChatMembershipItemRenderer")
         stamp = item.get("timestampUsec")
@@ -77,7 +81,7 @@ class Parser(json_lines.Parser):
             speaker,
             text
             or placeholder(_text(item.get("purchaseAmountText")))
-            or _text(item.get("headerSubtext") or item.get("text")),
+            or _text(item.get("headerSubtext") or item.get("primaryText") or item.get("text")),
             needed_id(item["id"]),
             None if stamp is None else from_epoch(stamp),
             self.rows.channel,
@@ -90,7 +94,8 @@ class Parser(json_lines.Parser):
 
 def _text(shown: dict[str, Any] | None) -> str:
     shown = shown or {}
-    return as_text(shown.get("simpleText")) or "".join(map(_run, shown.get("runs") or ()))
+    plain = as_text(shown.get("simpleText") or shown.get("content"))
+    return plain or "".join(map(_run, shown.get("runs") or ()))
 
 
 def _run(run: dict[str, Any]) -> str:
