@@ -1,3 +1,4 @@
+import pickle
 import re
 
 import pytest
@@ -62,6 +63,32 @@ def test_someone_mentioned_who_never_speaks_is_replaced():
         ("田中", "これは田中さんのです", False, "これはperson1さんのです"),
         ("田中 Ken", "@田中 Ken hi", True, "@person1 hi"),
         ("+1 555 0100", "ring +1 555 0100 at 1", False, "ring person1 at 1"),
+        ("田中 太郎", "さっき田中さんが直しました", False, "さっきperson1さんが直しました"),
+        ("田中 太郎", "田中太郎と太郎", False, "person1とperson1"),
+        ("田中太郎", "田中さんは田んぼの中", False, "person1さんは田んぼの中"),
+        ("林 太郎", "林さんは森林にいる", False, "person1さんは森林にいる"),
+        ("王小明", "问小明或者王老师", False, "问person1或者person1老师"),
+        ("김민준", "어제 김민준님이 고쳤어요", False, "어제 person1님이 고쳤어요"),
+        ("김민준", "민준아 김치 먹자", False, "person1아 김치 먹자"),
+        ("Tom", "Tom님이 고쳤어요", False, "person1님이 고쳤어요"),
+        ("राहुल शर्मा", "कल राहुल ने ठीक किया था", False, "कल person1 ने ठीक किया था"),
+        ("राहुल शर्मा", "शर्मा जी, राह देखो", False, "person1 जी, राह देखो"),
+        ("أحمد منصور", "اسأل منصور", False, "اسأل person1"),
+        ("Анна Петрова", "спроси у Анны или Петровой", False, "спроси у person1 или person1"),
+        ("Tom_Baker", "I think Tom Baker broke it", False, "I think person1 broke it"),
+        ("TomBaker", "Tom, tom-baker and a baker", False, "person1, person1 and a baker"),
+        ("tom.baker", "ask Baker or tombaker", False, "ask person1 or person1"),
+        ("José Núñez", "I think Jose Nunez broke it", False, "I think person1 broke it"),
+        ("Jose Nunez", "ask Jose\u0301 or NÚÑEZ", False, "ask person1 or person1"),
+        ("Jörg Müller", "Joerg Mueller, Mueller", False, "person1, person1"),
+        ("Łukasz", "ask lukasz or Ｌｕｋａｓｚ", False, "ask person1 or person1"),
+        ("Li Wei", "I think Li broke it", False, "I think person1 broke it"),
+        ("Li Wei", "close the li tag", False, "close the li tag"),
+        ("+44 7700 900123", "I think +447700900123 broke it", False, "I think person1 broke it"),
+        ("+44 7700 900123", "07700-900123, not 07700 900124", False, "person1, not 07700 900124"),
+        ("+44 7700 900123", "@447700900123 hi", False, "@person1 hi"),
+        ("Greta Holm", "gholm7@example.org, info@x.org", False, "person1@example.org, info@x.org"),
+        ("new_user", "add a new user", False, "add a new user"),
         ("person2", "person2 or zed?", False, "person1 or person2?"),
     ],
 )
@@ -69,3 +96,25 @@ def test_names_in_text_are_replaced(name, text, addressed, expected):
     result = result_of(row(name, "hi"), row("zed", text, mentions=[name] * addressed))
 
     assert result.pseudonymized().records[1].text == expected
+
+
+def test_a_name_leaves_an_address_in_another_channel_too():
+    text = "greta.holm@example.org or gretaholm@example.org"
+    chat = records([row("Greta Holm", "hi")]) + records([row("zed", text)], channel="dev")
+
+    hidden = loaded(chat).pseudonymized()
+
+    assert hidden.records[1].text == "person1@example.org or person1@example.org"
+
+
+def test_names_that_differ_by_an_accent_stay_two_people():
+    hidden = result_of(row("José", "a"), row("Jose", "b"), row("zed", "Jose, José")).pseudonymized()
+
+    assert hidden.records[2].text == "person2, person1"
+
+
+def test_a_derived_result_can_be_pickled_and_carries_no_real_name(result):
+    for derived in (result.confident(0.5), result.pseudonymized()):
+        assert pickle.loads(pickle.dumps(derived)).records == derived.records
+
+    assert b"yuki" not in pickle.dumps(result.pseudonymized())

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import compress
-from typing import TypeVar, overload
+from typing import Any, TypeVar, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,10 @@ class LazySequence(Sequence[T]):
     def __iter__(self) -> Iterator[T]:
         for start in range(0, len(self), _STEP):
             yield from self[start : start + _STEP]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Only the items travel: `get_range` holds what they were made from, such as real names.
+        return list, (list(self),)
 
     @overload
     def __getitem__(self, at: int) -> T: ...

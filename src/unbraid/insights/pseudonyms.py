@@ -7,7 +7,8 @@ from dataclasses import replace
 from unbraid.core.links import Links
 from unbraid.core.messages import Message
 from unbraid.insights.lazy_sequence import LazySequence
-from unbraid.insights.names import Names, folded
+from unbraid.insights.names.replace import Names
+from unbraid.insights.names.spelling import composed, folded
 
 _REMOVED = "[removed]"
 
@@ -25,19 +26,25 @@ class _People:
         self._given: dict[tuple[str | None, str], str] = {}
         self._counts: Counter[str] = Counter()
         self._by_name: dict[str, str] = {}
+        self._humans: list[str] = []
         for links in channels:
             for message in links.channel.messages:
                 # Names seen only in joins and leaves are skipped: many are everyday words, which
                 # would then be replaced throughout the text.
                 if message.kind != "system" and message.speaker:
-                    self._by_name.setdefault(folded(message.speaker), self.speaker(message))
+                    self._learn(message.speaker, self.speaker(message))
         for links in channels:
             for message, mentions in zip(links.channel.messages, links.mentions, strict=True):
                 for name in (*mentions, *message.mentions):
-                    self._by_name.setdefault(folded(name), self.named(name))
+                    self._learn(name, self.named(name))
                 self.speaker(message)
-        humans = (name for name, given in self._by_name.items() if not given.startswith("bot"))
-        self.names = Names(self._by_name, humans)
+        self.names = Names(self._by_name, self._humans)
+
+    def _learn(self, name: str, pseudonym: str) -> None:
+        if (key := _key(name)) not in self._by_name:
+            self._by_name[key] = pseudonym
+            if not pseudonym.startswith("bot"):
+                self._humans.append(composed(name))
 
     def speaker(self, message: Message) -> str:
         """Return the pseudonym of a message's speaker, who is known by id where there is one."""
@@ -47,7 +54,7 @@ class _People:
 
     def named(self, name: str, *, bot: bool = False) -> str:
         """Return the pseudonym of the first speaker with this name."""
-        return self._by_name.get(folded(name)) or self._pseudonym((None, folded(name)), bot)
+        return self._by_name.get(_key(name)) or self._pseudonym((None, _key(name)), bot)
 
     def _pseudonym(self, key: tuple[str | None, str], bot: bool) -> str:
         if key not in self._given:
@@ -55,6 +62,10 @@ class _People:
             self._counts[stem] += 1
             self._given[key] = f"{stem}{self._counts[stem]}"
         return self._given[key]
+
+
+def _key(name: str) -> str:
+    return folded(composed(name))
 
 
 def _with_pseudonyms(links: Links, people: _People) -> Links:
