@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
+from unbraid.core.errors import InputError
 from unbraid.core.files import StrPath
 from unbraid.core.links import By, Links, records_of
 from unbraid.core.progress import Progress, silent
@@ -14,7 +16,7 @@ from unbraid.insights.pseudonyms import pseudonymized
 from unbraid.insights.question import Question
 from unbraid.insights.questions import find_questions
 from unbraid.readers.saved_results import Saved, read_links
-from unbraid.writers import write
+from unbraid.writers import jsonl, write
 from unbraid.writers.frame import to_pandas
 from unbraid.writers.html import notebook_frame
 from unbraid.writers.overwrite import refuse_to_overwrite
@@ -24,10 +26,18 @@ if TYPE_CHECKING:
 
 
 class Result:
-    """A split chat. Iterating gives a record for each message, in each channel's order."""
+    """A split chat. Iterating gives a record for each message, in each channel's order.
 
-    def __init__(self, links: Sequence[Links], sources: Sequence[StrPath] = ()) -> None:
-        self._links = tuple(links)
+    `Result(records)` makes one from the records of another result, or of a stream.
+    """
+
+    def __init__(
+        self, links: Iterable[Links] | Iterable[Record], sources: Sequence[StrPath] = ()
+    ) -> None:
+        given: list[Any] = list(links)
+        if not all(isinstance(each, Links) for each in given):
+            given = _links_from(given)
+        self._links: tuple[Links, ...] = tuple(given)
         self._sources = tuple(sources)
 
     def __iter__(self) -> Iterator[Record]:
@@ -110,6 +120,15 @@ class Result:
 
         refuse_to_overwrite(path, self._sources)
         write(self._links, path, to=to, by=by)
+
+
+def _links_from(records: list[Any]) -> list[Links]:
+    if not all(isinstance(each, Record) for each in records):
+        raise InputError(
+            "A Result is made from Records, such as those of another result or of a stream. "
+            "For messages use unbraid.disentangle, and for a saved file unbraid.read_results."
+        )
+    return read_links(BytesIO(b"".join(map(jsonl.line, records))), None, silent)[0]
 
 
 def links_of(result: Result) -> tuple[Links, ...]:

@@ -14,7 +14,7 @@ pytest.importorskip("distributed")
 
 # Loaded by every process that these tests start. It stops a call before the call is made.
 LOOPBACK_ONLY = """
-import os, sys
+import os, sys, time
 
 def guard(event, arguments):
     if event in ("socket.bind", "socket.connect") and isinstance(arguments[1], tuple):
@@ -23,7 +23,14 @@ def guard(event, arguments):
         if arguments[1][0] != "127.0.0.1":
             raise PermissionError("only the loopback address may be used")
 
+def die_on_opening(event, arguments):
+    in_worker = "--multiprocessing-fork" in sys.orig_argv
+    if event == "open" and in_worker and str(arguments[0]).endswith("deadly.log"):
+        time.sleep(0.2)
+        os._exit(1)
+
 sys.addaudithook(guard)
+sys.addaudithook(die_on_opening)
 """
 PRIVATE = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
@@ -36,6 +43,8 @@ def start(tmp_path_factory):
     search = os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")]))
     environment = os.environ | {"PYTHONPATH": search, "HOSTS_USED": str(folder / "hosts")}
     environment["DASK_TEMPORARY_DIRECTORY"] = str(folder)
+    # By default a task that kills its worker is given to three more, each slow to start.
+    environment["DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES"] = "1"
 
     def started(*arguments, stderr=subprocess.DEVNULL, **options):
         command = [sys.executable, "-m", *map(str, arguments)]

@@ -128,3 +128,16 @@ def test_a_damaged_day_of_an_export_is_an_error_and_the_rest_is_split(folders):
         assert last.startswith("error: ") and "2024-03-06.json" in last
 
     assert [record["text"] for record in folders.records()] == ["hi"]
+
+
+def test_only_the_file_that_kills_its_workers_is_blamed(folders, start):
+    for name in ("a", "b", "deadly", "e", "f"):
+        folders.put(f"{name}.log", irc_lines(20))
+    where = (folders.archive, "-o", folders.output, "--workers", 1)
+
+    run = start("unbraid", "batch", *where, *RULE, stderr=subprocess.PIPE)
+    errors = [line for line in run.communicate(timeout=300)[1].splitlines() if "error:" in line]
+
+    assert run.returncode == 1 and len(errors) == 1
+    assert "deadly.log: could not be split: each worker that took it up died" in errors[0]
+    assert {record["channel"] for record in folders.records()} == set("abef")

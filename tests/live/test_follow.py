@@ -158,3 +158,31 @@ def test_input_with_no_line_understood_is_an_error():
 
     assert done.exit_code == 1
     assert "has no messages" in done.stderr and "--text-column" in done.stderr
+
+
+def test_a_second_run_with_the_same_state_is_refused_until_the_first_is_killed(follow, log):
+    log.write_bytes(b"".join(LINES))
+    arguments = log, "--model", "previous", "--state", log.with_name("state")
+    first = follow(*arguments)
+    first.wait_for(len(LINES))
+
+    second = follow(*arguments).process
+    assert second.wait(120) == 1
+    assert b"another run is using this file" in second.stderr.read()
+
+    first.process.kill()
+    first.process.wait()
+    append(log, b"[23:59] <zed> still here?\n")
+    third = follow(*arguments)
+    until(lambda: b"still here?" in third.output.read_bytes() or third.process.poll() is not None)
+    assert third.interrupt()[-1]["text"] == "still here?"
+
+
+def test_an_average_of_models_gives_the_links_of_split(log):
+    log.write_bytes(b"".join(LINES))
+    model = unbraid.load(["default", "last-mention"])
+    stream = model.stream()
+
+    records = [record for message in unbraid.read(log) for record in stream.push(message)]
+
+    assert [*records, *stream.flush()] == list(model.disentangle(log))

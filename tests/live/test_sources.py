@@ -1,5 +1,7 @@
+import gzip
 import os
 import shutil
+from contextlib import closing
 
 import pytest
 
@@ -90,3 +92,72 @@ def test_several_rotations_between_two_runs_lose_nothing(log, source):
 
     assert drained(later) + drained(later) == b"two\nthree\nfour\nfive\n"
     later.close()
+
+
+def resumed(log, state):
+    later = GrowingFile(log)
+    later.restore(state)
+    with closing(later):
+        return drained(later) + drained(later)
+
+
+@pytest.mark.parametrize("name", ["room.{}.log", "room-{}.log", "room.log.{}"])
+def test_rotations_within_one_tick_are_read_in_turn_whatever_their_names(log, source, name):
+    for number, content in [(2, b"one\ntwo\n"), (1, b"three\n")]:
+        (rotated := log.with_name(name.format(number))).write_bytes(content)
+        os.utime(rotated, (1, 1))
+    log.write_bytes(b"four\n")
+
+    assert resumed(log, source.state()) == b"two\nthree\nfour\n"
+
+
+def test_the_log_of_another_channel_is_not_taken_for_a_rotated_file(log, source):
+    os.utime(log.rename(log.with_name("room.log.1")), (1, 1))
+    log.with_name("room-2.log").write_bytes(b"elsewhere\n")
+    log.write_bytes(b"two\n")
+
+    assert drained(source) == b"two\n"
+
+
+def test_a_log_that_was_empty_at_the_stop_is_found_after_a_rotation(log):
+    os.utime(log.rename(log.with_name("room.log.2")), (1, 1))
+    log.touch()
+    with closing(GrowingFile(log)) as first:
+        state = first.state()
+    log.write_bytes(b"two\n")
+    log.rename(log.with_name("room.log.1"))
+    log.write_bytes(b"three\n")
+
+    assert resumed(log, state) == b"two\nthree\n"
+
+
+def test_a_file_that_was_compressed_unread_is_named(log, source):
+    os.utime(log.rename(log.with_name("room.log.2")), (1, 1))
+    log.with_name("room.log.1.gz").write_bytes(gzip.compress(b"two\n"))
+    log.write_bytes(b"three\n")
+
+    with pytest.warns(UnbraidWarning, match=r"room\.log\.1\.gz: was compressed"):
+        assert drained(source) == b"three\n"
+
+
+@pytest.mark.parametrize("count", [4, 400])
+@pytest.mark.parametrize("edited", [1, -1])
+def test_an_edited_log_gives_only_its_new_lines(log, count, edited):
+    lines = [b"line %d\n" % number for number in range(count)]
+    log.write_bytes(b"".join(lines))
+    with closing(GrowingFile(log)) as source:
+        drained(source)
+        lines[edited] = b"a much longer line than before\n"
+        log.with_name("sed7Xq").write_bytes(b"".join([*lines, b"new\n"]))
+        log.with_name("sed7Xq").replace(log)
+
+        with pytest.warns(UnbraidWarning, match="was edited"):
+            assert drained(source) == b"new\n"
+
+
+def test_a_log_replaced_by_another_is_read_from_its_start_with_a_warning(log, source):
+    log.with_name("new").write_bytes(b"another\n")
+    log.with_name("new").replace(log)
+
+    with pytest.warns(UnbraidWarning, match="read from its start"):
+        assert drained(source) == b"another\n"

@@ -78,3 +78,57 @@ def test_a_closed_pipe_ends_the_command_without_a_word(tmp_path):
         process.stdout.readline()
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+@pytest.mark.parametrize("options", [["batch"], ["split", "--to", "convokit"], ["questions"]])
+def test_a_url_is_refused_as_an_output(run, raw_log, monkeypatch, options):
+    monkeypatch.chdir(raw_log.parent)
+
+    outcome = run(*options, raw_log, "-o", "scheme://bucket/x.jsonl")
+
+    assert outcome.exit_code == 1 and "is a URL" in outcome.stderr
+    assert list(raw_log.parent.iterdir()) == [raw_log]
+
+
+@pytest.mark.parametrize("name", ["threads.jsonl", "threads.csv"])
+@pytest.mark.parametrize("options", [[], ["--pseudonymize"]])
+def test_results_saved_beside_their_logs_are_not_read_as_chat(run, raw_log, name, options):
+    arguments = "split", raw_log.parent, "--model", "previous"
+    run(*arguments, *options, "-o", raw_log.with_name(name))
+
+    again = run(*arguments)
+
+    assert len(again.stdout.splitlines()) == 2
+    assert f"{name}: holds saved results" in again.stderr
+
+
+@pytest.mark.parametrize("command", [["questions"], ["chunks"], ["split", "--to", "convokit"]])
+def test_no_other_output_beside_the_logs_is_read_as_chat(run, raw_log, command):
+    run(*command, raw_log, "--model", "previous", "-o", raw_log.with_name("out.jsonl"))
+
+    assert len(run("split", raw_log.parent, "--model", "previous").stdout.splitlines()) == 2
+
+
+def test_results_named_with_their_log_give_each_message_once(run, raw_log):
+    run("split", raw_log, "--model", "previous", "-o", saved := raw_log.with_name("t.jsonl"))
+
+    assert len(run("split", raw_log, saved, "--model", "previous").stdout.splitlines()) == 2
+
+
+TERMINATED_WHILE_WRITING = """
+import os, signal
+from unbraid.cli import main
+from unbraid.writers import jsonl
+
+jsonl.write = lambda channels, file: (file.write(b"{"), os.kill(os.getpid(), signal.SIGTERM))
+main()
+"""
+
+
+def test_sigterm_leaves_no_draft(saved, tmp_path):
+    (folder := tmp_path / "out").mkdir()
+    command = [sys.executable, "-c", TERMINATED_WHILE_WRITING, "split", saved]
+
+    outcome = subprocess.run([*command, "-o", folder / "threads.jsonl"], capture_output=True)
+
+    assert (outcome.returncode, outcome.stderr, list(folder.iterdir())) == (143, b"", [])

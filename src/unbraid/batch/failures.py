@@ -11,6 +11,15 @@ _FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _AGAIN = "run the same command again: the finished parts are kept."
 
 
+def worker_died(error: BaseException | None) -> bool:
+    """Say whether Dask gave a task up because its workers died.
+
+    It counts a death against every task that the worker had been given, so such a task is
+    innocent until it has failed alone.
+    """
+    return type(error).__name__ == "KilledWorker"
+
+
 def blame(failed: Input, error: BaseException, job: Job) -> None:
     """Add a task's error to its input's, or raise it if no other input would fare better."""
     cause = error.__cause__ if isinstance(error, OutputError) else error
@@ -22,7 +31,7 @@ def blame(failed: Input, error: BaseException, job: Job) -> None:
     if isinstance(error, UnbraidError) and not isinstance(error, InputError):
         raise error
     reason = f"{type(error).__name__}: {error}"
-    if type(error).__name__ == "KilledWorker":
+    if worker_died(error):
         reason = "each worker that took it up died, perhaps for want of memory"
     text = f"{failed.paths[0]}: could not be split: {reason}. Try `unbraid split` on it alone."
     if text not in failed.errors:

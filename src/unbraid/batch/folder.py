@@ -10,9 +10,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import locket
+
 from unbraid.batch.plan import Input, Part
 from unbraid.batch.tasks import ledger_of
-from unbraid.core.errors import OutputError, require
+from unbraid.core.errors import OutputError
 from unbraid.core.files import StrPath, whole_file
 
 MANIFEST = "_manifest.json"
@@ -105,7 +107,6 @@ class Folder:
 @contextmanager
 def locked_folder(path: StrPath) -> Iterator[Folder]:
     """Make and lock an output folder. The lock goes with the process, however that ends."""
-    locket = require("locket", extra="batch", purpose="unbraid batch")
     work = Path(os.path.normpath(Path(path).absolute())) / _WORK
     with ExitStack() as stack:
         try:

@@ -4,13 +4,16 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import count
-from typing import Any
+from typing import Any, TypeVar
 
 from unbraid.batch import tasks
 from unbraid.batch.cluster import threads_of
+from unbraid.batch.failures import worker_died
 from unbraid.batch.job import Job
 from unbraid.batch.plan import Part
 from unbraid.core.errors import UnbraidError
+
+T = TypeVar("T")
 
 
 class Graph:
@@ -76,6 +79,30 @@ class Graph:
         from distributed import as_completed
 
         return as_completed(list(futures), loop=self._client.loop)
+
+    def outcomes(
+        self, work: dict[Any, T], again: Callable[[T], Any], others: Iterable[Any] = ()
+    ) -> Iterator[tuple[Any, T | None]]:
+        """Yield each future of `work` with what it stands for, once it has finished or failed.
+
+        Args:
+            again: Submits a piece of work anew. It is called, last and for one at a time, for
+                the work whose worker died.
+            others: Futures that are yielded with None if they end before `work` does.
+        """
+        order = {id(each): number for number, each in enumerate(work.values())}
+        suspects: list[T] = []
+        for future in self.as_completed([*work, *others]) if work else ():
+            if future not in work:
+                yield future, None
+            elif future.status == "error" and worker_died(future.exception()):
+                suspects.append(work.pop(future))
+            else:
+                yield future, work.pop(future)
+            if not work:
+                break
+        for each in sorted(suspects, key=lambda each: order[id(each)]):
+            yield next(self.as_completed([again(each)])), each
 
     def _linked_at_once(self, parts: Sequence[Part]) -> Iterator[list[Part]]:
         """Group consecutive pieces of a channel. Any other part is a group of its own.

@@ -1,6 +1,6 @@
 """Having the cluster read every input, which settles the parts of the output."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from dataclasses import replace
@@ -38,18 +38,26 @@ class Planner:
     ) -> list[Input]:
         """Return an input for each export. Those in `finished` are read only if they changed."""
         inputs, submit, job = [Input(paths) for paths in exports], self._graph.submit, self._job
-        alone = {
-            submit(survey, paths, paths[0] in named, finished.get(tuple(paths)), job): [number]
-            for number, paths in enumerate(exports)
-        }
-        self._gather(alone, inputs, [] if finished else self._early_reads(exports))
-        together = {}
-        for numbers in _sharing_names(inputs):
+
+        def read_alone(numbers: list[int]) -> Any:
+            paths = exports[numbers[0]]
+            return submit(survey, paths, paths[0] in named, finished.get(tuple(paths)), job)
+
+        def read_with(numbers: list[int]) -> str:
+            return digest([inputs[each].digest for each in numbers]) if len(numbers) > 1 else ""
+
+        def read_together(numbers: list[int]) -> Any:
             group = [inputs[number] for number in numbers]
-            read_with = digest([each.digest for each in group]) if len(group) > 1 else ""
-            if any(each.read_with != read_with for each in group):
-                together[submit(survey_together, group, read_with, job)] = numbers
-        self._gather(together, inputs, [])
+            return submit(survey_together, group, read_with(numbers), job)
+
+        alone = {read_alone([number]): [number] for number in range(len(exports))}
+        self._gather(alone, read_alone, inputs, [] if finished else self._early_reads(exports))
+        together = {
+            read_together(numbers): numbers
+            for numbers in _sharing_names(inputs)
+            if {inputs[number].read_with for number in numbers} != {read_with(numbers)}
+        }
+        self._gather(together, read_together, inputs, [])
         return inputs
 
     def _early_reads(self, exports: Sequence[list[str]]) -> list[Any]:
@@ -62,15 +70,20 @@ class Planner:
             if share > 0 and share * _size(paths) > worth_it
         ]
 
-    def _gather(self, surveys: dict[Any, list[int]], inputs: list[Input], heads: list[Any]) -> None:
+    def _gather(
+        self,
+        surveys: dict[Any, list[int]],
+        again: Callable[[list[int]], Any],
+        inputs: list[Input],
+        heads: list[Any],
+    ) -> None:
         """Put what each survey finds in the places of `inputs` that it is for."""
-        total = len(surveys)
-        for future in self._graph.as_completed([*surveys, *heads]) if surveys else ():
-            if future not in surveys:
+        done, total = 0, len(surveys)
+        for future, numbers in self._graph.outcomes(surveys, again, heads):
+            if numbers is None:
                 for piece in future.result() if future.status == "finished" else ():
                     self._graph.score(piece)
                 continue
-            numbers = surveys.pop(future)
             try:
                 found, texts = future.result()
             except (Exception, CancelledError) as error:
@@ -83,9 +96,8 @@ class Planner:
                 if text not in self._warned:
                     self._warned.add(text)
                     warn(text)
-            self._progress("Reading", total - len(surveys), total)
-            if not surveys:
-                break
+            done += 1
+            self._progress("Reading", done, total)
 
 
 def _sharing_names(inputs: Sequence[Input]) -> list[list[int]]:

@@ -15,7 +15,7 @@ from unbraid.batch.job import Job, Settings, digest
 from unbraid.batch.plan import Input, Part
 from unbraid.batch.planning import Planner
 from unbraid.core.errors import InputError, OutputError
-from unbraid.core.files import StrPath
+from unbraid.core.files import StrPath, output_path
 from unbraid.core.progress import Progress, silent
 from unbraid.readers import exports
 from unbraid.writers import parquet
@@ -57,7 +57,7 @@ def run_batch(
     if settings.to == "parquet":
         parquet.schema()  # Raises now, rather than on each worker, if pyarrow is missing.
     given = [Path(path).absolute() for path in paths]
-    found = _exports(given, Path(output).resolve())
+    found = _exports(given, output_path(output).resolve())
     signature = settings.signature()
     with (
         locked_folder(output) as folder,
@@ -109,8 +109,8 @@ def _make(
     owners = {part.key: each for each in inputs for part in each.parts}
     drafts = graph.make(parts)
     written, done, total = 0, 0, sum(part.records for part in parts)
-    for future in graph.as_completed(drafts):
-        part = drafts.pop(future)
+    for future, part in graph.outcomes(drafts, lambda part: next(iter(graph.make([part])))):
+        assert part is not None
         try:
             future.result()
         except (Exception, CancelledError) as error:

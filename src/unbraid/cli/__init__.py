@@ -10,6 +10,7 @@ import click
 
 from unbraid.cli.console import note
 from unbraid.core.errors import UnbraidError, UnbraidWarning
+from unbraid.core.process import exit_when_terminated
 
 _COMMANDS = (
     "demo",
@@ -36,7 +37,7 @@ class _Commands(click.Group):
         return importlib.import_module(f"unbraid.cli.{cmd_name}").command
 
     def invoke(self, ctx: click.Context) -> None:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), exit_when_terminated():
             warnings.simplefilter("always", UnbraidWarning)
             warnings.showwarning = _show_warning
             try:

@@ -14,6 +14,7 @@ from unbraid.cli.console import note
 from unbraid.cli.reading import reading_options
 from unbraid.cli.splitting import Splitting, candidates_option, splitting_options
 from unbraid.core.errors import InputError
+from unbraid.core.files import locked
 from unbraid.live.follower import Follower
 from unbraid.writers import jsonl
 from unbraid.writers.display import counted
@@ -59,6 +60,8 @@ def command(
     """
     if splitting.counts:
         raise click.UsageError("--counts is for the matching decoder, which needs the whole log.")
+    if state:
+        click.get_current_context().with_resource(locked(state))
     open_stream = partial(
         splitting.load().stream,
         lookahead,

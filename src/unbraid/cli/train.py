@@ -11,6 +11,7 @@ import click
 
 from unbraid.cli.console import note, progress_bar
 from unbraid.core.errors import require
+from unbraid.core.files import output_path
 from unbraid.readers.labels import read_labels
 from unbraid.scorers.papers.training.recipe import read_recipe, recipe_summaries
 
@@ -96,6 +97,7 @@ def command(
     if output is None or (chosen is None and not data):
         raise click.UsageError("Give the labelled logs with --data, and a folder with -o.")
 
+    output = output_path(output)
     train = _trainer(papers=chosen is not None).train
     with progress_bar() as progress:
         logs = read_labels(data, progress=progress), read_labels(dev, progress=progress)

@@ -1,15 +1,19 @@
 """Writing files and folders so that they appear whole or not at all."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from unbraid.core.errors import OutputError
 
 StrPath = str | os.PathLike[str]
+
+# pathlib drops the second slash of a URL, and a single letter before the colon is a Windows drive.
+_URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:/")
 
 
 def paths_in(inputs: Iterable[object]) -> tuple[Path, ...]:
@@ -18,10 +22,40 @@ def paths_in(inputs: Iterable[object]) -> tuple[Path, ...]:
     return tuple(Path(each).absolute() for each in named)
 
 
+def output_path(path: StrPath) -> Path:
+    """Return the path of an output, or raise if it is a URL, which would become a local folder."""
+    if _URL.match(os.fspath(path)):
+        raise OutputError(
+            f"{os.fspath(path)}: is a URL, and unbraid writes only to files. Write to a local or "
+            "mounted folder, and copy the output from there."
+        )
+    return Path(path)
+
+
+@contextmanager
+def locked(path: StrPath) -> Iterator[None]:
+    """Keep other runs from using a file. The lock goes with the process, however that ends."""
+    import locket
+
+    target = output_path(path).resolve()
+    with ExitStack() as stack:
+        # The file itself cannot hold the lock, since each save puts a new file in its place.
+        lock = locket.lock_file(str(target.with_name(f".{target.name}.lock")), timeout=0)
+        try:
+            with _explained(Path(path)):
+                stack.enter_context(lock)
+        except locket.LockError as error:
+            raise OutputError(
+                f"{os.fspath(path)}: another run is using this file. Wait for it to end, "
+                "or name another file."
+            ) from error
+        yield
+
+
 @contextmanager
 def whole_file(path: StrPath) -> Iterator[BinaryIO]:
     """Open a file that takes the place of `path` only if the block ends without an error."""
-    target = Path(path)
+    target = output_path(path)
     with _explained(target):
         if target.exists() and not target.is_file():
             # A device or a pipe cannot be replaced, only written to.
@@ -47,7 +81,7 @@ def whole_folder(path: StrPath) -> Iterator[Path]:
 
     Files already in `path` stay, unless a new file has the same name.
     """
-    target = Path(path).resolve()
+    target = output_path(path).resolve()
     draft = _draft_of(target)
     with _explained(Path(path)):
         try:

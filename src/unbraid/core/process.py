@@ -3,6 +3,7 @@
 import gc
 import os
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -47,3 +48,22 @@ def deaf_children() -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGINT, handler)
+
+
+@contextmanager
+def exit_when_terminated() -> Iterator[None]:
+    """Turn SIGTERM and SIGHUP into `SystemExit`, so that drafts are removed on the way out.
+
+    This holds for the whole process, so only the command asks for it.
+    """
+    in_main = threading.current_thread() is threading.main_thread()
+    ending = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP") and in_main]
+    # A signal that is ignored, as SIGHUP is under nohup, stays ignored.
+    handled = [each for each in ending if signal.getsignal(each) == signal.SIG_DFL]
+    for each in handled:
+        signal.signal(each, lambda number, frame: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        for each in handled:
+            signal.signal(each, signal.SIG_DFL)

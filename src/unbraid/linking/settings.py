@@ -8,7 +8,7 @@ from unbraid.core.files import StrPath
 from unbraid.core.messages import Message, unmarked
 from unbraid.decoders import DECODERS, ONLINE
 from unbraid.scorers.base import Scorer, WindowScorer
-from unbraid.scorers.ensemble import Average
+from unbraid.scorers.ensemble import averaged
 from unbraid.scorers.loading import load_counter
 from unbraid.scorers.reply_counts import Counter
 
@@ -47,7 +47,7 @@ class LinkSettings:
         has_gold: bool = False,
     ) -> "LinkSettings":
         """Return the settings, or raise if they do not go together."""
-        scorer = members[0] if len(members) == 1 else Average(members)
+        scorer = members[0] if len(members) == 1 else averaged(members)
         chosen: str = decoder or getattr(scorer, "decoder", None) or "greedy"
         if chosen not in DECODERS:
             raise ModelError(f"{decoder}: no such decoder. Choose one of: {', '.join(DECODERS)}.")

@@ -2,7 +2,6 @@
 
 import os
 import queue
-import re
 import sys
 import threading
 import time
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import BinaryIO, Protocol
 
 from unbraid.core.errors import InputError, warn
+from unbraid.live import rotation
 from unbraid.live.state import FilePosition
 
 _BLOCK = 1 << 18
@@ -59,6 +59,7 @@ class GrowingFile:
         self._path = path
         self._file: BinaryIO = path.open("rb", buffering=0)
         self._offset, self._landmark = 0, b""
+        self._opened_as = path
 
     def read(self) -> bytes:
         # Looked at before reading, so that the old file is drained after the writer has left it.
@@ -76,11 +77,21 @@ class GrowingFile:
         return data
 
     def state(self) -> FilePosition | None:
-        return FilePosition(self._offset, self._landmark.hex())
+        position = FilePosition(self._offset, self._landmark.hex())
+        if not self._offset:
+            earlier = rotation.rotated_files(self._path)
+            if own := rotation.place_of(self._file, earlier):
+                earlier = [each for each in earlier if each < own]
+            position.last_rotated_ns = earlier[-1].modified_ns if earlier else 0
+        return position
 
     def restore(self, state: FilePosition | None) -> None:
-        if state is not None:
-            self._offset, self._landmark = state.offset, bytes.fromhex(state.landmark)
+        if state is None:
+            return
+        self._offset, self._landmark = state.offset, bytes.fromhex(state.landmark)
+        if state.last_rotated_ns is not None:
+            rotated = rotation.rotated_files(self._path)
+            self._turn_to(self._first_readable(rotation.newer_than(state.last_rotated_ns, rotated)))
 
     def close(self) -> None:
         self._file.close()
@@ -112,33 +123,51 @@ class GrowingFile:
 
     def _reopen(self, *, lost: bool) -> bytes:
         """Turn to the file that comes next. Return a line end if the old one lacked its last."""
+        rotated = rotation.rotated_files(self._path, like=self._opened_as)
+        own = rotation.place_of(self._file, rotated)
+        if own:
+            unread = [each for each in rotated if each > own]
+        else:
+            unread = rotation.newer_than(os.fstat(self._file.fileno()).st_mtime_ns, rotated)
         try:
-            self._turn_to(self._path if lost else self._successor())
+            self._turn_to(self._path if lost else self._first_readable(unread))
         except FileNotFoundError:
             time.sleep(_PAUSE)
             return b""
         if self._after_landmark(self._file, 0) is not None:
             return b""  # The same log, saved again under its name.
-        if lost:
+        if lost or not own:
+            if self._find_place():
+                warn(f"{self._path}: was edited. It is read on from the last line that was read.")
+                return b""
             warn(f"{self._path}: was truncated or rewritten, so it is read from its start.")
         unfinished = not self._landmark.endswith(b"\n")
         self._offset, self._landmark = 0, b""
         return b"\n" if unfinished else b""
 
-    def _successor(self) -> Path:
-        """Return the log, unless it was rotated again in between: then the oldest unread file."""
-        rotated = re.compile(rf"{re.escape(self._path.name)}[-.][\d_-]+")
-        written = os.fstat(self._file.fileno()).st_mtime_ns
-        with suppress(OSError):
-            paths = (path for path in self._path.parent.iterdir() if rotated.fullmatch(path.name))
-            times = [(path.stat().st_mtime_ns, path) for path in paths]
-            return min((each for each in times if each[0] > written), default=(0, self._path))[1]
+    def _first_readable(self, unread: list[rotation.Rotated]) -> Path:
+        """Return the oldest of the rotated files that can be followed, or else the log."""
+        for each in unread:
+            if not each.compressed:
+                return each.path
+            warn(
+                f"{each.path}: was compressed before it was read, so its lines are left out. "
+                "Run unbraid split on it."
+            )
         return self._path
+
+    def _find_place(self) -> bool:
+        """Move to the end of what was read, in a file whose earlier lines have been changed."""
+        offset = rotation.offset_after_edit(self._file, self._offset, self._landmark)
+        if offset is not None:
+            start = self._file.seek(max(offset - _LANDMARK, 0))
+            self._offset, self._landmark = offset, self._file.read(offset - start)
+        return offset is not None
 
     def _turn_to(self, path: Path) -> None:
         file = path.open("rb", buffering=0)
         self._file.close()
-        self._file = file
+        self._file, self._opened_as = file, path
 
 
 class Pipe:

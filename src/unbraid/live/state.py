@@ -43,10 +43,16 @@ class FollowState(msgspec.Struct):
 
 
 class FilePosition(msgspec.Struct):
-    """A place in a file: its offset, and in hexadecimal the bytes just before it."""
+    """A place in a file: its offset, and in hexadecimal the bytes just before it.
+
+    Attributes:
+        last_rotated_ns: Only at offset 0, where no bytes tell the file from its successors: when
+            the newest rotated file was last written, or 0 if there was none.
+    """
 
     offset: int
     landmark: str
+    last_rotated_ns: int | None = None
 
 
 def write_state(state: Mapping[str, Any], path: StrPath) -> None:

@@ -17,6 +17,7 @@ from unbraid.core.log import Log
 from unbraid.core.progress import Progress, silent
 from unbraid.readers.channels.fragment import ChannelFragment
 from unbraid.readers.channels.merge import assemble
+from unbraid.readers.channels.own_output import without_own_output
 from unbraid.readers.context import (
     DamagedFileWarning,
     EmptyError,
@@ -151,7 +152,8 @@ def _read_all(
             warnings.warn(f"{failure} The file is skipped.", kind, stacklevel=3)
         if (more := len(lost) - _SKIPPED_FILES_SHOWN) > 0:
             warn(f"{more:,} more files could not be read, and are skipped.")
-    return fragments, skipped
+    named = {source.path for sources in inputs for source in sources if source.named}
+    return without_own_output(fragments, named), skipped
 
 
 def _read_with_date_order(

@@ -8,18 +8,67 @@ from numpy.typing import NDArray
 
 from unbraid.core.messages import Message
 from unbraid.core.scores import Indexes, Scores, offsets_of
-from unbraid.scorers.base import Scorer
+from unbraid.scorers.base import Feed, Scorer, WindowScorer
 
 ExtraParents = dict[int, tuple[int, ...]]
 
 
+def averaged(scorers: Sequence[Scorer]) -> Scorer:
+    """Return the mean of several scorers' probabilities (Prob-AVG, DialBERT A.5).
+
+    It has a window if they all do, and then serves streams and batches too.
+    """
+    windowed = [scorer for scorer in scorers if isinstance(scorer, WindowScorer)]
+    return WindowAverage(windowed) if len(windowed) == len(scorers) else Average(scorers)
+
+
+def _shared_decoder(scorers: Sequence[Scorer]) -> str:
+    decoders = {getattr(scorer, "decoder", "greedy") for scorer in scorers}
+    return decoders.pop() if len(decoders) == 1 else "greedy"
+
+
+class WindowAverage(WindowScorer):
+    """The mean of window scorers. Its window holds all of theirs."""
+
+    def __init__(self, scorers: Sequence[WindowScorer]) -> None:
+        self._scorers = list(scorers)
+        self.reach_back = max(scorer.reach_back for scorer in scorers)
+        self.lookahead = max(scorer.lookahead for scorer in scorers)
+        self.decoder = _shared_decoder(scorers)
+
+    def open(self, *, lookahead: int) -> Feed:
+        return _AverageFeed([s.open(lookahead=min(lookahead, s.lookahead)) for s in self._scorers])
+
+
+class _AverageFeed:
+    """Holds the scores of the members that look less far ahead, until the others have theirs."""
+
+    def __init__(self, feeds: Sequence[Feed]) -> None:
+        self._feeds = feeds
+        self._waiting = [Scores.empty(0) for _ in feeds]
+        self._scored = 0
+
+    def extend(self, messages: Sequence[Message]) -> Scores:
+        return self._shared([feed.extend(messages) for feed in self._feeds])
+
+    def release(self, stop: int) -> Scores:
+        return self._shared([feed.release(stop) for feed in self._feeds])
+
+    def _shared(self, arrived: Sequence[Scores]) -> Scores:
+        pairs = zip(self._waiting, arrived, strict=True)
+        held = [Scores.join([block for block in pair if len(block)]) for pair in pairs]
+        first, count = self._scored, min(map(len, held))
+        self._scored += count
+        self._waiting = [own.since(self._scored) for own in held]
+        return average([_head(own, count) for own in held]) if count else Scores.empty(first)
+
+
 class Average:
-    """The mean of several scorers' probabilities (Prob-AVG, DialBERT A.5)."""
+    """The mean of scorers of which some need the whole log."""
 
     def __init__(self, scorers: Sequence[Scorer]) -> None:
         self._scorers = list(scorers)
-        decoders = {getattr(scorer, "decoder", "greedy") for scorer in scorers}
-        self.decoder: str = decoders.pop() if len(decoders) == 1 else "greedy"
+        self.decoder = _shared_decoder(scorers)
 
     def score(self, messages: Sequence[Message], *, first: int = 0) -> Iterator[Scores]:
         """Yield the scores of `messages[first:]`, holding one block of each member at a time."""

@@ -7,18 +7,18 @@ from contextlib import suppress
 from pathlib import Path
 
 from unbraid.core.errors import OutputError
-from unbraid.core.files import StrPath
+from unbraid.core.files import StrPath, output_path
 from unbraid.readers.files.sources import files_under
 
 _NEVER_READ = (".html", ".md")
 
 
 def refuse_to_overwrite(output: StrPath | None, inputs: Iterable[StrPath]) -> None:
-    """Raise if the output exists and is an input, is read as part of one, or holds one.
+    """Raise if the output is a URL, or is an input, is read as part of one, or holds one.
 
     The input `-` is whatever file stdin comes from.
     """
-    if output is None or not (Path(output).is_file() or Path(output).is_dir()):
+    if output is None or not (output_path(output).is_file() or Path(output).is_dir()):
         return
     target = Path(output).resolve()
     for source in inputs:

@@ -55,7 +55,7 @@ def plain(text: str) -> str:
 
 @lru_cache(maxsize=1 << 14)
 def _plain_letter(letter: str) -> str:
-    base, *rest = unicodedata.normalize("NFKD", letter)
+    base, *rest = list(unicodedata.normalize("NFKD", letter))
     # Beyond Latin, Greek and Cyrillic, a sign makes another letter rather than an accented one.
     accented = base < "\u0530" and base.isalnum() and all(map(unicodedata.combining, rest))
     return _STROKED.get(letter) or (folded(base) if accented else letter)

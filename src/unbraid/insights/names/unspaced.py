@@ -10,7 +10,8 @@ _RUN = re.compile(rf"[{UNSPACED}{HANGUL}]+")
 _KOREAN = re.compile(rf"[{HANGUL}]{{2}}")
 _FULL_NAME = re.compile(rf"[\u3005\u3400-\u9fff{HANGUL}]{{3,5}}")
 _TITLE = re.compile(
-    r" ?(?:さん|さま|様|くん|君|ちゃん|氏|先生|先輩|部長|課長|社長|老师|老師|小姐|女士|总|님|씨|선배)"
+    r" ?(?:さん|さま|様|くん|君|ちゃん|氏|先生|先輩|部長|課長|社長"
+    r"|老师|老師|小姐|女士|总|님|씨|선배)"
 )
 
 

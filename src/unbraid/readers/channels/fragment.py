@@ -30,6 +30,7 @@ class ChannelFragment:
         key: Fragments with the same key are one channel. None if the export has no id for it.
         by_time: Whether to sort the messages, if they have dates.
         left_unread: Whether its messages were left unread, since other channels were asked for.
+        saved: Whether the file holds unbraid's own results.
     """
 
     name: str
@@ -41,6 +42,7 @@ class ChannelFragment:
     by_time: bool = True
     gold: Gold = field(default_factory=Gold)
     left_unread: bool = False
+    saved: bool = False
     _latest: list[Message] = field(default_factory=list)
 
     def add(self, message: Message) -> None:

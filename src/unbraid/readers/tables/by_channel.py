@@ -35,3 +35,4 @@ def add_by_channel(
         named = "channel" in rows.fields_found or name != context.stem
         fragment.key = name if named else series_of(context.source.path)
         fragment.gold, fragment.by_time = rows.gold[name], not rows.own_output
+        fragment.saved = rows.own_output
