@@ -4,6 +4,7 @@ from collections.abc import Collection
 from pathlib import PurePath
 
 from unbraid.core.errors import warn
+from unbraid.core.messages import Message
 from unbraid.readers.channels.fragment import ChannelFragment
 
 _SAMPLE = 20
@@ -39,11 +40,16 @@ def without_own_output(
 
 def _repeating(tables: list[ChannelFragment], logs: list[ChannelFragment]) -> list[PurePath]:
     """Return the files all of whose tables repeat the logs."""
-    samples: dict[PurePath, set[tuple[str, str]]] = {}
+    samples: dict[PurePath, set[tuple[str, str, str]]] = {}
     for table in tables:
         ends = (*table.store[:_SAMPLE], *table.store[-_SAMPLE:])
-        samples.setdefault(table.path, set()).update((m.speaker, m.text) for m in ends)
+        samples.setdefault(table.path, set()).update(map(_identity, ends))
     unseen = set().union(*samples.values())
     for log in logs if unseen else ():
-        unseen.difference_update((message.speaker, message.text) for message in log.store)
+        unseen.difference_update(map(_identity, log.store))
     return [path for path, sample in samples.items() if unseen.isdisjoint(sample)]
+
+
+def _identity(message: Message) -> tuple[str, str, str]:
+    # In an output, an id may have its file's or its channel's name before it.
+    return message.id.rpartition(":")[2], message.speaker, message.text
