@@ -6,20 +6,26 @@ from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
 from unbraid.core.errors import InputError
-from unbraid.core.files import StrPath
+from unbraid.core.files import StrPath, whole_file
 from unbraid.core.links import By, Links, records_of
 from unbraid.core.progress import Progress, silent
 from unbraid.core.records import Record, Thread
 from unbraid.insights.chunks import MAX_CHARS, make_chunks
 from unbraid.insights.confident import confident
+from unbraid.insights.period import When, questions_between
 from unbraid.insights.pseudonyms import pseudonymized
 from unbraid.insights.question import Question
-from unbraid.insights.questions import find_questions
+from unbraid.insights.report import make_report
+from unbraid.insights.report.faq import make_faq
+from unbraid.insights.report.repeats import Likeness
 from unbraid.readers.saved_results import Saved, read_links
-from unbraid.writers import jsonl, write
+from unbraid.writers import choose_format, jsonl, write
+from unbraid.writers import faq as faq_writer
+from unbraid.writers import report as report_writer
 from unbraid.writers.frame import to_pandas
 from unbraid.writers.html import notebook_frame
 from unbraid.writers.overwrite import refuse_to_overwrite
+from unbraid.writers.report.json import as_dict
 
 if TYPE_CHECKING:
     import pandas
@@ -71,14 +77,71 @@ class Result:
         """
         return tuple(topic for links in self._links for topic in links.groups("topic"))
 
-    def questions(self, *, unanswered: bool = False) -> tuple[Question, ...]:
+    def questions(
+        self, *, unanswered: bool = False, since: When | None = None, until: When | None = None
+    ) -> tuple[Question, ...]:
         """Return the requests for help, in the order in which they were asked.
 
         Args:
             unanswered: Keep only the open ones, the `too_recent` ones among them.
+            since, until: Keep only those asked in this period. Each is a length back from the
+                log's end ("7d" or a `timedelta`), a date, or a date with a time.
         """
+        found = questions_between(self._links, since, until)
+        return tuple(each for each in found if each.is_open or not unanswered)
 
-        return tuple(each for each in find_questions(self._links) if each.is_open or not unanswered)
+    def report(
+        self,
+        path: StrPath | None = None,
+        *,
+        to: str | None = None,
+        since: When | None = None,
+        until: When | None = None,
+        embeddings: str | None = None,
+        similarity: float | None = None,
+    ) -> dict[str, Any]:
+        """Return who is waiting, what keeps being asked and who helps, as the report's JSON.
+
+        Args:
+            path: Also write the report here, as `to` or else as the path's ending says.
+            since, until: The period, as for `questions`.
+            embeddings: A sentence-transformers model that groups requests in place of TF-IDF.
+            similarity: How alike a group's requests must be, from 0 to 1.
+        """
+        refuse_to_overwrite(path, self._sources)
+        to = choose_format(path, to, report_writer.FORMATS)
+        likeness = Likeness(embeddings, similarity)
+        report = make_report(self._links, since=since, until=until, likeness=likeness)
+        if path is not None:
+            with whole_file(path) as file:
+                report_writer.write(report, file, to=to)
+        return as_dict(report)
+
+    def faq(
+        self,
+        path: StrPath | None = None,
+        *,
+        to: str | None = None,
+        since: When | None = None,
+        until: When | None = None,
+        embeddings: str | None = None,
+        similarity: float | None = None,
+        min_asked: int = 1,
+    ) -> list[dict[str, Any]]:
+        """Return each answered question once, with its best answer, the most asked first.
+
+        The arguments are those of `report`. `min_asked` drops what was asked less often.
+        """
+        refuse_to_overwrite(path, self._sources)
+        to = choose_format(path, to, faq_writer.FORMATS)
+        likeness = Likeness(embeddings, similarity)
+        entries = make_faq(
+            self._links, since=since, until=until, likeness=likeness, min_asked=min_asked
+        )
+        if path is not None:
+            with whole_file(path) as file:
+                faq_writer.write(entries, file, to=to)
+        return entries
 
     def chunks(self, *, max_chars: int = MAX_CHARS) -> Iterator[dict[str, Any]]:
         """Yield a document, with `text` and `metadata`, for each thread.

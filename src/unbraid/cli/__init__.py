@@ -16,6 +16,8 @@ _COMMANDS = (
     "demo",
     "split",
     "questions",
+    "report",
+    "faq",
     "chunks",
     "channels",
     "follow",

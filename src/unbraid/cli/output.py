@@ -49,15 +49,18 @@ def check_output(
     *,
     inputs: Sequence[str],
     on_terminal: str,
+    in_pipe: str = "jsonl",
 ) -> str:
     """Raise, before any long work, if the output cannot be written; else return its format.
 
     The format is `to` if given, else the one that the file's ending names. With no file it is
-    `on_terminal` for a terminal, and JSONL for a pipe.
+    `on_terminal` for a terminal, and `in_pipe` for a pipe.
     """
     refuse_to_overwrite(output, inputs)
     terminal = output is None and sys.stdout.isatty()
-    to = on_terminal if terminal and to is None else choose_format(output, to, formats)
+    if output is None and to is None:
+        to = on_terminal if terminal else in_pipe
+    to = choose_format(output, to, formats)
     check_format(to, has_path=output is not None)
     if terminal and to == "parquet":
         raise OutputError("Parquet cannot be shown on a terminal. Name a file with -o.")

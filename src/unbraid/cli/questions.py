@@ -3,8 +3,9 @@
 import click
 
 from unbraid.cli.output import check_output, format_option, opened, output_option, print_summary
+from unbraid.cli.period import period_options
 from unbraid.cli.results import Input, input_options
-from unbraid.insights.questions import find_questions
+from unbraid.insights.period import questions_between
 from unbraid.result import links_of
 from unbraid.writers.question_summary import QuestionSummary
 from unbraid.writers.questions import FORMATS, write
@@ -16,10 +17,18 @@ from unbraid.writers.questions import FORMATS, write
     is_flag=True,
     help="Keep only the open ones: not answered, and not settled by their asker.",
 )
+@period_options
 @output_option
 @format_option(FORMATS)
 @input_options
-def command(given: Input, unanswered: bool, output: str | None, to: str | None) -> None:
+def command(
+    given: Input,
+    unanswered: bool,
+    since: str | None,
+    until: str | None,
+    output: str | None,
+    to: str | None,
+) -> None:
     """List the requests for help, with their answers.
 
     LOG is an export, saved JSONL results, or - for stdin. A terminal gets a table, and a pipe
@@ -28,7 +37,7 @@ def command(given: Input, unanswered: bool, output: str | None, to: str | None) 
     to = check_output(output, to, FORMATS, inputs=given.logs, on_terminal="table")
     result, summary = given.load()
     question_summary = QuestionSummary()
-    questions = map(question_summary.count, find_questions(links_of(result)))
+    questions = map(question_summary.count, questions_between(links_of(result), since, until))
     with opened(output) as file:
         write((each for each in questions if each.is_open or not unanswered), file, to=to)
     print_summary(f"{summary}\n{question_summary}")

@@ -1,0 +1,130 @@
+"""What a period of a chat holds for those who look after it. `writers/report/` draws it."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from unbraid.core.links import Links
+from unbraid.insights.period import Period, Timeline, When
+from unbraid.insights.question import Question
+from unbraid.insights.questions import find_questions
+from unbraid.insights.report.asked import Asked, asked_in
+from unbraid.insights.report.health import Health, health_of, period_before
+from unbraid.insights.report.helpers import Helper, helpers_of
+from unbraid.insights.report.repeats import Likeness, Repeat, find_repeats, rarity_in
+from unbraid.insights.report.topics import Excerpt, Topic, excerpt_around, largest_topics, spoken_in
+
+MOST_EXCERPTS = 300
+"""This many waiting requests come with their topics, which keeps a page to a few megabytes."""
+
+
+@dataclass(frozen=True, slots=True)
+class Waiting:
+    """An open request.
+
+    Attributes:
+        seconds: How long it had waited when the log ended; None without times.
+        excerpt: Its topic; None past the first `MOST_EXCERPTS`.
+    """
+
+    question: Question
+    seconds: int | None
+    excerpt: Excerpt | None
+
+
+@dataclass(frozen=True)
+class Report:
+    """A period of a chat. Times are seconds on the log's `Timeline`, or NaN if it has none.
+
+    Attributes:
+        log: From the first message to the last.
+        period: The bounds asked for. One that was not given is the log's own.
+        before: The period that `health` compares it with.
+        dated: Whether the times have dates.
+        utc: Whether they are known to be in UTC.
+        messages: How many were written in the period.
+        repeats: The groups that were asked more than once.
+    """
+
+    channels: tuple[str, ...]
+    log: Period
+    period: Period
+    before: Period | None
+    dated: bool
+    utc: bool
+    messages: int
+    waiting: tuple[Waiting, ...]
+    repeats: tuple[Repeat, ...]
+    health: Health
+    helpers: tuple[Helper, ...]
+    topics: tuple[Topic, ...]
+
+
+def make_report(
+    channels: Sequence[Links],
+    *,
+    since: When | None = None,
+    until: When | None = None,
+    likeness: Likeness | None = None,
+    questions: Iterable[Question] | None = None,
+) -> Report:
+    """Return the report of a period, or of the whole log.
+
+    Args:
+        questions: The channels' requests, for a caller that has already found them.
+    """
+    timeline = Timeline(channels, since, until)
+    period, before = timeline.period, period_before(timeline)
+    both = Period(before.start, period.stop) if before else period
+    found = find_questions(channels) if questions is None else questions
+    requests = list(asked_in(both, found, timeline))
+    earlier = [each for each in requests if each.seconds < period.start]
+    requests = [each for each in requests if not each.seconds < period.start]
+    counted = {
+        links: spoken_in(links) & period.holds(timeline.channels[links.channel.name].seconds)
+        for links in channels
+    }
+    rarity = rarity_in(channels, requests)
+    repeats = find_repeats(requests, rarity, likeness or Likeness(), min_asked=2)
+    return Report(
+        channels=tuple(timeline.channels),
+        log=Period(timeline.start, timeline.end),
+        period=Period(
+            min(timeline.start, period.stop) if since is None else period.start,
+            max(timeline.end, period.start) if until is None else period.stop,
+        ),
+        before=before,
+        dated=timeline.dated,
+        utc=timeline.utc,
+        messages=sum(int(mask.sum()) for mask in counted.values()),
+        waiting=_waiting(requests, channels, timeline),
+        repeats=tuple(repeats),
+        health=health_of(requests, earlier if before else None, timeline),
+        helpers=tuple(helpers_of(requests)),
+        topics=tuple(largest_topics(counted, rarity)),
+    )
+
+
+def _waiting(
+    requests: Sequence[Asked], channels: Sequence[Links], timeline: Timeline
+) -> tuple[Waiting, ...]:
+    """Return the open requests: the surest first, and among equally sure ones the oldest."""
+
+    def waited(request: Asked) -> int | None:
+        return None if math.isnan(request.seconds) else int(timeline.end - request.seconds)
+
+    def urgency(request: Asked) -> tuple[bool, float, int]:
+        # Finer differences in probability than a tenth say less than the length of the wait.
+        question = request.question
+        return question.too_recent, -round(question.waiting, 1), -(waited(request) or 0)
+
+    def excerpt(question: Question) -> Excerpt:
+        index = timeline.channels[question.channel].index_of(question.id)
+        return excerpt_around(links_by_name[question.channel], index)
+
+    links_by_name = {links.channel.name: links for links in channels}
+    ordered = sorted((each for each in requests if each.question.is_open), key=urgency)
+    return tuple(
+        Waiting(each.question, waited(each), excerpt(each.question) if at < MOST_EXCERPTS else None)
+        for at, each in enumerate(ordered)
+    )

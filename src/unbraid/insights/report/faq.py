@@ -1,0 +1,51 @@
+"""The answered requests of a chat, each subject once."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from unbraid.core.links import Links
+from unbraid.insights.period import Timeline, When
+from unbraid.insights.questions import find_questions
+from unbraid.insights.report.asked import asked_in
+from unbraid.insights.report.repeats import Likeness, Repeat, find_repeats, rarity_in
+
+FIELDS = (
+    *("question", "answer", "confirmed", "times_asked", "url", "answer_url", "key_words"),
+    *("channel", "id", "time", "asker", "answer_id", "answered_by"),
+)
+
+
+def make_faq(
+    channels: Sequence[Links],
+    *,
+    since: When | None = None,
+    until: When | None = None,
+    likeness: Likeness | None = None,
+    min_asked: int = 1,
+) -> list[dict[str, Any]]:
+    """Return an entry for each answered group of a period's requests, the most asked first."""
+    timeline = Timeline(channels, since, until)
+    requests = list(asked_in(timeline.period, find_questions(channels), timeline))
+    rarity = rarity_in(channels, requests)
+    repeats = find_repeats(requests, rarity, likeness or Likeness(), min_asked=min_asked)
+    return [entry_of(each) for each in repeats if each.best.answer]
+
+
+def entry_of(repeat: Repeat) -> dict[str, Any]:
+    """Return a group's `FIELDS`. The question is the one that the answer was given to."""
+    question, answer = repeat.best.question, repeat.best.answer
+    return {
+        "question": question.text,
+        "answer": answer and answer.text,
+        "confirmed": repeat.best.confirmed,
+        "times_asked": repeat.times_asked,
+        "url": question.url,
+        "answer_url": answer and answer.url,
+        "key_words": list(repeat.key_words),
+        "channel": question.channel,
+        "id": question.id,
+        "time": question.time,
+        "asker": question.asker,
+        "answer_id": answer and answer.id,
+        "answered_by": answer and answer.speaker,
+    }

@@ -1,0 +1,122 @@
+"""How many requests there were, how many were answered and how fast: by time and by channel."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import median
+
+from unbraid.insights.period import DAY, Period, Timeline
+from unbraid.insights.report.asked import Asked
+
+_STEPS = (300, 900, 3600, 6 * 3600, DAY, 7 * DAY, 30 * DAY, 365 * DAY, 3650 * DAY, 365_000 * DAY)
+_MOST_STEPS = 36
+_FEWEST_DAYS = 4
+"""A period of at least this many days is plotted by the day or more, not in parts of days."""
+
+
+@dataclass(frozen=True, slots=True)
+class Figures:
+    """The counts of some requests, defined as in the summary of `unbraid questions`.
+
+    Attributes:
+        answer_rate: The share that were answered, leaving out those too recent to tell.
+    """
+
+    requests: int
+    answered: int
+    solved: int
+    waiting: int
+    answer_rate: float | None
+    median_wait_seconds: float | None
+
+    @classmethod
+    def of(cls, requests: Sequence[Asked]) -> "Figures":
+        """Count the requests."""
+        questions = [each.question for each in requests]
+        answered = sum(each.answered for each in questions)
+        settled = len(questions) - sum(each.too_recent for each in questions)
+        waits = [each.wait_seconds for each in questions if each.wait_seconds is not None]
+        return cls(
+            len(questions),
+            answered,
+            sum(each.solved for each in questions),
+            sum(each.is_open for each in questions),
+            round(answered / settled, 4) if settled else None,
+            median(waits) if waits else None,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One bar of a plot over time. `before` says whether it is in the period before."""
+
+    start: float
+    before: bool
+    figures: Figures
+
+
+@dataclass(frozen=True, slots=True)
+class Compared:
+    """The figures of a period, and those of the period before if there is one."""
+
+    now: Figures
+    before: Figures | None
+
+
+@dataclass(frozen=True)
+class Health:
+    """A period's figures: in all, over time, and for each channel that has a request."""
+
+    total: Compared
+    step_seconds: int
+    steps: tuple[Step, ...]
+    channels: dict[str, Compared]
+
+
+def period_before(timeline: Timeline) -> Period | None:
+    """Return the equally long period before the one asked for, if the log reaches into it."""
+    start, stop = timeline.period.start, min(timeline.period.stop, timeline.end)
+    return Period(2 * start - stop, start) if timeline.start < start < stop else None
+
+
+def health_of(now: Sequence[Asked], before: Sequence[Asked] | None, timeline: Timeline) -> Health:
+    """Count the requests of a period, and those of the period before unless that is None."""
+
+    def compared(own: Sequence[Asked], earlier: Sequence[Asked]) -> Compared:
+        return Compared(Figures.of(own), None if before is None else Figures.of(earlier))
+
+    by_channel: dict[str, tuple[list[Asked], list[Asked]]] = defaultdict(lambda: ([], []))
+    for side, requests in enumerate((now, before or ())):
+        for each in requests:
+            by_channel[each.question.channel][side].append(each)
+    busiest = sorted(by_channel.items(), key=lambda item: -len(item[1][0]))
+    return Health(
+        compared(now, before or ()),
+        *_over_time([*(before or ()), *now], timeline, compare=before is not None),
+        {name: compared(*sides) for name, sides in busiest},
+    )
+
+
+def _over_time(
+    requests: Sequence[Asked], timeline: Timeline, *, compare: bool
+) -> tuple[int, tuple[Step, ...]]:
+    start = max(timeline.start, timeline.period.start)
+    stop = min(timeline.end, timeline.period.stop)
+    if not start <= stop:
+        return _STEPS[0], ()
+    shortest = DAY if stop - start >= _FEWEST_DAYS * DAY else 0
+    step = next(each for each in _STEPS if each >= max(shortest, (stop - start) / _MOST_STEPS))
+    if not compare:
+        start -= start % min(step, DAY)
+    count = max(1, math.ceil((stop - start) / step))
+    first = max(-count, math.floor((timeline.start - start) / step)) if compare else 0
+    within: dict[int, list[Asked]] = {number: [] for number in range(first, count)}
+    for each in requests:
+        # Beside channels with dates, one without them has no true place in time.
+        times = timeline.channels[each.question.channel]
+        if times.timed and times.dated == timeline.dated:
+            within[min(max(first, int((each.seconds - start) // step)), count - 1)].append(each)
+    return step, tuple(
+        Step(start + number * step, number < 0, Figures.of(own)) for number, own in within.items()
+    )

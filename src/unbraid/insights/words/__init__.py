@@ -1,0 +1,1 @@
+"""What messages are about: their terms, their key words, and which of them are alike."""

@@ -1,0 +1,40 @@
+"""How rare each term is in a chat, and the words that set some of its messages apart."""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Iterable
+
+from unbraid.insights.words.terms import terms_of
+
+
+class Rarity:
+    """The inverse document frequency of each term in a sample of texts."""
+
+    def __init__(self, texts: Iterable[Iterable[str]]) -> None:
+        """Count the terms of each text. No term may come twice in one."""
+        self._counts: Counter[str] = Counter()
+        self._texts = 0
+        for terms in texts:
+            self._counts.update(iter(terms))
+            self._texts += 1
+
+    def __getitem__(self, term: str) -> float:
+        return 1 + math.log((1 + self._texts) / (1 + self._counts[term]))
+
+
+def key_words(
+    texts: Iterable[str], rarity: Rarity, *, names: Collection[str] = (), most: int = 4
+) -> list[str]:
+    """Return the words that many of the texts use and the rest of the chat seldom does.
+
+    A word that only one text uses is left out, unless no two share a word.
+    """
+    counts: Counter[str] = Counter()
+    words: dict[str, str] = {}
+    for text in texts:
+        terms = terms_of(text, names)
+        counts.update(iter(terms))
+        words = terms | words
+    shared = [term for term, count in counts.items() if count > 1] or counts
+    best = sorted(shared, key=lambda term: -math.sqrt(counts[term]) * rarity[term])
+    return list(dict.fromkeys(words[term] for term in best))[:most]
