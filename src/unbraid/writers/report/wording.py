@@ -28,7 +28,7 @@ class Measure(NamedTuple):
 
     def of(self, figures: Figures | None) -> float | None:
         """Return this figure, or None if there is none."""
-        return figures and getattr(figures, self.field)
+        return getattr(figures, self.field) if figures else None
 
     def shown(self, figures: Figures | None) -> str:
         """Return this figure in words, or a dash."""
