@@ -6,7 +6,7 @@ from pathlib import PurePath
 from typing import Literal
 
 from unbraid.core.log import RoleLabels
-from unbraid.core.messages import Message
+from unbraid.core.messages import SPOKEN, Message
 from unbraid.readers.channels.store import BLOCK, Store
 
 Ids = Literal["position", "table", "export", "caller"]
@@ -29,6 +29,9 @@ class ChannelFragment:
     Attributes:
         key: Fragments with the same key are one channel. None if the export has no id for it.
         by_time: Whether to sort the messages, if they have dates.
+        page: Fragments are joined in the order of this number, and else as they were read.
+        has_named_threads: Whether `export_thread` holds a thread's name, since its root can be
+            known only once all files are joined.
         left_unread: Whether its messages were left unread, since other channels were asked for.
         saved: Whether the file holds unbraid's own results.
     """
@@ -41,6 +44,8 @@ class ChannelFragment:
     key: Hashable = None
     by_time: bool = True
     gold: Gold = field(default_factory=Gold)
+    page: int = 0
+    has_named_threads: bool = False
     left_unread: bool = False
     saved: bool = False
     _latest: list[Message] = field(default_factory=list)
@@ -60,6 +65,17 @@ class ChannelFragment:
         """Apply `change` to every message, for facts that were found later in the file."""
         self.flush()
         self.store = Store(self.store.spool, map(change, self.store.drain()))
+
+    def root_named_threads(self) -> None:
+        """Replace each thread's name by the id of its first spoken message."""
+        roots: dict[str, str] = {}
+
+        def rooted(m: Message) -> Message:
+            if m.export_thread and m.kind in SPOKEN:
+                roots.setdefault(m.export_thread, m.id)
+            return m._replace(export_thread=roots.get(m.export_thread)) if m.export_thread else m
+
+        self.revise(rooted)
 
     def mark_roots(self, roots: set[str]) -> None:
         """Set `export_thread` to its own id on each message whose id is in `roots`."""

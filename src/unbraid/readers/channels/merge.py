@@ -37,12 +37,15 @@ def assemble(
             continue
         if _is_series(group):
             group.sort(key=lambda fragment: period_of(fragment.path))
+        group.sort(key=lambda fragment: fragment.page)
         file_ends = list(accumulate(len(fragment.store) for fragment in group))
         whole = _joined(group)
         if whole.ids != "position":
             make_ids_unique(whole, file_ends=file_ends)
         if whole.by_time:
             sort_by_time(whole, overlapping=len(group) > 1 and whole.ids == "export")
+        if whole.has_named_threads:
+            whole.root_named_threads()
         gold = whole.gold
         if gold.threads and all(parents == (id_,) for id_, parents in gold.parents.items()):
             gold.parents = {}  # The column is there, but nobody filled it in.

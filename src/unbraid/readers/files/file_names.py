@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from datetime import date
 from pathlib import PurePath
 
+from unbraid.readers.files.export_layouts import is_zulip_topic, side_files
 from unbraid.readers.times.months import month_of
 
 _ENDING = re.compile(
@@ -35,11 +36,10 @@ _NOT_CHAT = frozenset(
 _NOT_LOGS = re.compile(
     r"(licen[cs]e|readme)([-.].*)?|.*\.annotation\.txt|gold\..*\.(graphs|clusters)\.txt", re.I
 )
-# Where Telegram and Element put what people attached.
-_MEDIA_FOLDERS = frozenset({"files", "photos", "stickers", "video_files", "images", "videos"})
+_PAGE = re.compile(r"messages?_?(\d{1,9})")
 # A zip beside one of these is something that a person sent.
 _CHAT_WITH_FILES = re.compile(r"_chat\.txt|.*WhatsApp.*\.txt|KakaoTalkChats\.txt")
-_SIDE_FOLDER = re.compile(r"^(\.|__MACOSX$|__uploads$)|\.(json|csv)_Files$")
+_SIDE_FOLDER = re.compile(r"^(\.|__MACOSX$|__uploads$)|\.(json|csv|html|txt)_Files$")
 _SLACK_LISTS = frozenset(
     f"{name}.json"
     for name in "users org_users channels groups dms mpims canvases integration_logs lists "
@@ -51,6 +51,12 @@ _SLACK_LISTS = frozenset(
 def stem(path: PurePath) -> str:
     """Return a file's name without its endings, the corpus's `.raw` and `.ascii` among them."""
     return _ENDING.sub("", path.name, count=1) or path.name or "chat"
+
+
+def page_number(path: PurePath) -> int:
+    """Return the number in a name such as `messages2.html`. The first page may have none."""
+    found = _PAGE.fullmatch(stem(path))
+    return int(found[1]) if found else 1
 
 
 def day_of(path: PurePath) -> str | None:
@@ -95,21 +101,26 @@ def worth_reading(paths: Iterable[PurePath]) -> list[PurePath]:
     every = set(paths)
     has_days = {path.parent.parent for path in every if _DAY.fullmatch(path.stem)}
     has_days |= {path.parent.parent for path in has_days if path.parent.name == "teams"}
-    with_media = {path.parent for path in every if path.name in ("result.json", "export.json")}
     with_files = {path.parent for path in every if _CHAT_WITH_FILES.fullmatch(path.name)}
-    return sorted(
+    kept = (
         path
-        for path in every
+        for path in every - side_files(every)
         if path.name
         and path.suffix[1:].lower() not in _NOT_CHAT
         and not any(_SIDE_FOLDER.search(part) for part in path.parts[:-1])
-        and not path.name.startswith(".")
-        and not any(up in with_media for up in path.parents if path.parent.name in _MEDIA_FOLDERS)
+        and (not (path.name[0] == "." or _NOT_LOGS.fullmatch(path.name)) or is_zulip_topic(path))
         and not (path.suffix == ".zip" and path.parent in with_files and not _is_export(path))
-        and not _NOT_LOGS.fullmatch(path.name)
         and not (path.name in _SLACK_LISTS and path.parent in has_days)
         and not (".raw." in path.name and _ascii_twin(path) in every)
     )
+    return sorted(kept, key=_reading_order)
+
+
+def _reading_order(path: PurePath) -> tuple[PurePath, int]:
+    """Sort by path, but a chat's pages by number, since a page may depend on earlier ones."""
+    if path.suffix == ".html" and _PAGE.fullmatch(path.stem):
+        return path.with_name("messages.html"), page_number(path)
+    return path, 0
 
 
 def _is_export(path: PurePath) -> bool:

@@ -26,6 +26,13 @@ _SPOKEN_TYPES = frozenset(
 )
 _MARKUP = re.compile(r"<@!?(\d+)>|<a?(:\w+:)\d+>")
 
+NOTICE = re.compile(
+    r"Joined the server\.|Pinned a message\.|Started a thread\.|Left the group\."
+    r"|(?:Added|Removed) .{1,80} (?:to|from) the group\.|(?:Added|Removed) a recipient\."
+    r"|Started a call that lasted [\d,.]+ minutes\.|Changed the channel (?:icon\.|name(?:\.|: .*))"
+)
+"""The exporter's words for events, which some of its formats do not tell from messages."""
+
 
 def matches(header: dict[str, Any], record: dict[str, Any]) -> bool:
     """Say whether a record is a message of DiscordChatExporter's."""

@@ -5,18 +5,13 @@ from collections.abc import Sequence
 
 from unbraid.readers.context import ReadContext
 from unbraid.readers.formats.delimited import Header, messages
-from unbraid.readers.formats.discord import plain
+from unbraid.readers.formats.discord import NOTICE, plain
 from unbraid.readers.formats.json_base import placeholder
 from unbraid.readers.formats.table_base import TableFormat
 from unbraid.readers.tables import columns
 from unbraid.readers.tables.by_channel import rows_for
 
 _COLUMNS = ["authorid", "author", "date", "content", "attachments", "reactions"]
-_NOTICE = re.compile(
-    r"Joined the server\.|Pinned a message\.|Started a thread\.|Left the group\."
-    r"|(?:Added|Removed) .{1,80} (?:to|from) the group\.|(?:Added|Removed) a recipient\."
-    r"|Started a call that lasted [\d,.]+ minutes\.|Changed the channel (?:icon\.|name(?:\.|: .*))"
-)
 _FILE_NAME = re.compile(r"(?:.* - )?(.+?) \[(\d{15,20})\].*")
 
 
@@ -41,7 +36,7 @@ def read(context: ReadContext, header: Header) -> None:
         if not text and "media" in layout.columns:
             urls = (cells[layout.columns["media"]] or "").split(",")
             text = placeholder(*(url.split("?")[0].rpartition("/")[2] for url in urls))
-        notice = _NOTICE.fullmatch(text)
+        notice = NOTICE.fullmatch(text)
         fragment.add(
             message._replace(
                 text=text,

@@ -1,13 +1,16 @@
 """The kind of format that is a list of JSON records, and helpers for reading such records."""
 
 import re
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, NamedTuple, TypeVar
 
+from unbraid.core.errors import InputError
 from unbraid.core.messages import Message
 from unbraid.readers.channels.fragment import ChannelFragment
 from unbraid.readers.context import ReadContext
+from unbraid.readers.files.json_text import Cursor
 from unbraid.readers.files.limits import too_deep
 from unbraid.readers.problems import Problems
 from unbraid.readers.tables.values import as_id
@@ -109,6 +112,48 @@ def with_replies(records: Iterable[Any], key: str) -> Iterator[Any]:
             yield from replies if isinstance(replies, list) else [replies]
 
 
+class TimeIds:
+    """Ids for an export that has none, made of times so that a later export gives the same."""
+
+    def __init__(self) -> None:
+        self._uses: Counter[str] = Counter()
+
+    def next(self, time: str | None) -> str:
+        """Return an id such as `20240301T090000.417`. Later uses of one time get `-2` and so on."""
+        id_ = (time or "undated").replace("-", "").replace(":", "").removesuffix("Z")
+        self._uses[id_] += 1
+        return id_ if self._uses[id_] == 1 else f"{id_}-{self._uses[id_]}"
+
+
+def side_file(context: ReadContext, relative: str, *, lists: Container[str] = ()) -> Any:
+    """Return the JSON in another file of the export, or None if that is absent or damaged.
+
+    Args:
+        lists: For a file that may be large, the names of the only lists to take from its object.
+    """
+    if not (other := context.beside(relative)):
+        return None
+    key = ("side file", other.source.path)
+    if key not in context.options.shared:
+        context.options.shared[key] = None
+        try:
+            cursor = Cursor(other.text(), other.name)
+            context.options.shared[key] = _lists_in(cursor, lists) if lists else cursor.value()
+        except InputError as error:
+            context.problems.texts.append(f"{error} The names in that file are not used.")
+    return context.options.shared[key]
+
+
+def _lists_in(cursor: Cursor, names: Container[str]) -> dict[str, list[Any]]:
+    found = {}
+    for key in cursor.keys():  # noqa: SIM118
+        if key in names:
+            found[key] = list(cursor.values())
+        else:
+            cursor.skip()
+    return found
+
+
 def parse_each(records: Iterable[Any], read: Callable[[Any], T], problems: Problems) -> Iterator[T]:
     """Yield what `read` makes of each record. One that it cannot read is skipped with a warning."""
     problems.unit = "record"
@@ -152,6 +197,15 @@ def by_handle(text: str, names: Mapping[str, str]) -> list[str]:
     """Return the names of those whose handle someone typed. `names` is by lower-case handle."""
     handles = _HANDLE.findall(text) if "@" in text else ()
     return [names[key] for handle in handles if (key := handle.lower()) in names]
+
+
+def by_name(text: str, names: Collection[str]) -> tuple[str, ...]:
+    """Return the names that follow an `@` in a text, taking the longest where several fit."""
+    present = [name for name in names if name and f"@{name}" in text] if "@" in text else ()
+    if not present:
+        return ()
+    choices = "|".join(map(re.escape, sorted(present, key=len, reverse=True)))
+    return tuple(dict.fromkeys(re.findall(rf"(?<!\w)@({choices})(?![a-z0-9])", text)))
 
 
 def strings_under(value: Any, keys: Container[str]) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Finding the messages in a JSON file, and telling which export it is."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
@@ -15,6 +16,9 @@ from unbraid.readers.tables.columns import find_columns
 
 _LISTS = ("messages", "comments", "chunk", "events", "data", "records", "items", "rows", "results")
 _MORE_LISTS = ("chat", "log", "history", "conversation", "posts", "entries", "value")
+_UNUSED = frozenset(
+    "embeddedData emotes contacts stories other_data profile_pictures zerver_usermessage".split()
+)
 _JUDGED = 20
 
 
@@ -41,16 +45,16 @@ def read(context: ReadContext) -> bool:
         if cursor.line == line:
             return False
         rest = (cursor.value() for _ in iter(cursor.peek, ""))
-        _read_table(context, chain([header], rest))
+        _read_chat(context, Document({}, chain([header], rest)))
     return True
 
 
 def read_lines(context: ReadContext, lines: Sequence[str]) -> bool:
     """Read JSON Lines if they hold an export's own records, as an API gives them."""
-    try:
-        first = [parse_at(line.strip())[0] for line in lines[:2] if line.strip()]
-    except (ValueError, RecursionError):
-        return False
+    first = []
+    for line in islice(filter(None, map(str.strip, lines)), _JUDGED):
+        with suppress(ValueError, RecursionError):
+            first.append(parse_at(line)[0])
     if not (format := _export(context, {}, first)):
         return False
     parser = json_lines.Parser(rows_for(context))
@@ -67,7 +71,7 @@ def _read_object(context: ReadContext, cursor: Cursor, header: dict[str, Any]) -
         is_record = bool(header) and "text" in find_columns(list(header)[:50], {})
         if (
             kind == "["
-            and key.lower() in _LISTS + _MORE_LISTS
+            and key.lower() in (*_LISTS, *_MORE_LISTS, "zerver_message")
             and not (is_record and key != "messages")
         ):
             _read_chat(context, Document(header, _records(cursor, keys, header)))
@@ -104,7 +108,7 @@ def _records(cursor: Cursor, keys: Iterator[str], header: dict[str, Any]) -> Ite
 
 def _note(cursor: Cursor, key: str, header: dict[str, Any]) -> None:
     """Add a field to the header, unless it is one of those known to be large and of no use."""
-    if key in ("embeddedData", "emotes", "contacts", "stories", "other_data", "profile_pictures"):
+    if key in _UNUSED:
         cursor.skip()
     else:
         header[key] = cursor.value()

@@ -48,7 +48,12 @@ BINARY_FORMATS: "FormatList[FileFormat]" = FormatList(
 )
 """These are tried first, before the file is decoded as text."""
 
-HTML_FORMATS: "FormatList[FileFormat]" = FormatList()
+HTML_FORMATS: "FormatList[FileFormat]" = FormatList(
+    Entry("discord", "discord_html"),
+    Entry("telegram", "telegram_html"),
+    Entry("matrix", "matrix_html"),
+    Entry("messenger", "messenger_html"),
+)
 """These are tried on a file that starts as a web page does."""
 
 JSON_LINE_FORMATS: "FormatList[LineFormat]" = FormatList(
@@ -61,7 +66,15 @@ JSON_FORMATS: "FormatList[JsonFormat]" = FormatList(
     Entry("twitch", "twitch"),
     Entry("slack", "slack"),
     Entry("discord", "discord"),
+    Entry("discord", "discord_api"),
     Entry("telegram", "telegram"),
+    Entry("messenger", "messenger"),
+    Entry("googlechat", "google_chat"),
+    Entry("mattermost", "mattermost"),
+    Entry("rocketchat", "rocketchat"),
+    Entry("signal", "signal_json"),
+    Entry("teams", "teams"),
+    Entry("zulip", "zulip"),
 )
 """The records of these may be in an array, in an array inside an object, or one on each line."""
 

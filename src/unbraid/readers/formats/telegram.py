@@ -26,19 +26,47 @@ _GENERAL = ""
 
 
 @dataclass
-class _Chat:
-    """What is known from earlier records, in this file or another of the same chat.
+class Forum:
+    """The topics of a chat, learned from its messages in order. Most chats have none.
 
     Attributes:
-        topics: The title of each forum topic, by the id of the notice that created it.
+        titles: The title of each topic, by the id of the notice that created it.
         topic_of: The topic of each message outside the general one.
     """
+
+    titles: dict[str, str] = field(default_factory=dict)
+    topic_of: dict[str, str] = field(default_factory=dict)
+
+    def open(self, notice: Message, title: str) -> tuple[str, Message]:
+        """Take the notice that creates a topic, and return that topic and the notice."""
+        self.titles[notice.id] = title or notice.id
+        return notice.id, notice
+
+    def place(self, message: Message, *, about: str | None = None) -> tuple[str, Message]:
+        """Return a message's topic and the message. `about` is the id that a notice refers to."""
+        target = message.reply_to or about or ""
+        if target in self.titles:
+            # A plain post in a topic points to the topic's notice. That is not a reply.
+            topic, message = target, message._replace(reply_to=None)
+        else:
+            topic = self.topic_of.get(target, _GENERAL)
+        if topic:
+            self.topic_of[message.id] = topic
+        return topic, message
+
+    def channel_name(self, chat_name: str, topic: str) -> str:
+        """Return the name of a topic's channel."""
+        return f"{chat_name}/{self.titles.get(topic, 'General')}" if self.titles else chat_name
+
+
+@dataclass
+class _Chat:
+    """What is known from earlier records, in this file or another of the same chat."""
 
     id: str
     link: str | None
     names: dict[str, str] = field(default_factory=dict)
-    topics: dict[str, str] = field(default_factory=dict)
-    topic_of: dict[str, str] = field(default_factory=dict)
+    forum: Forum = field(default_factory=Forum)
 
 
 def matches(header: dict[str, Any], record: dict[str, Any]) -> bool:
@@ -68,24 +96,15 @@ def read(context: ReadContext, document: Document) -> None:
     name = field_of(header, "name") or " ".join(filter(None, (type_, id_))) or context.stem
     for topic, fragment in fragments.items():
         fragment.flush()
-        fragment.name = f"{name}/{chat.topics.get(topic, 'General')}" if chat.topics else name
+        fragment.name = chat.forum.channel_name(name, topic)
         fragment.key = ("telegram", id_, topic) if id_ else None
 
 
 def _in_topic(record: dict[str, Any], chat: _Chat) -> tuple[str, Message]:
     message = _message(record, chat)
     if record.get("action") == "topic_created":
-        chat.topics[message.id] = field_of(record, "title") or message.id
-        return message.id, message
-    target = message.reply_to or ""
-    if target in chat.topics:
-        # A plain post in a topic points to the topic's notice. That is not a reply.
-        topic, message = target, message._replace(reply_to=None)
-    else:
-        topic = chat.topic_of.get(target or str(record.get("message_id")), _GENERAL)
-    if topic:
-        chat.topic_of[message.id] = topic
-    return topic, message
+        return chat.forum.open(message, field_of(record, "title"))
+    return chat.forum.place(message, about=field_of(record, "message_id"))
 
 
 def _message(record: dict[str, Any], chat: _Chat) -> Message:

@@ -1,0 +1,146 @@
+"""Telegram Desktop's default export: `messages.html`, `messages2.html` and so on."""
+
+import re
+from dataclasses import dataclass, field
+
+from unbraid.core.messages import Message
+from unbraid.readers.channels.fragment import ChannelFragment
+from unbraid.readers.context import ReadContext
+from unbraid.readers.files.file_names import page_number
+from unbraid.readers.files.html_text import Element, classes_of, visible_text
+from unbraid.readers.formats.file_base import FileFormat
+from unbraid.readers.formats.html_base import Part, read_parts
+from unbraid.readers.formats.json_base import as_lines, placeholder
+from unbraid.readers.formats.telegram import Forum
+from unbraid.readers.tables.bots import is_bot
+from unbraid.readers.times.timestamps import from_iso
+
+_PAGE = re.compile(r"""class=["']?(?:page_wrap|page_body|message default)\b""")
+_ID = re.compile(r"message(-?\d{1,19})")
+_TARGET = re.compile(r"go_to_message(-?\d+)")
+_STAMP = re.compile(r"(\d\d)\.(\d\d)\.(\d{4}) (\d\d:\d\d(?::\d\d)?)(?: UTC([-+]\d\d:\d\d))?")
+_DAY = re.compile(r"\d\d? \w+ \d{4}")
+_NEW_TOPIC = re.compile(r".* created topic «(.*)»", re.S)
+_VIA_BOT = re.compile(r" via @\w+$")
+# The class of each kind of media, and the word that the JSON export has for it.
+_MEDIA = {
+    "sticker_wrap": "sticker",
+    "animated_wrap": "animation",
+    "video_file_wrap": "video file",
+    "photo_wrap": "photo",
+    "media_voice_message": "voice message",
+    "media_audio_file": "audio file",
+    "media_file": "file",
+    "media_contact": "contact",
+    "media_location": "location",
+    "media_live_location": "location",
+}
+
+
+def matches(context: ReadContext) -> bool:
+    """Say whether the page has Telegram's layout."""
+    return len(set(_PAGE.findall(context.head))) > 1
+
+
+def read(context: ReadContext) -> None:
+    """Read one page of a chat. Each topic of a forum is a channel."""
+    folder = context.source.path.parent
+    page = _Page(context.options.shared.setdefault(("telegram pages", folder), {}))
+    fragments: dict[str, ChannelFragment] = {}
+    for topic, message in read_parts(context, {"page_header", "message"}, page.read):
+        if topic not in fragments:
+            fragments[topic] = context.fragment("telegram")
+        fragments[topic].add(message)
+    for topic, fragment in fragments.items():
+        fragment.name = page.forum.channel_name(page.title or context.stem, topic)
+        fragment.key = ("telegram pages", folder, page.title, topic)
+        # The clock shown repeats an hour when summer time ends, so the pages' order is kept.
+        fragment.page, fragment.by_time = page_number(context.source.path), False
+
+
+@dataclass
+class _Page:
+    """What the page has shown so far.
+
+    Attributes:
+        forums: The topics of each chat in the page's folder, by the chat's title.
+        speaker: The latest one. A message that is `joined` to theirs does not name them again.
+    """
+
+    forums: dict[str, Forum] = field(default_factory=dict)
+    title: str = ""
+    speaker: str = ""
+
+    @property
+    def forum(self) -> Forum:
+        """The topics of this page's chat."""
+        return self.forums.setdefault(self.title, Forum())
+
+    def read(self, part: Part) -> tuple[str, Message] | None:
+        """Take the next part of the page, and return its topic and message if it is one."""
+        if part.kind == "page_header":
+            self.title = part.text("text")
+            return None
+        if not (found := _ID.fullmatch(part.element.get("id") or "")):
+            raise ValueError("this message has no id")
+        if "service" not in classes_of(part.element):
+            return self.forum.place(self._message(part, found[1]))
+        notice = Message("", part.text("body"), found[1], kind="system")
+        if notice.id.startswith("-") and _DAY.fullmatch(notice.text):
+            return None
+        if created := _NEW_TOPIC.fullmatch(notice.text):
+            return self.forum.open(notice, created[1])
+        return self.forum.place(notice, about=_target(part, "body"))
+
+    def _message(self, part: Part, id_: str) -> Message:
+        names = [name for name in part.all("from_name") if not _is_forwarded(name)]
+        if names:
+            name = visible_text(
+                names[0], lambda inner: "" if "details" in classes_of(inner) else None
+            )
+            self.speaker = _VIA_BOT.sub("", name).strip()
+        elif not (self.speaker and "joined" in classes_of(part.element)):
+            raise ValueError(f"the message {id_} has no author")
+        if not (stamp := _STAMP.match(part.attribute("title", "date"))):
+            raise ValueError(f"the message {id_} has no date")
+        day, month, year, clock, zone = stamp.groups("")
+        links = () if (words := part.first("text")) is None else words.iter("a")
+        mentions = (visible_text(a) for a in links if "ShowMentionName" in a.get("onclick", ""))
+        is_call = bool(part.all("media_call"))
+        return Message(
+            self.speaker,
+            "phone call" if is_call else visible_text(words) or _media(part),
+            id_,
+            from_iso(f"{year}-{month}-{day}T{clock}{zone}"),
+            kind="system" if is_call else "message",
+            bot=is_bot(self.speaker),
+            mentions=tuple(dict.fromkeys(mentions)),
+            reply_to=_target(part, "reply_to"),
+        )
+
+
+def _is_forwarded(name: Element) -> bool:
+    return any("forwarded" in classes_of(outer) for outer in name.iterancestors())
+
+
+def _target(part: Part, holder: str) -> str | None:
+    found = _TARGET.search(part.attribute("href", holder))
+    return found[1] if found else None
+
+
+def _media(part: Part) -> str:
+    """Return what stands in for the text of a message that has none."""
+    if question := part.text("question"):
+        answers = (
+            visible_text(answer, lambda inner: "" if "details" in classes_of(inner) else None)
+            for answer in part.all("answer")
+        )
+        return as_lines(question, *(answer.removeprefix("- ") for answer in answers))
+    title, status = part.text("title"), part.text("status").partition(",")[0]
+    if title == "Sticker" and not status.isascii():
+        return status
+    kind = next((word for name, word in _MEDIA.items() if name in part.by_class), title.lower())
+    return placeholder(kind) or part.text("rich_message", "media_wrap")
+
+
+FORMAT = FileFormat("telegram", matches=matches, read=read)
