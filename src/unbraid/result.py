@@ -10,8 +10,9 @@ from unbraid.core.files import StrPath, whole_file
 from unbraid.core.links import By, Links, records_of
 from unbraid.core.progress import Progress, silent
 from unbraid.core.records import Record, Thread
-from unbraid.insights.chunks import MAX_CHARS, make_chunks
-from unbraid.insights.confident import confident
+from unbraid.insights.chunks import MAX_CHARS, flattened, make_chunks
+from unbraid.insights.chunks.changes import changes, read_written
+from unbraid.insights.confident import confident, cut_at_weak_links
 from unbraid.insights.period import When, questions_between
 from unbraid.insights.pseudonyms import pseudonymized
 from unbraid.insights.question import Question
@@ -143,14 +144,37 @@ class Result:
                 faq_writer.write(entries, file, to=to)
         return entries
 
-    def chunks(self, *, max_chars: int = MAX_CHARS) -> Iterator[dict[str, Any]]:
-        """Yield a document, with `text` and `metadata`, for each thread.
+    def chunks(
+        self,
+        *,
+        max_chars: int = MAX_CHARS,
+        by: By = "topic",
+        min_chars: int = 0,
+        merge_short: bool = False,
+        flat: bool = False,
+        changed_since: StrPath | None = None,
+    ) -> Iterator[dict[str, Any]]:
+        """Yield a document, with `id`, `text` and `metadata`, for each topic or thread.
 
-        A thread longer than `max_chars` is cut between messages, and each part repeats the
-        opening message.
+        One longer than `max_chars` is cut between messages, and each part repeats the start of
+        the opening message.
+
+        Args:
+            min_chars: Drop the topics that are shorter than this.
+            merge_short: Join those topics with each other instead.
+            flat: Make every metadata value a scalar that is not null.
+            changed_since: A JSONL file of chunks. Yield only what is new or changed since, and
+                then `{"id": ..., "deleted": True}` for each that is gone.
         """
+        chunks = make_chunks(
+            self._links, max_chars, by=by, min_chars=min_chars, merge_short=merge_short
+        )
+        chunks = map(flattened, chunks) if flat else chunks
+        return chunks if changed_since is None else changes(chunks, read_written(changed_since))
 
-        return make_chunks(self._links, max_chars)
+    def cut_below(self, confidence: float) -> "Result":
+        """Return a copy in which each reply that is less sure than this starts a new topic."""
+        return Result([cut_at_weak_links(each, confidence) for each in self._links], self._sources)
 
     def confident(self, min_confidence: float) -> "Result":
         """Return only the threads whose links, the opening's too, are all at least this sure."""

@@ -48,3 +48,30 @@ def test_a_result_with_nothing_left_can_be_written(tmp_path, to):
 def test_a_confidence_is_a_probability(result, value):
     with pytest.raises(UnbraidError, match="from 0 to 1"):
         result.confident(value)
+
+
+def test_cutting_at_a_weak_link_starts_a_topic_and_drops_nothing():
+    result = result_of(
+        row("ana", "why is it slow?", confidence=0.2),
+        row("lee", "the disk is full", 0),
+        row("raj", "which disk should I buy?", 1, confidence=0.3),
+        row("mia", "any with a warranty", 2),
+        row("raj", "thanks", 3),
+        row("ana", "that was it", 1),
+    )
+    cut = result.cut_below(0.5)
+
+    assert [record.topic for record in cut] == ["0", "0", "2", "2", "2", "0"]
+    assert [(r.parent, r.thread) for r in cut] == [(r.parent, r.thread) for r in result]
+    assert result.cut_below(0.3).records == result.records
+
+
+def test_a_thread_that_the_export_marks_is_not_cut():
+    rows = [row("ana", "why?"), row("lee", "this", 0, confidence=0.1)]
+    result = result_of(*(each | {"export_thread": "0"} for each in rows))
+
+    assert len(result.cut_below(0.5).topics) == 1
+
+
+def test_the_command_cuts_at_weak_links(run, saved):
+    assert run("chunks", saved, "--cut-below", 0.5).stderr.endswith(": 5 chunks\n")

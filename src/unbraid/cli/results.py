@@ -30,6 +30,7 @@ class Input(NamedTuple):
     reading: dict[str, Any]
     splitting: Splitting
     min_confidence: float | None
+    cut_below: float | None
     pseudonymize: bool
     workers: int | None
 
@@ -56,6 +57,8 @@ class Input(NamedTuple):
                 summary = describe(log)
         if self.pseudonymize:
             result = result.pseudonymized()
+        if self.cut_below is not None:
+            result = result.cut_below(self.cut_below)
         if self.min_confidence is not None:
             whole, result = len(result), result.confident(self.min_confidence)
             summary += f", {whole - len(result):,} left out by --min-confidence"
@@ -69,6 +72,12 @@ _PARAMETERS = (
         type=click.FloatRange(0, 1),
         metavar="P",
         help="Keep only the threads whose links are all at least this sure.",
+    ),
+    click.option(
+        "--cut-below",
+        type=click.FloatRange(0, 1),
+        metavar="P",
+        help="Start a new topic at each reply that is less sure than this. Nothing is dropped.",
     ),
     click.option(
         "--pseudonymize",

@@ -1,4 +1,4 @@
-"""Keeping only the threads that the model is sure of."""
+"""Keeping only the threads that the model is sure of, or cutting topics where it is not."""
 
 from dataclasses import replace
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from unbraid.core.errors import UnbraidError
 from unbraid.core.links import Links
+from unbraid.core.messages import SPOKEN
 from unbraid.insights.lazy_sequence import selected
 
 
@@ -34,3 +35,21 @@ def confident(links: Links, least: float) -> Links:
             for best in (selected(links.candidates, kept) if links.candidates else ())
         ],
     )
+
+
+def cut_at_weak_links(links: Links, least: float) -> Links:
+    """Start a new topic at each reply whose confidence is below `least`. Nothing is dropped.
+
+    Parents and threads stay as they are, and so does a thread that the export itself marks.
+    """
+    if not 0 <= least <= 1:
+        raise UnbraidError(f"cut_below is {least}; it must be from 0 to 1.")
+    own = np.arange(len(links))
+    free = (m.export_thread is None and m.kind in SPOKEN for m in links.channel.messages)
+    weak = (links.confidence < least) & np.fromiter(free, bool, len(links))
+    inside = links.topics[links.parents] == links.topics
+    topics = np.where(weak, own, np.where(inside, links.parents, links.topics))
+    # Each round doubles how far up the chain of parents every message has looked.
+    while not np.array_equal(further := topics[topics], topics):
+        topics = further
+    return replace(links, own_topics=topics)

@@ -1,0 +1,1 @@
+"""Adapters for other libraries. Each needs its extra, and `import unbraid` loads none."""
