@@ -15,6 +15,7 @@ from unbraid.core.messages import Message
 from unbraid.core.records import Record, Thread
 from unbraid.evaluation.evaluate import evaluate
 from unbraid.insights.question import Question
+from unbraid.live.question_events import QuestionEvent
 from unbraid.live.stream import Stream
 from unbraid.model import Model, disentangle, load
 from unbraid.readers import read
@@ -25,6 +26,7 @@ __all__ = [
     "Message",
     "Model",
     "Question",
+    "QuestionEvent",
     "Record",
     "Result",
     "Stream",

@@ -89,6 +89,7 @@ class Model:
         decoder: str | None = None,
         candidates: int = 0,
         ignore_replies: bool = False,
+        questions: bool = False,
     ) -> Stream:
         """Start splitting a live chat, a message at a time.
 
@@ -98,26 +99,37 @@ class Model:
                 the links of `disentangle`.
             state: Where to go on from: a file that `Stream.save` wrote, or what `Stream.state`
                 returned.
-            decoder: `greedy` or `thread-mass`. This and the rest are as in `disentangle`.
+            decoder: `greedy` or `thread-mass`. This and the next two are as in `disentangle`.
+            questions: Watch the requests, so that `Stream.events` can report on them.
         """
-        settings = settings_of(self, decoder, candidates=candidates, ignore_replies=ignore_replies)
-        if not settings.online:
-            is_online = settings.decoder in ONLINE
-            culprit = f"{self._ensemble} ensemble" if is_online else "matching decoder"
-            raise ModelError(
-                f"The {culprit} needs the whole log, so it cannot follow a live chat. Use the "
-                f"decoder {' or '.join(ONLINE)}, and for several models the ensemble prob."
-            )
-        if not settings.has_window:
-            raise ModelError(
-                f"{self.name}: this model scores whole logs, so it cannot follow a live chat. "
-                "Use the default model, or one made by `unbraid train default`."
-            )
-        most = settings.window_scorer.lookahead
-        if lookahead is not None and not (isinstance(lookahead, int) and lookahead >= 0):
-            raise ModelError(f"lookahead is {lookahead!r}; it must be a whole number, 0 or more.")
-        lookahead = most if lookahead is None else min(lookahead, most)
-        return Stream(replace(settings, lookahead=lookahead), fingerprint(self._sources), state)
+        settings = live_settings(
+            self, lookahead, decoder, candidates=candidates, ignore_replies=ignore_replies
+        )
+        return Stream(settings, fingerprint(self._sources), state, questions=questions)
+
+
+def live_settings(
+    model: Model, lookahead: int | None, decoder: str | None = None, **options: Any
+) -> LinkSettings:
+    """Return what `settings_of` does, if it can place messages as they come."""
+    settings = settings_of(model, decoder, **options)
+    if not settings.online:
+        is_online = settings.decoder in ONLINE
+        culprit = f"{model._ensemble} ensemble" if is_online else "matching decoder"
+        raise ModelError(
+            f"The {culprit} needs the whole log, so it cannot follow a live chat. Use the "
+            f"decoder {' or '.join(ONLINE)}, and for several models the ensemble prob."
+        )
+    if not settings.has_window:
+        raise ModelError(
+            f"{model.name}: this model scores whole logs, so it cannot follow a live chat. "
+            "Use the default model, or one made by `unbraid train default`."
+        )
+    most = settings.window_scorer.lookahead
+    if lookahead is not None and not (isinstance(lookahead, int) and lookahead >= 0):
+        raise ModelError(f"lookahead is {lookahead!r}; it must be a whole number, 0 or more.")
+    lookahead = most if lookahead is None else min(lookahead, most)
+    return replace(settings, lookahead=lookahead)
 
 
 def settings_of(

@@ -16,6 +16,7 @@ from unbraid.cli.splitting import Splitting, candidates_option, splitting_option
 from unbraid.core.errors import InputError
 from unbraid.core.files import locked
 from unbraid.live.follower import Follower
+from unbraid.live.question_events import QuestionEvent
 from unbraid.writers import jsonl
 from unbraid.writers.display import counted
 
@@ -41,6 +42,11 @@ from unbraid.writers.display import counted
     metavar="FILE",
     help="Save the threads and the place in the log here, and go on from there when restarted.",
 )
+@click.option(
+    "--questions",
+    is_flag=True,
+    help="In place of records, write an event when a request is opened, answered or solved.",
+)
 @candidates_option
 @splitting_options
 @reading_options
@@ -49,6 +55,7 @@ def command(
     lookahead: int | None,
     max_wait: float | None,
     state: Path | None,
+    questions: bool,
     candidates: int,
     splitting: Splitting,
     reading: dict[str, Any],
@@ -68,12 +75,16 @@ def command(
         decoder=splitting.decoder,
         candidates=candidates,
         ignore_replies=splitting.ignore_replies,
+        questions=questions,
     )
     follower = Follower(log, open_stream, reading, state=state, max_wait=max_wait)
     written = 0
     with _stop_signals() as received:
         for records in follower.records(lambda: bool(received)):
-            sys.stdout.buffer.writelines(map(jsonl.line, records))
+            if questions:
+                jsonl.write_objects(map(_as_object, follower.stream.events()), sys.stdout.buffer)
+            else:
+                sys.stdout.buffer.writelines(map(jsonl.line, records))
             sys.stdout.buffer.flush()
             written += len(records)
     name = "stdin" if log == "-" else log
@@ -90,6 +101,10 @@ def command(
     )
     if received:
         sys.exit(128 + received[0])
+
+
+def _as_object(event: QuestionEvent) -> dict[str, Any]:
+    return {"event": event.kind, "message": event.message, **event.question}
 
 
 @contextmanager

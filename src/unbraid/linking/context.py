@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from heapq import merge
-from itertools import islice, repeat
+from itertools import chain, islice, repeat
 
 from unbraid.core.messages import SPOKEN, Message
 from unbraid.core.scores import Scores
@@ -42,6 +42,16 @@ class RecentMessages:
         is_full = len(self._spoken) == self._spoken.maxlen
         oldest = self._spoken[0][0] if is_full else 0
         return [each for each in merge(self._spoken, self._unspoken) if each[0] >= oldest]
+
+    def replace(self, index: int, message: Message) -> None:
+        """Put a changed message in the place of the one that is held at an index, if any."""
+        held = self._spoken if message.kind in SPOKEN else self._unspoken
+        for place in [place for place, (at, _) in enumerate(held) if at == index]:
+            held[place] = index, message
+
+    def held(self) -> Iterator[tuple[int, Message]]:
+        """Yield every message that is held, whether or not it still matters."""
+        return chain(self._spoken, self._unspoken)
 
     def restore(self, recent: Numbered) -> None:
         """Take up what `numbered` returned."""

@@ -1,7 +1,7 @@
 """Linking one channel in order. Files, pools, streams and batches all do it through this class."""
 
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from unbraid.core.links import Links
@@ -85,6 +85,19 @@ class ChannelLinker:
         ids.update(enumerate([message.id for message in messages], scores.first))
         self.recent.extend(self._settings.visible(messages))
         return replace(links, earlier_ids={at: ids[at] for at in links.named_earlier()})
+
+    def revise(self, id_: str, change: Callable[[Message], Message]) -> None:
+        """Change a message wherever it is held. Its link, if it has one yet, stays."""
+        if any(message.id == id_ for message in self.waiting):
+            self.waiting = deque(change(m) if m.id == id_ else m for m in self.waiting)
+            self._feed = None
+        for index, message in [each for each in self.recent.held() if each[1].id == id_]:
+            if (changed := self._settings.visible([change(message)])[0]) != message:
+                self.recent.replace(index, changed)
+                # A new feed reads the window as it now is, just as one would after a restart.
+                self._feed = None
+        for thread in self.index.marks.threads.values() if self.index.marks else ():
+            thread.members = [(at, change(m) if m.id == id_ else m) for at, m in thread.members]
 
     def forget(self, keep: Iterable[int]) -> None:
         """Free the placed messages, except those in the scorer's window and those in `keep`."""

@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 
 from unbraid.core.errors import warn
@@ -45,6 +45,19 @@ class LiveChannel:
         """Place the waiting messages that came at or before a time on the monotonic clock."""
         due = sum(came <= came_by for came in self._arrivals)
         return self._records(self._linker.flush(self._linker.placed + due))
+
+    def revise(self, id_: str, change: Callable[[Message], Message]) -> bool:
+        """Change a message wherever it is held, and say whether its id is known."""
+        self._linker.revise(id_, change)
+        return id_ in self._index_of
+
+    def leading_up_to(self, id_: str, count: int) -> list[Message]:
+        """Return a placed message after `count` earlier ones; nothing if it has left the window."""
+        index, recent = self._index_of.get(id_, -1), self._linker.recent.numbered()
+        if not recent or index < recent[0][0]:
+            return []
+        messages = [message for at, message in recent if index - count <= at <= index]
+        return messages if messages and messages[-1].id == id_ else []
 
     def state(self) -> LinkState:
         """Return all that is needed to go on from here."""

@@ -11,21 +11,24 @@ import msgspec
 from unbraid.core.errors import InputError
 from unbraid.core.files import StrPath, whole_file
 from unbraid.linking.state import LinkState
+from unbraid.readers.channels.saved_channel import SavedRecord
 
 HEADER = {"kind": "unbraid stream", "format_version": 1}
 
 
-class StreamState(msgspec.Struct):
+class StreamState(msgspec.Struct, omit_defaults=True):
     """What follows the header.
 
     Attributes:
         model: The fingerprint of the model that placed the messages.
         count: How many messages the stream has taken, from which it numbers those without ids.
+        topics: If it reports on requests: the records of each channel's latest topics.
     """
 
     model: str
     count: int
     channels: dict[str, LinkState]
+    topics: dict[str, list[SavedRecord]] = {}
 
 
 class FollowState(msgspec.Struct):

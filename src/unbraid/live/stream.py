@@ -7,13 +7,16 @@ from typing import Any
 
 import msgspec
 
-from unbraid.core.errors import warn
+from unbraid.core.errors import InputError, UnbraidError, warn
 from unbraid.core.files import StrPath
 from unbraid.core.messages import Message
 from unbraid.core.records import Record
 from unbraid.linking.settings import LinkSettings
 from unbraid.live.channel import LiveChannel
+from unbraid.live.edits import CONTEXT, roles_after_edit
+from unbraid.live.question_events import QuestionEvent, QuestionWatch
 from unbraid.live.state import HEADER, StreamState, read_state, reading_state, write_state
+from unbraid.readers.files.limits import LONGEST_RECORD, too_long
 from unbraid.readers.objects import Checker
 from unbraid.scorers.base import BLOCK
 
@@ -29,12 +32,18 @@ class Stream:
     """
 
     def __init__(
-        self, settings: LinkSettings, model: str, state: StrPath | Mapping[str, Any] | None = None
+        self,
+        settings: LinkSettings,
+        model: str,
+        state: StrPath | Mapping[str, Any] | None = None,
+        *,
+        questions: bool = False,
     ) -> None:
         self.lookahead = settings.lookahead or 0
         self._settings, self._model = settings, model
         self._channels: dict[str, LiveChannel] = {}
         self._checker = Checker()
+        self._watch = QuestionWatch() if questions else None
         self._count = 0
         if state is not None:
             with reading_state(state):
@@ -49,7 +58,7 @@ class Stream:
         """Take a `Message` or a plain dict, and return the records that are now final."""
         taken = self._checker.check(message, self._count)
         self._count += 1
-        return self._channel(taken.channel).extend([taken])
+        return self._watched(self._channel(taken.channel).extend([taken]))
 
     def extend(self, messages: Iterable[Message | Mapping[str, Any]]) -> list[Record]:
         """Push several messages, many times faster than one by one.
@@ -67,7 +76,7 @@ class Stream:
                 by_channel.setdefault(message.channel, []).append(message)
             for name, own in by_channel.items():
                 records += self._channel(name).extend(own)
-        return records
+        return self._watched(records)
 
     def flush(self, *, older_than: float = 0) -> list[Record]:
         """Place the waiting messages with what has come so far. The stream stays usable.
@@ -77,7 +86,31 @@ class Stream:
         """
         came_by = time.monotonic() - older_than
         waiting = [channel for channel in self._channels.values() if channel.waiting]
-        return [record for channel in waiting for record in channel.release(came_by)]
+        return self._watched([record for each in waiting for record in each.release(came_by)])
+
+    def edit(self, id: str | int, text: str, *, channel: str = "") -> bool:
+        """Change a message's text for all that follows. Links that have come out stay.
+
+        Returns:
+            Whether the id is among those that the stream remembers of that channel.
+        """
+        if not isinstance(text, str):
+            raise InputError(
+                f"The edit of {id}: its text is not a string. To erase it, use delete."
+            )
+        if len(text) > LONGEST_RECORD:
+            raise too_long(f"The edit of {id}")
+        return self._revise(channel, str(id), text=text)
+
+    def delete(self, id: str | int, *, channel: str = "") -> bool:
+        """Erase a message's text and mentions from the stream and its state. See `edit`."""
+        return self._revise(channel, str(id), text="", mentions=())
+
+    def events(self) -> list[QuestionEvent]:
+        """Return what has happened to requests since the last call, in order."""
+        if self._watch is None:
+            raise UnbraidError("This stream does not watch requests. Open it with questions=True.")
+        return self._watch.take_events()
 
     def state(self) -> dict[str, Any]:
         """Return what `Model.stream` needs to go on from here, ready for `json.dumps`.
@@ -85,7 +118,8 @@ class Stream:
         It holds the text of each channel's latest messages, the waiting ones among them.
         """
         channels = {name: channel.state() for name, channel in self._channels.items()}
-        return HEADER | msgspec.to_builtins(StreamState(self._model, self._count, channels))
+        topics = self._watch.state() if self._watch else {}
+        return HEADER | msgspec.to_builtins(StreamState(self._model, self._count, channels, topics))
 
     def save(self, path: StrPath) -> None:
         """Write `state()` to a file, whole or not at all."""
@@ -100,6 +134,25 @@ class Stream:
         self._count = state.count
         for name, saved in state.channels.items():
             self._channels[name] = LiveChannel(self._settings, saved)
+        if self._watch:
+            self._watch.restore(state.topics)
+
+    def _watched(self, records: list[Record]) -> list[Record]:
+        if self._watch:
+            self._watch.add(records)
+        return records
+
+    def _revise(self, name: str, id_: str, **fields: Any) -> bool:
+        channel = self._channels.get(name)
+        if channel is None:
+            return False
+        known = channel.revise(id_, lambda message: message._replace(**fields))
+        if self._watch:
+            context = channel.leading_up_to(id_, CONTEXT)
+            self._watch.revise(
+                name, id_, fields, lambda: roles_after_edit(self._settings, fields["text"], context)
+            )
+        return known
 
     def _channel(self, name: str) -> LiveChannel:
         if name not in self._channels:
