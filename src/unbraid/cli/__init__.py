@@ -21,6 +21,7 @@ _COMMANDS = (
     "chunks",
     "channels",
     "follow",
+    "serve",
     "batch",
     "eval",
     "train",
