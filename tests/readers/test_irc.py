@@ -28,7 +28,7 @@ from unbraid.core.errors import InputError, UnbraidWarning
     ],
 )
 def test_a_line_of_each_style(parse, line, speaker, text, time, kind):
-    (message,) = parse("help.log", line)
+    message, _ = parse("help.log", f"{line}\n<raj> hello")
 
     assert (message.speaker, message.text, message.time, message.kind) == (
         speaker,
@@ -90,7 +90,7 @@ def test_bots_are_known_by_name(parse):
 
 
 def test_lines_not_understood_are_counted_and_only_the_first_few_shown(save):
-    path = save("a.log", "[09:00] <ana> hi\n" + "noise\n" * 9)
+    path = save("a.log", "[09:00] <ana> hi\nnoise\n" * 9)
 
     with pytest.warns(UnbraidWarning) as caught:
         log = read(path)

@@ -219,7 +219,7 @@ def test_a_slack_enterprise_export_has_its_people_above_its_workspaces(save, tmp
 def test_a_discord_csv_may_have_its_columns_in_another_order(parse):
     table = "Date,Author,Content,Author ID,Attachments,Reactions\n,ana,Pinned a message.,7,,\n"
 
-    assert [m.kind for m in parse("help.csv", table)] == ["system"]
+    assert [m.kind for m in parse("a.csv", table + ",ana,hi,7,,\n")] == ["system", "message"]
 
 
 def test_a_youtube_chat_of_one_line_is_read(parse, cases):

@@ -19,7 +19,10 @@ def fed(path, step, **options):
 
 @pytest.mark.parametrize("step", [3, 100_000])
 @pytest.mark.parametrize(
-    "pattern", ["irc-*/*", "whatsapp-android-*/*", "whatsapp-ios-system*/*", "youtube-*/*"]
+    "pattern",
+    "irc-[!b]*/* whatsapp-android-*/* whatsapp-ios-system*/* youtube-*/* discord-txt/* line-*/* "
+    "matrix-element-txt/* kakaotalk-*/* meet-*/* signal-sigtop*/* signal-markdown/* "
+    "chatterino-*/*".split(),
 )
 def test_a_growing_file_gives_the_messages_of_the_finished_one(cases, pattern, step):
     paths = [path for path in cases.glob(pattern) if path.name != "expected.json"]

@@ -26,7 +26,14 @@ SAMPLES = [
     and path.name not in ("expected.json", "users.json")
     and path.stat().st_size > 99
 ]
-DOCUMENTS = [data for data in SAMPLES if data.rstrip()[-1:] in b"]}" and data.count(b"\n{") == 0]
+
+
+def is_json(data):
+    with suppress(ValueError):
+        return bool(json.loads(data))
+
+
+DOCUMENTS = list(filter(is_json, SAMPLES))
 PIECES = [
     *(bytes([byte]) for byte in b'\n\r\t",:[]{}<>-09 \x00\xff\x03'),
     b"\\ud800",

@@ -80,6 +80,7 @@ def test_unbraids_own_output_reads_back(name, ending, tmp_path):
     [
         ("bad-binary", "is a binary file"),
         ("bad-csv-no-text-column", "no text column .* message_count.* --text-column"),
+        ("bad-csv-cut-in-quotes", r"csv:4: the file ends inside a quoted cell, so it is cut short"),
         ("bad-truncated-json", r"json:\d+: the JSON is incomplete or invalid"),
     ],
 )

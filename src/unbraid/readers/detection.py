@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from unbraid.readers.context import NotChatError, ReadContext
 from unbraid.readers.files.json_text import parse_at
 from unbraid.readers.formats import delimited, json_document, json_lines
+from unbraid.readers.formats.acceptance import not_recognised
 from unbraid.readers.formats.file_base import FileFormat
 from unbraid.readers.formats.registry import (
     BINARY_FORMATS,
@@ -16,7 +17,6 @@ from unbraid.readers.formats.registry import (
     LISTS,
     TABLE_FORMATS,
     FormatList,
-    format_names,
 )
 from unbraid.readers.formats.text_base import LineFormat
 
@@ -50,12 +50,11 @@ def text_format(lines: Sequence[str], asked: str | None = None) -> LineFormat | 
     filled = [line for line in lines if line.strip()]
     if asked:
         named = list(LINE_FORMATS.load(asked))
-        if len(named) == 1:
-            return named[0]
-        return max(named, key=lambda format: format.count_matches(filled))
+        best = max(named, key=lambda format: format.count_matches(filled))
+        return best if best.count_matches(filled) else named[-1]
     # The commonest kind of log is recognised without importing the other formats, which is slow.
     if 2 * sum(bool(_PLAINLY_IRC.match(line)) for line in filled[:20]) > len(filled[:20]):
-        return next(LINE_FORMATS.load("irc"))
+        return list(LINE_FORMATS.load("irc"))[-1]
     for judged in (filled[:_JUDGED_LINES], filled):
         counts = {format: format.count_matches(judged) for format in LINE_FORMATS.load()}
         best = max(counts, key=counts.__getitem__)
@@ -146,11 +145,7 @@ def _read_text_or_table(context: ReadContext, lines: Sequence[str]) -> None:
             f"{context.name}: is a web page, which is not read. Export the chat again as JSON."
         )
     else:
-        raise NotChatError(
-            f"{context.name}: is not recognised as a chat log. Give an export as it was "
-            "downloaded, or a table with the columns speaker and text, or name the format "
-            f"with --from: {', '.join(format_names())}."
-        )
+        raise not_recognised(context)
 
 
 def _starts_with_header(context: ReadContext, lines: Sequence[str]) -> bool:

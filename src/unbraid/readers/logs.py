@@ -28,6 +28,7 @@ from unbraid.readers.context import (
 from unbraid.readers.detection import read_file
 from unbraid.readers.files.limits import LimitError
 from unbraid.readers.files.sources import Source, sources_of
+from unbraid.readers.formats.acceptance import check_explained, format_of, has_speech, no_speech
 from unbraid.readers.formats.frames import read_frame
 from unbraid.readers.formats.registry import check_format_name
 from unbraid.readers.objects import log_of
@@ -82,6 +83,7 @@ def read(
         frame = Source("The frame", PurePath("chat"), 0, lambda: nullcontext(BytesIO()))
         fill = partial(read_frame, frame=source)
         context = _read_with_date_order(frame, options, lambda _: None, fill)
+        context.problems.warn()
         return assemble(context.fragments, channels=wanted, not_understood=context.problems.skipped)
     given = list(source) if isinstance(source, list | tuple) else [source]
     if not given:
@@ -122,6 +124,8 @@ def _read_all(
     """Read every file. One in a folder or zip is skipped if it fails, unless they all fail."""
     total = sum(source.size for sources in inputs for source in sources)
     fragments: list[ChannelFragment] = []
+    without_speech: list[ReadContext] = []
+    formats_with_speech: set[str] = set()
     done = skipped = 0
     seen: set[PurePath] = set()
 
@@ -137,6 +141,11 @@ def _read_all(
                 context = _read_with_date_order(source, options, advance, read_file)
                 fragments += context.fragments
                 skipped += context.problems.skipped
+                if has_speech(context):
+                    formats_with_speech.add(format_of(context))
+                    context.problems.warn()
+                else:
+                    without_speech.append(context)
             except InputError as error:
                 if source.named or isinstance(error, LimitError):
                     raise
@@ -152,6 +161,15 @@ def _read_all(
             warnings.warn(f"{failure} The file is skipped.", kind, stacklevel=3)
         if (more := len(lost) - _SKIPPED_FILES_SHOWN) > 0:
             warn(f"{more:,} more files could not be read, and are skipped.")
+    # A quiet day among the other days of an export is no sign of a misreading.
+    for context in without_speech:
+        if format_of(context) in formats_with_speech:
+            context.problems.warn()
+        elif context.source.named or not formats_with_speech:
+            raise no_speech(context)
+        else:
+            warn(f"{no_speech(context)} The file is skipped.")
+            fragments = [each for each in fragments if each.path != context.source.path]
     named = {source.path for sources in inputs for source in sources if source.named}
     return without_own_output(fragments, named), skipped
 
@@ -176,9 +194,5 @@ def _read_with_date_order(
             context.problems.note(*doubt, "dates are ambiguous")
     for fragment in context.fragments:
         fragment.flush()
-    if not any(fragment.store or fragment.left_unread for fragment in context.fragments):
-        if context.problems.skipped:
-            raise InputError(f"{source.name}: has no messages. {context.problems.first_skip}")
-        raise EmptyError(f"{source.name}: has no messages. Check that the export is whole.")
-    context.problems.warn()
+    check_explained(context)
     return context

@@ -73,7 +73,9 @@ def _normalised(item: Any, rows: Rows, number: int) -> Message:
         if _is_plain(item):
             rows.count += 1
             return item if item.id else item._replace(id=str(rows.count - 1))
-        item = item._asdict()
+        message = rows.of_record(item._asdict(), number)
+        assert message is not None
+        return message._replace(kind=item.kind)
     message = rows.of_record(item, number)
     assert message is not None
     return message

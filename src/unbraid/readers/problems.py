@@ -14,12 +14,14 @@ class Problems:
         unit: What the numbers in warnings count, from 1, such as "record". Empty means lines.
         texts: The warnings that have not been issued yet.
         skipped: How many lines or records were not understood.
+        absorbed: How many lines look like messages, but were read as part of another's text.
         first_skip: The warning about the first of those.
     """
 
     def __init__(self, name: str, unit: str = "") -> None:
         self.name, self.unit = name, unit
         self.skipped, self.first_skip = 0, ""
+        self.absorbed = 0
         self.texts: list[str] = []
         self._counts: Counter[str] = Counter()
         self._last_bad_line = 0

@@ -33,6 +33,7 @@ class ChannelFragment:
         has_named_threads: Whether `export_thread` holds a thread's name, since its root can be
             known only once all files are joined.
         left_unread: Whether its messages were left unread, since other channels were asked for.
+        read_by_line: Whether it comes from a text log, where any line can continue a message.
         saved: Whether the file holds unbraid's own results.
     """
 
@@ -47,6 +48,7 @@ class ChannelFragment:
     page: int = 0
     has_named_threads: bool = False
     left_unread: bool = False
+    read_by_line: bool = False
     saved: bool = False
     _latest: list[Message] = field(default_factory=list)
 

@@ -26,6 +26,9 @@ _SPOKEN_TYPES = frozenset(
 )
 _MARKUP = re.compile(r"<@!?(\d+)>|<a?(:\w+:)\d+>")
 
+FILE_NAME = re.compile(r"(?:.* - )?(.+?) \[(\d{15,20})\].*")
+"""The stem of an exported file, with the channel's name and id."""
+
 NOTICE = re.compile(
     r"Joined the server\.|Pinned a message\.|Started a thread\.|Left the group\."
     r"|(?:Added|Removed) .{1,80} (?:to|from) the group\.|(?:Added|Removed) a recipient\."

@@ -1,18 +1,16 @@
 """Discord channels as DiscordChatExporter writes them in CSV, without ids, replies or types."""
 
-import re
 from collections.abc import Sequence
 
 from unbraid.readers.context import ReadContext
 from unbraid.readers.formats.delimited import Header, messages
-from unbraid.readers.formats.discord import NOTICE, plain
+from unbraid.readers.formats.discord import FILE_NAME, NOTICE, plain
 from unbraid.readers.formats.json_base import placeholder
 from unbraid.readers.formats.table_base import TableFormat
 from unbraid.readers.tables import columns
 from unbraid.readers.tables.by_channel import rows_for
 
 _COLUMNS = ["authorid", "author", "date", "content", "attachments", "reactions"]
-_FILE_NAME = re.compile(r"(?:.* - )?(.+?) \[(\d{15,20})\].*")
 
 
 def matches(header: Sequence[str]) -> bool:
@@ -23,7 +21,7 @@ def matches(header: Sequence[str]) -> bool:
 
 def read(context: ReadContext, header: Header) -> None:
     """Read a channel, which only the file's name identifies."""
-    named = _FILE_NAME.fullmatch(context.stem)
+    named = FILE_NAME.fullmatch(context.stem)
     key = named and ("discord", named[2])
     fragment = context.fragment("discord", named[1] if named else "", key=key, ids="position")
     rows, names = rows_for(context), dict[str, str]()
@@ -41,7 +39,7 @@ def read(context: ReadContext, header: Header) -> None:
             message._replace(
                 text=text,
                 mentions=tuple(dict.fromkeys(mentions)),
-                kind="system" if notice else "message",
+                kind="system" if notice else message.kind,
             )
         )
 

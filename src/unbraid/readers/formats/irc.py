@@ -11,13 +11,17 @@ from unbraid.core.messages import Kind, Message
 from unbraid.readers.channels.fragment import ChannelFragment
 from unbraid.readers.files.file_names import day_of, series_of
 from unbraid.readers.formats.irc_clock import IrcClock
+from unbraid.readers.formats.irc_relays import Relays
 from unbraid.readers.formats.text_base import LineFormat, TextLog
 from unbraid.readers.tables.bots import is_bot
-from unbraid.readers.times.timestamps import from_iso, on_24_hours
+from unbraid.readers.times.timestamps import from_epoch, from_iso, on_24_hours
 
 _CODES = re.compile(
     r"[\x02\x0f\x11\x16\x1d-\x1f]|\x03(?:[0-9]{1,2}(?:,[0-9]{1,2})?)?|\x04(?:[0-9A-Fa-f]{6})?"
+    r"|\x1b\[[0-9;]*[mK]"
 )
+_EPOCH = re.compile(r"\[?(1\d{9})(?:\.\d+)?\]?(?=\s)", re.ASCII)
+_SESSION_RULE = re.compile(r"[-—–_ ]{3,}(?:Begin|End) Session[-—–_ ]{3,}|[-—–_]{9,}")
 _LINE = re.compile(
     r"(?:[\[(]?(?:"
     r"(?:[^\s\d\[]\S{0,60} )??(\d{1,4}[-/.]\d\d?[-/.]\d{1,4}"
@@ -31,8 +35,9 @@ _UNSTAMPED = re.compile(r"(?:\S+ \d{4}-\d\d-\d\d )?===(?: |$)(.*)")
 _MARKER = re.compile(
     r"--- (?:Log (?:opened|closed)|Day changed)|Session (?:Start|Time|Close|Ident):"
     r"|\*{4} [^\W\d].* \d{4}$|\*{4} (?:BEGIN|ENDING) LOGGING|# (?:Start|Stop) logging at"
+    r"|# Log (?:started|closed): "
 )
-_SYSTEM = re.compile(r"\s*(?:-!-|\*\*\*|===|-->|<--|<->|---?|=!=|[<>]{3}|[←→⇐⇒↔])(?:\s|$)")
+_SYSTEM = re.compile(r"\s*(?:-!-|\*\*\*|===|-->|<--|<->|---?|=!=|[<>]{3}|@|[←→⇐⇒↔])(?:\s|$)")
 _SYMBOLS = re.compile(r"[\u2190-\u2bff]+")
 _NOTICE = re.compile(r"\s*-([^\s:(/]{1,64}?)(?:[:(/]\S{0,200})?-(?:\s|$)")
 _ELSEWHERE = re.compile(r" +\(([^\s/]{1,64})/[#&]\S+\)(?: |$)")
@@ -50,6 +55,7 @@ _EVENT = re.compile(
     r"|Now talking (?:in|on) |You(?:'re| are) now known as|You (?:have left|were kicked)"
     r"|Disconnected(?:$| \()|Attempting to rejoin|Rejoined channel|Retrieving [#&]|Netsplit "
     r"|Channel [#&]\S+ (?:modes|created|url)|Users on [#&]|Loaded log from|Connect(?:ing|ed) to "
+    r"|\S+ (?:joined|left) (?:the )?channel(?:$| [#&(])|\S+ left IRC\b|Mode is \+"
     r"|[#&]\S+ "
 )
 _STARS = ("*", "• ", "— ")
@@ -63,19 +69,35 @@ def count_matches(lines: Sequence[str]) -> int:
     """Count the lines that could only come from an IRC log."""
     count = 0
     for line in lines:
-        line = _CODES.sub("", line[:400])
+        line = _with_iso_stamp(without_codes(line[:400]))
         found = _LINE.match(line)
         assert found
         if found[2]:
             rest = found[7]
             columns = rest.startswith("\t") and "\t" in rest[1:40] and bool(found[1])
             marked = rest.lstrip().startswith(_STARS) or _SYSTEM.match(rest) or _NOTICE.match(rest)
-            count += bool(found[6] or columns or marked or _COLON.match(rest))
+            count += bool(found[6] or columns or marked or _COLON.match(rest) or _is_event(rest))
         elif event := _UNSTAMPED.match(line):
             count += bool(_EVENT.match(event[1]))
         else:
             count += bool(_MARKER.match(line) or _is_bare_message(found))
     return count
+
+
+def without_codes(text: str) -> str:
+    """Drop IRC's and the terminal's codes for colour and emphasis."""
+    return _CODES.sub("", text)
+
+
+def _is_event(rest: str) -> bool:
+    """Say whether what follows a stamp is an event that has no marker."""
+    return bool(_EVENT.match(rest.strip()) or _SESSION_RULE.fullmatch(rest.strip()))
+
+
+def _with_iso_stamp(line: str) -> str:
+    """Rewrite a stamp of seconds since 1970."""
+    found = _EPOCH.match(line)
+    return from_epoch(found[1]) + line[found.end() :] if found else line
 
 
 def _is_bare_message(found: re.Match[str]) -> bool:
@@ -95,6 +117,7 @@ class _Details(msgspec.Struct):
     has_24_hours: bool
     day_as_written: str
     weechat_layout: bool
+    unmarked_events: bool = False
 
 
 @dataclass
@@ -103,6 +126,7 @@ class Parser(TextLog):
 
     Attributes:
         columns: Whether this is WeeChat's layout, where a line without a stamp continues a message.
+        unmarked_events: Whether this is Textual's log, where any other stamped line is an event.
     """
 
     format = "irc"
@@ -110,6 +134,8 @@ class Parser(TextLog):
     clock: IrcClock = field(default_factory=IrcClock)
     written_day: str = ""
     columns: bool = False
+    unmarked_events: bool = False
+    relays: Relays = field(default_factory=Relays)
 
     def __post_init__(self) -> None:
         self.clock.day = day_of(self.path)
@@ -119,13 +145,15 @@ class Parser(TextLog):
     def parse(self, lines: Sequence[str]) -> list[Message]:
         """Return the messages that these lines complete."""
         text = "\n".join(lines)
-        if any(code in text for code in "\x02\x03\x04\x0f\x11\x16\x1d\x1e\x1f"):
-            lines = _CODES.sub("", text).split("\n")
+        if any(code in text for code in "\x02\x03\x04\x0f\x11\x16\x1b\x1d\x1e\x1f"):
+            lines = without_codes(text).split("\n")
         found: list[Message] = []
         match: Any = _LINE.match
         channel, make, tell = self.channel, tuple.__new__, self.clock.time
         for number, line in enumerate(lines, self.count):
             day, minute, second, half, zone, nick, rest = match(line).groups()
+            if not minute and _EPOCH.match(line):
+                day, minute, second, half, zone, nick, rest = match(_with_iso_stamp(line)).groups()
             time = None
             if self.columns and not (minute and rest.startswith("\t")):
                 minute = nick = None
@@ -145,6 +173,7 @@ class Parser(TextLog):
                 self.count = number
                 found += self._stamped(line, time, rest) if time else self._unstamped(line)
         self.count = number + 1 if lines else self.count
+        self.relays.observe(found)
         return found
 
     def _time(
@@ -177,12 +206,22 @@ class Parser(TextLog):
             return [self._line_message("", rest.strip().lstrip("-!*=<>"), time, "system")]
         if rest.lstrip().startswith(_STARS):
             text = rest.lstrip()[1:].strip()
+            if rest.startswith(" • ") and (found := _COLON.match(rest, 2)):
+                return [self._line_message(found[1], rest[found.end() :], time, "action")]
             # Ubuntu and irssi indent an action, and have another marker for events.
             return [self._action_or_event(text, time, may_be_event=not rest.startswith("  "))]
-        if found := _NOTICE.match(rest) or _ELSEWHERE.match(rest) or _COLON.match(rest):
+        named = not self.unmarked_events and (_ELSEWHERE.match(rest) or _COLON.match(rest))
+        if not _SESSION_RULE.fullmatch(rest.strip()) and (
+            found := _NOTICE.match(rest) or named or None
+        ):
             return [self._line_message(found[1], rest[found.end() :], time)]
-        if rest.strip() and _EVENT.match(rest.strip()):
-            return [self._line_message("", rest, time, "system")]
+        if not rest.strip():
+            return []
+        # Only Textual rules off its sessions, or puts a stamp with an offset in brackets.
+        if _SESSION_RULE.fullmatch(rest.strip()) or (line[0] == "[" and line[20:21] in ("+", "-")):
+            self.unmarked_events = True
+        if self.unmarked_events or _is_event(rest):
+            return [self._line_message("", rest.strip("-—–_ "), time, "system")]
         self.add_line(line)
         return []
 
@@ -191,14 +230,11 @@ class Parser(TextLog):
         if not prefix and self.opened and self.opened[2] == time and not _MARKER.match(text):
             self.add_line(text)
             return []
-        done = self.finish()
         if prefix == "*":
-            self.open(_ACTION, time, text)
-        elif not prefix or _SYSTEM.match(prefix) or _SYMBOLS.fullmatch(prefix):
-            self.open(_EVENT_LINE, time, text)
-        else:
-            self.open(prefix.strip("<>").lstrip("~&@%+") or prefix, time, text)
-        return done
+            return self.open(_ACTION, time, text)
+        if not prefix or _SYSTEM.match(prefix) or _SYMBOLS.fullmatch(prefix):
+            return self.open(_EVENT_LINE, time, text)
+        return self.open(prefix.strip("<>").lstrip("~&@%+") or prefix, time, text)
 
     def message(self, id_: str, speaker: str, time: str | None, text: str) -> Message:
         """Make a message of WeeChat's lines."""
@@ -244,7 +280,8 @@ class Parser(TextLog):
         return Message(speaker, text.strip(), str(self.count), time, self.channel, kind, bot=bot)
 
     def complete(self, fragment: ChannelFragment) -> None:
-        """Have the daily or monthly logs of one channel joined."""
+        """Name the people behind relay bots, and have the logs of one channel joined."""
+        self.relays.unwrap(fragment)
         super().complete(fragment)
         fragment.key = series_of(self.path)
 
@@ -257,6 +294,7 @@ class Parser(TextLog):
             has_24_hours=self.clock.full_day,
             day_as_written=self.written_day,
             weechat_layout=self.columns,
+            unmarked_events=self.unmarked_events,
         )
 
     def restore_details(self, details: dict[str, Any]) -> None:
@@ -264,6 +302,7 @@ class Parser(TextLog):
         saved = msgspec.convert(details, _Details)
         self.clock = IrcClock(saved.day, saved.last_clock, saved.past_noon, saved.has_24_hours)
         self.written_day, self.columns = saved.day_as_written, saved.weechat_layout
+        self.unmarked_events = saved.unmarked_events
 
 
 FORMAT = LineFormat("irc", count_matches=count_matches, parser=Parser)

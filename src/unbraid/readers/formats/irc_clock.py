@@ -10,6 +10,7 @@ from unbraid.readers.times.months import month_of
 _SETBACK = 3_660
 """Seconds that a clock can be put back by, as daylight saving ends, without a new day."""
 
+_MARKED_ISO_DAY = re.compile(r"\b\d{4}-\d\d-\d\d\b")
 _MARKED_DAY = re.compile(r"\b(\w{2,12})\.? +(\d\d?),? (?:[\d:]{8} )?(\d{4})")
 _MARKED_DAY_FIRST = re.compile(r"\b(\d\d?)\.? (\w{2,12})\.? (\d{4})")
 
@@ -56,7 +57,10 @@ class IrcClock:
 
     def read_marker(self, line: str) -> None:
         """Take the date from a line such as `--- Day changed Tue Feb 28 2023`."""
-        if found := _MARKED_DAY.search(line):
+        if found := _MARKED_ISO_DAY.search(line):
+            with suppress(ValueError):
+                self.set_day(date.fromisoformat(found[0]).isoformat())
+        elif found := _MARKED_DAY.search(line):
             self._set(int(found[3]), found[1], found[2])
         elif found := _MARKED_DAY_FIRST.search(line):
             self._set(int(found[3]), found[2], found[1])

@@ -26,11 +26,13 @@ class ParserState(Struct):
 
     Attributes:
         details: What only this format needs. Its module defines the schema.
+        channel: The channel's name, which the heading of a log may have given.
     """
 
     lines_read: int
     open_message: OpenMessage | None = None
     details: dict[str, Any] = msgspec.field(default_factory=dict)
+    channel: str = ""
 
 
 class DateState(Struct):

@@ -79,8 +79,19 @@ JSON_FORMATS: "FormatList[JsonFormat]" = FormatList(
 """The records of these may be in an array, in an array inside an object, or one on each line."""
 
 LINE_FORMATS: "FormatList[LineFormat]" = FormatList(
+    Entry("discord", "discord_text"),
+    Entry("line", "line_app"),
+    Entry("kakaotalk", "kakaotalk"),
+    Entry("signal", "sigtop"),
+    Entry("signal", "sigtop_short"),
+    Entry("signal", "signal_markdown"),
+    Entry("matrix", "matrix_text"),
+    Entry("meet", "meet"),
+    Entry("twitch", "twitch_irc"),
+    Entry("chatterino", "chatterino"),
     Entry("zoom", "zoom"),
     Entry("whatsapp", "whatsapp"),
+    Entry("irc", "irc_lounge"),
     # IRC accepts the widest range of lines, so it stays last.
     Entry("irc", "irc"),
 )

@@ -1,5 +1,6 @@
 """The kind of format that is read line by line, and the base class of its parsers."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import PurePath
@@ -7,13 +8,21 @@ from typing import Any, ClassVar, Protocol
 
 import msgspec
 
-from unbraid.core.messages import Message
+from unbraid.core.messages import Kind, Message
 from unbraid.readers.channels.fragment import ChannelFragment
 from unbraid.readers.context import ReadContext
 from unbraid.readers.files.limits import LONGEST_RECORD, too_long
 from unbraid.readers.formats.line_state import OpenMessage, ParserState
 from unbraid.readers.problems import Problems, excerpt
+from unbraid.readers.tables.deletions import DELETIONS
 from unbraid.readers.times.date_order import Dates
+from unbraid.readers.times.written import read_stamp, shape_of
+
+# In nearly every chat log, a message starts with a clock and a name, or with a nick in brackets.
+_LIKE_A_MESSAGE = re.compile(
+    r"\W{0,2}(?=.{0,12}\d)[^:]{0,32}\d:\d\d\b.{0,50}?(?:[^\d\s] ?:\s|\S> |\t.{1,40}\t)"
+)
+_MOST_ABSORBED_QUIETLY = 9
 
 
 class LineParser(Protocol):
@@ -63,11 +72,19 @@ class LineFormat:
             return
         parser = self.parser(context.source.path, context.stem, context.problems, context.dates)
         fragment = context.fragment(self.name, ids="position")
-        fragment.by_time = False
+        fragment.by_time, fragment.read_by_line = False, True
         for lines in context.lines():
             fragment.store.extend(parser.parse(lines))
         fragment.store.extend(parser.finish())
         parser.complete(fragment)
+
+
+def is_stamp(written: str) -> bool:
+    """Say whether a text is a date and a time, for `count_matches`."""
+    try:
+        return all(read_stamp(written, Dates(), 0)[:2])
+    except ValueError:
+        return False
 
 
 @dataclass
@@ -78,6 +95,8 @@ class TextLog:
         count: How many lines have been read.
         opened: The number, speaker and time of the message that further lines would continue.
         body: That message's lines so far.
+        memory: A `msgspec.Struct` of what a subclass remembers from line to line. It is saved by
+            `follow --state`, so its fields are a stored format.
     """
 
     format: ClassVar[str]
@@ -90,6 +109,7 @@ class TextLog:
     opened: tuple[int, str, str | None] | None = None
     body: list[str] = field(default_factory=list)
     body_length: int = 0
+    memory: Any = None
 
     def __post_init__(self) -> None:
         """A subclass can take the channel or the date from `path` here."""
@@ -98,13 +118,16 @@ class TextLog:
         """Return the messages that these lines complete."""
         found: list[Message] = []
         for line in lines:
-            if start := self.start(line):
-                found += self.finish()
-                self.open(*start)
-            else:
-                self.add_line(line)
+            found += self.parse_line(line)
             self.count += 1
         return found
+
+    def parse_line(self, line: str) -> list[Message]:
+        """Return the messages that one line completes."""
+        if start := self.start(line):
+            return self.open(*start)
+        self.add_line(line)
+        return []
 
     def start(self, line: str) -> tuple[str, str | None, str] | None:
         """Return the speaker, time and text, if this line starts a message."""
@@ -112,11 +135,36 @@ class TextLog:
 
     def message(self, id_: str, speaker: str, time: str | None, text: str) -> Message:
         """Make a message from what `start` returned and the text of all its lines."""
-        return Message(speaker, text.strip(), id_, time, self.channel)
+        kind: Kind = "message" if speaker and text.strip() not in DELETIONS else "system"
+        return Message(speaker, text.strip(), id_, time, self.channel, kind)
 
-    def open(self, speaker: str, time: str | None, text: str) -> None:
-        """Start a message on the present line."""
+    def open(self, speaker: str, time: str | None, text: str) -> list[Message]:
+        """Start a message on the present line, and return the one that this completes."""
+        done = self.finish()
         self.opened, self.body, self.body_length = (self.count, speaker, time), [text], len(text)
+        return done
+
+    @property
+    def after_gap(self) -> bool:
+        """Whether the present line follows a blank one, or cannot continue a message."""
+        return not self.opened or (len(self.body) > 1 and not self.body[-1].strip())
+
+    def time_in_style(self, written: str) -> str | None:
+        """Read a local date and time, or return None if it is none or not in the log's style.
+
+        The first stamp sets `memory.stamp_shape`, so that a pasted line of another log is text.
+        """
+        shape = shape_of(written)
+        if self.memory.stamp_shape not in ("", shape):
+            return None
+        try:
+            day, clock, _, _ = read_stamp(written, self.dates, self.count + 1)
+        except ValueError:
+            return None
+        if not (day and clock):
+            return None
+        self.memory.stamp_shape = shape
+        return f"{day}T{clock}"
 
     def add_line(self, line: str) -> None:
         """Add a line to the open message, or count it as not understood."""
@@ -125,7 +173,12 @@ class TextLog:
             self.body_length += len(line) + 1
             if self.body_length > LONGEST_RECORD:
                 raise too_long(self.problems.place(self.opened[0] + 1))
-        elif line.strip():
+        else:
+            self.skip(line)
+
+    def skip(self, line: str) -> None:
+        """Count the present line as not understood, unless it is blank."""
+        if line.strip():
             why = f"{excerpt(line)} is not understood as a line of this {self.format} log"
             self.problems.skip(self.count + 1, why)
 
@@ -134,8 +187,22 @@ class TextLog:
         if not self.opened:
             return []
         (number, speaker, time), text = self.opened, "\n".join(self.body)
+        if len(self.body) > 1:
+            self._count_absorbed(number)
         self.opened, self.body = None, []
-        return [self.message(str(number), speaker, time, text)]
+        # Some clients break the lines inside a message with a carriage return alone.
+        return [self.message(str(number), speaker, time, text.replace("\r", "\n"))]
+
+    def _count_absorbed(self, first_line: int) -> None:
+        absorbed = sum(bool(_LIKE_A_MESSAGE.match(line)) for line in self.body[1:])
+        self.problems.absorbed += absorbed
+        if absorbed > _MOST_ABSORBED_QUIETLY:
+            self.problems.note(
+                first_line + 1,
+                f"{absorbed:,} lines that look like messages are read as the text of this one. If "
+                "they were not pasted but come from another log, save them as a file of their own.",
+                "messages hold lines that look like messages",
+            )
 
     def complete(self, fragment: ChannelFragment) -> None:
         """Adjust the fragment once a whole file has been read. `follow` never calls this."""
@@ -144,11 +211,12 @@ class TextLog:
     def state(self) -> ParserState:
         """Return what `restore` needs."""
         open_message = OpenMessage(*self.opened, self.body) if self.opened else None
-        return ParserState(self.count, open_message, msgspec.to_builtins(self.details()) or {})
+        details = msgspec.to_builtins(self.details()) or {}
+        return ParserState(self.count, open_message, details, self.channel)
 
     def restore(self, state: ParserState) -> None:
         """Go on from `state`."""
-        self.count = state.lines_read
+        self.count, self.channel = state.lines_read, state.channel or self.channel
         if saved := state.open_message:
             self.opened, self.body = (saved.line, saved.speaker, saved.time), saved.text_lines
             self.body_length = len("\n".join(self.body))
@@ -156,7 +224,9 @@ class TextLog:
 
     def details(self) -> msgspec.Struct | None:
         """Return what a subclass remembers from line to line, for `follow --state` to save."""
-        return None
+        return self.memory
 
     def restore_details(self, details: dict[str, Any]) -> None:
         """Take back what `details` returned, given as JSON values."""
+        if self.memory is not None:
+            self.memory = msgspec.convert(details, type(self.memory))

@@ -1,7 +1,6 @@
 """WhatsApp's "Export chat", from Android and iOS, in any locale."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,13 +10,19 @@ import msgspec
 from unbraid.core.messages import Message
 from unbraid.readers.formats.json_base import by_handle
 from unbraid.readers.formats.text_base import LineFormat, TextLog
-from unbraid.readers.times.timestamps import on_24_hours
+from unbraid.readers.tables.deletions import DELETIONS
+from unbraid.readers.times.half_days import hour_of_day
+from unbraid.readers.times.written import read_day
 
 _DIRECTION = "\u200e\u200f\u061c"
 _INVISIBLE = re.compile(f"[{_DIRECTION}\u202a-\u202e\u2066-\u2069]")
 _SEPARATOR = rf"[{_DIRECTION}]?[-/.年月년월] ?[{_DIRECTION}]?"
 _WORDS = r"[^\d\[\]:<>\t-]{0,24}?"
-_DATE = rf"(?P<date>\d{{1,4}}{_SEPARATOR}\d\d?{_SEPARATOR}\d{{1,4}})(?!\d)"
+_MONTH = r"[^\s\d.,:/\[\]-]{3,12}\.?"
+_DATE = (
+    rf"(?P<date>\d{{1,4}}{_SEPARATOR}\d\d?{_SEPARATOR}\d{{1,4}}"
+    rf"|\d\d?\.?[ /-](?:de )?{_MONTH},?[ /-](?:de )?\d{{2,4}}|{_MONTH} \d\d?, \d{{4}})(?!\d)"
+)
 _CLOCK = (
     rf"(?P<before>{_WORDS})(?P<hour>\d\d?)(?:[:.]| h )(?P<minute>\d\d)(?:[:.](?P<second>\d\d))?"
     rf"(?P<after>{_WORDS})"
@@ -32,20 +37,11 @@ _STYLES = {
     for name, layout in _LAYOUTS.items()
     for order, stamp in (("", _DATE + _CLOCK), (", time first", _CLOCK + _DATE))
 }
-# The words that phones put beside the time of a 12-hour clock, without dots and spaces.
-_MORNING = frozenset(
-    "am vorm morgens vormittags fm öö πμ ص قظ 上午 凌晨 清晨 早上 午前 오전 sa pg pagi dop de "
-    "पूर्वाह्न delamañana delamadrugada damanhã damadrugada inthemorning "
-    "dumatin ap vm дп утра sáng सुबह পূর্বাহ্ণ முற்பகல் ก่อนเที่ยง לפנה״צ 새벽".split()
-)
-_AFTERNOON = frozenset(
-    "pm nachm nachmittags abends em ös μμ م بظ 下午 中午 晚上 傍晚 午後 오후 ch ptg petang odp du "
-    "अपराह्न delatarde delanoche datarde danoite intheafternoon intheevening "
-    "dusoir ip nm пп дня вечера chiều tối sore दोपहर शाम অপরাহ্ণ பிற்பகல் หลังเที่ยง אחה״צ 저녁".split()
-)
-_NIGHT = frozenset({"nachts", "atnight", "午夜", "रात", "malam", "ночи", "밤"})
-_NOON = frozenset({"mittags", "中午", "delmediodía", "siang", "trưa"})
 _COLON = re.compile(":[ \xa0]")
+# Some exports leave out the space after the name. This is no clock, link or smiley.
+_BARE_COLON = re.compile(r"(?<=[^\d\s]):(?!//)|(?<=\d):(?!\d)")
+_IRC_MARK = re.compile(r"\] (?:<[^ >]+>|[@*]|\*\*\*|-!-) ")
+_DELETED_BY = re.compile(r"(?:This message was deleted by admin|As an admin, you deleted this) ")
 _MENTION = re.compile("@\u2068~?\\s?([^\u2068\u2069]{1,80})\u2069")
 _EDITED = re.compile(
     r"\s*(?:\u200e<[^<>\n]{1,60}>|<(?=[^<>\n]{1,60}>)[^<>\n]*"
@@ -75,8 +71,11 @@ _TITLE = re.compile(r"WhatsApp[ -]Chat (?:with|mit|met|-) |.* WhatsApp (?:con|co
 
 
 def count_matches(lines: Sequence[str]) -> int:
-    """Count the lines that start a WhatsApp message."""
-    return max(sum(bool(style.match(line)) for line in lines) for style in _STYLES.values())
+    """Count the lines that start a WhatsApp message or notice."""
+    best = max(([f for line in lines if (f := s.match(line))] for s in _STYLES.values()), key=len)
+    # Any stamped line could be a notice, so those of an IRC log must not count.
+    spoken = sum(":" in f["rest"] and not f["rest"].startswith(("@ ", "* ")) for f in best)
+    return len(best) if spoken >= sum(bool(_IRC_MARK.search(line, 0, 100)) for line in lines) else 0
 
 
 class _Details(msgspec.Struct):
@@ -116,6 +115,8 @@ class Parser(TextLog):
             if (found := _STYLES[style].match(line)) and (time := self._time(found)):
                 self.style = style
                 speaker, *rest = _COLON.split(f"{found['rest']} ", maxsplit=1)
+                if not rest:
+                    speaker, *rest = _BARE_COLON.split(speaker, maxsplit=1)
                 quoting = (
                     "ios" not in style and _NOTICE.search(speaker[:200]) and _unpaired(speaker)
                 )
@@ -129,17 +130,17 @@ class Parser(TextLog):
     def _time(self, found: re.Match[str]) -> str | None:
         written, before, after = found.group("date", "before", "after")
         hour, minute, second = int(found["hour"]), int(found["minute"]), int(found["second"] or 0)
-        half = None
         if after or len(before) > 2 or before.strip(" ,"):
-            half = _half_of_day(before, hour) or _half_of_day(after, hour)
-        if half:
-            hour = on_24_hours(hour, afternoon=half == "pm")
+            hour = hour_of_day(hour, before, after)
         if hour > 24 or minute > 59 or second > 59:
             return None
         if written != self.days[0]:
-            shown = "".join(str(unicodedata.decimal(c, c)) for c in _INVISIBLE.sub("", written))
+            # The words beside the date can show its order.
+            shown, american = _INVISIBLE.sub("", written), after[1:] in ("AM", "PM")
             try:
-                day = self.dates.read(shown, self.count + 1, twelve_hours=after[1:] in ("AM", "PM"))
+                day = read_day(
+                    f"{shown} {before}", self.dates, self.count + 1, twelve_hours=american
+                )
             except ValueError:
                 if self.style and (self.dates.fixed or _COLON.search(found["rest"][:100])):
                     text = f'"{shown}" is no date in the order {self.dates.order}, so the line is '
@@ -168,6 +169,8 @@ class Parser(TextLog):
             self.numbers[re.sub(r"\D", "", name)] = name
         if "@" in text:  # Someone who is not a contact is mentioned by their number.
             mentions += tuple(by_handle(text, self.numbers))
+        if text.strip() in DELETIONS or _DELETED_BY.match(text):
+            return Message(name, text.strip(), id_, time, self.channel, "system")
         bot = name == "Meta AI"
         return Message(name, text.strip(), id_, time, self.channel, bot=bot, mentions=mentions)
 
@@ -202,15 +205,6 @@ class Parser(TextLog):
 def _unpaired(speaker: str) -> bool:
     """Tell a notice cut inside a quotation from a name with a nickname in quotes."""
     return len(re.findall('["“”„«»]', speaker)) % 2 == 1 or " group" in speaker
-
-
-def _half_of_day(words: str, hour: int) -> str | None:
-    word = re.sub(rf"[\s.,،日일{_DIRECTION}]", "", words).lower()
-    if word in _NIGHT:
-        return "pm" if 6 <= hour < 12 else "am"
-    if word in _NOON:
-        return "am" if hour in (10, 11) else "pm"
-    return "am" if word in _MORNING else "pm" if word in _AFTERNOON else None
 
 
 def _name(written: str) -> str:

@@ -12,24 +12,28 @@ from unbraid.core.messages import Message
 from unbraid.readers.channels.fragment import ChannelFragment
 from unbraid.readers.formats.text_base import LineFormat, TextLog
 from unbraid.readers.formats.zoom_quotes import Quotes, without_reactions
+from unbraid.readers.tables.deletions import DELETIONS
+from unbraid.readers.times.half_days import hour_of_day
 
 _CLOCK = r"((?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9])"
+_CLOCK_WITH_HALF = r"((?:[01]?[0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](?:\s?[AaPp]\.?\s?[Mm]\.?)?)"
 _FROM = (
     r"(?:From|Von|De|Van|Da|Od|Från|Fra|От|Від|Kimden|Dari"
     r"|从|從|来自|來自|发件人|開始|送信元|시작|발신자)"
 )
 _TO = (
-    r"(?:to|To|an|à|a|para|naar|aan|do|till|кому|до|til|[Kk]ime|ke|对|對|至|到|終了|に|宛先|수신자)"
+    r"(?:to|To|an|à|a|para|naar|aan|do|till|кому|до|til|[Kk]ime|ke"
+    r"|对|對|至|到|終了|から|に|宛先|수신자)"
 )
 _AUDIENCE = (
     r"(?i:everyone(?: in [\w ]{1,30})?|(?:hosts? and|all) panelists(?: and attendees)?|alle|todos"
-    r"|tout le monde|tutti|iedereen|wszyscy|alla|все|herkes|所有人|全員|모두)"
+    r"|tout le monde|tutti|iedereen|wszyscy|alla|все|herkes|所有人|全員|皆様|모두)"
 )
 _CLOUD = re.compile(
     rf"(){_CLOCK}\t([^\t]{{0,200}}(?=:\t)|(?![<*-])[^\t]{{0,200}}?(?=:(?: [^\t]*)?$)):\s?(.*)"
 )
 _SAVED = re.compile(
-    rf"(?:([0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}) )?{_CLOCK}\s++{_FROM} ++(.{{1,300}}?)"
+    rf"(?:([0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}) )?{_CLOCK_WITH_HALF}\s++{_FROM} ++(.{{1,300}}?)"
     r"(?: : | ?[:：]\s*+$|(?:(?<=Everyone)|(?<=anelists)|(?<=\))):\s)(.*)"
 )
 _RECIPIENT = re.compile(rf"(.*)\s{_TO}\s+(.+)")
@@ -74,6 +78,9 @@ class Parser(TextLog):
         if not found:
             return None
         day, clock, speaker, text = found.groups()
+        if len(clock) != len("HH:MM:SS"):
+            hour, _, rest = clock.partition(":")
+            clock = f"{hour_of_day(int(hour), '', rest[5:]):02}:{rest[:5]}"
         try:
             time = f"{date.fromisoformat(day)}T{clock}" if day else clock
         except ValueError:
@@ -102,6 +109,8 @@ class Parser(TextLog):
             if reaction.removed:
                 return message._replace(kind="system")
             return message._replace(text=reaction.sign, kind="reaction", reply_to=reaction.target)
+        if message.text in DELETIONS:
+            return message._replace(kind="system")
         self.quotes.add(id_, message.text, message.export_thread)
         return message
 

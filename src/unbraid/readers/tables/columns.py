@@ -38,6 +38,7 @@ _NAMES = {
     "gold_answers": "goldanswers",
     "gold_solves": "goldsolves",
     "context": "context",
+    "deleted": "deleted isdeleted deletedat",
     "date": "date day datum fecha",
     "media": "attachments attachment media file files image photo photos videos sticker",
 }

@@ -1,5 +1,6 @@
 """Turning the rows of any table into messages."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from itertools import chain, count, repeat
@@ -18,13 +19,16 @@ from unbraid.readers.tables.columns import (
     is_own_output,
     missing_column,
 )
+from unbraid.readers.tables.deletions import DELETIONS
 from unbraid.readers.tables.gold import COLUMNS, add_labels
 from unbraid.readers.tables.values import as_flag, as_id, as_list, as_name, as_text, as_words, inner
 from unbraid.readers.times.date_order import Dates
 from unbraid.readers.times.timestamps import Stamps, plain_times
 
 _KINDS = {kind: kind for kind in ("message", "action", "reaction", "system")} | {"emote": "action"}
+_KINDS |= dict.fromkeys(("deleted", "message_deleted", "tombstone", "revoked"), "system")
 _USUAL = FIELDS[:6]
+_RECENT_TIME = re.compile(r"\b(?:20\d\d\b|1\d{9})")
 _LAYOUTS_KEPT = 256
 
 
@@ -119,6 +123,8 @@ class Rows:
         texts, speakers, ids, stamps, channels, replies = layout.usual([*columns, ()])
         if set(map(type, chain(texts, speakers, channels))) != {str} or not all(speakers):
             return None
+        if not DELETIONS.isdisjoint(texts):
+            return None
         try:
             times = plain_times(stamps)
             own_ids, targets = list(map(as_id, ids)), list(map(as_id, replies))
@@ -175,17 +181,21 @@ class Rows:
         thread = kind = speaker_id = bot = url = None
         mentions: tuple[str, ...] = ()
         if layout.others:
-            thread, kind, speaker_id, bot, named, url, *_, day = layout.others(row)
+            thread, kind, speaker_id, bot, named, url, *_, deleted, day = layout.others(row)
             if day and stamp is not None and (shown := as_text(stamp))[:3].strip(" ").count(":"):
                 stamp = f"{as_text(day)[:10] if hasattr(day, 'year') else day} {shown}"
             thread = None if thread is None else self._optional(as_id, thread, where)
             speaker_id = None if speaker_id is None else self._optional(as_id, speaker_id, where)
             kind = _KINDS.get(kind.strip().lower()) if isinstance(kind, str) else None
+            if deleted is not None and _marks_deletion(deleted):
+                kind = "system"
             url = (url or None) if type(url) is str else None
             if named is not None and (names := as_list(named, "[,;]")):
                 mentions = tuple(filter(None, (self._optional(as_name, n, where) for n in names)))
             if layout.labelled:
                 add_labels(self.gold[channel], id_, row, layout.columns)
+        if text in DELETIONS and not layout.own_output:
+            kind = "system"
         if type(who) is dict:
             speaker_id = speaker_id or as_id(inner(who, ("id", "userid")))
             bot = inner(who, ("isbot", "bot")) if bot is None else bot
@@ -220,6 +230,11 @@ class Rows:
                 "Load the id columns as strings.",
                 "ids are inexact floats",
             )
+
+
+def _marks_deletion(value: Any) -> bool:
+    """Say whether a cell is a yes, or the time of a deletion."""
+    return as_flag(value) or bool(_RECENT_TIME.search(str(value)[:40]))
 
 
 def _at_path(record: Any, path: str) -> Any:

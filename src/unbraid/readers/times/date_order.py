@@ -24,10 +24,18 @@ class Dates:
     seen: dict[str, int] = field(default_factory=dict)
     used: list[str] = field(default_factory=list)
 
-    def read(self, written: str, where: int, *, twelve_hours: bool = False) -> str:
-        """Return three numbers, with any separators, as an ISO date, or raise ValueError."""
+    def read(
+        self, written: str, where: int, *, twelve_hours: bool = False, order: str | None = None
+    ) -> str:
+        """Return three numbers, with any separators, as an ISO date, or raise ValueError.
+
+        Args:
+            order: The order that the language of the stamp always has, if there is one.
+        """
         if written[:4].isdecimal():
             day = _date(written, "ymd")
+        elif order and not self.fixed and (day := _date(written, order)):
+            pass
         elif self.fixed:
             day = _date(written, self.order)
         else:
@@ -37,6 +45,13 @@ class Dates:
         if day is None:
             raise ValueError(f"{written} is not a date")
         return day.isoformat()
+
+    def learn_from_weekday(self, written: str, weekday: int) -> None:
+        """Fix the order, if only one puts this date on its weekday. Monday is 0."""
+        if not self.fixed:
+            fitting = [o for o in ORDERS if (day := _date(written, o)) and day.weekday() == weekday]
+            if len(fitting) == 1:
+                self.order, self.fixed = fitting[0], True
 
     def _guess(self, written: str, where: int) -> date | None:
         for order in (self.order, *ORDERS):
@@ -54,6 +69,8 @@ class Dates:
         Args:
             in_order: Whether the file runs forward, which rules out readings that do not.
         """
+        if self.fixed:
+            return self.order, None
         readings = {order: [_date(written, order) for written in self.seen] for order in ORDERS}
         faults = {order: _faults(days) for order, days in readings.items()}
         orders = ["mdy", "dmy"] if self.twelve_hours else ["dmy", "mdy"]

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, datetime, time, timedelta
 from time import gmtime, strftime
 from typing import Any
 
 from unbraid.readers.times.date_order import Dates
-from unbraid.readers.times.months import month_of
+from unbraid.readers.times.written import read_stamp
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
@@ -16,13 +16,6 @@ _NUMBER = re.compile(r"(\d{1,19})(?:[.,](\d{1,30}))?")
 _SCIENTIFIC = re.compile(r"\d(?:\.\d+)?[Ee]\+?\d\d?")
 _PLAIN_COLUMN = re.compile(r"(?:....-..-..T..:..:..Z?,)*+")
 _COMPACT = re.compile(r"((?:19|20)\d{6})T?(\d{6}Z?)?")
-_CLOCK = re.compile(
-    r"(?<![\d:])(\d\d?)(?::|(?<=\s\d\d)[.h]|(?<=\s\d)[.h])(\d\d)(?:[:.](\d\d)(?:[.,](\d+))?)?"
-    r"(?![\d.])\s*(?:([ap])\.? ?m\b\.?)?\s*(?:(z|utc|gmt)?\s*([-+]\d\d?(?::?\d\d)?(?!\d))?)",
-    re.I,
-)
-_NUMERIC_DATE = re.compile(r"(?<!\d)(\d{1,4})[-/.年] ?(\d\d?)[-/.月] ?(\d{1,4})(?!\d)")
-_WORD = re.compile(r"[^\W\d_]{3,}")
 
 
 def iso(moment: datetime) -> str:
@@ -135,33 +128,7 @@ class Stamps:
         return from_epoch(text)
 
     def _spelled(self, text: str, where: int) -> str:
-        clock = _CLOCK.search(text)
-        rest = f"{text[: clock.start()]} {text[clock.end() :]}" if clock else text
-        day = self._day(rest, where, twelve_hours=bool(clock and clock[5]))
-        if not clock:
-            if not day:
-                raise ValueError("neither a date nor a time")
-            return f"{day}T00:00:00"
-        hour, minute, second, fraction, half, utc, offset = clock.groups()
-        hours = on_24_hours(int(hour), afternoon=half in "pP") if half else int(hour)
-        shown = time(hours, int(minute), int(second or 0)).isoformat()
+        day, clock, fraction, zone = read_stamp(text, self._dates, where)
         if not day:
-            return shown
-        if offset:
-            digits = offset[1:].replace(":", "")
-            offset = offset[0] + digits.zfill(2 if len(digits) < 3 else 4)
-        return from_iso(f"{day}T{shown}.{fraction or 0}{offset or ('Z' if utc else '')}")
-
-    def _day(self, text: str, where: int, *, twelve_hours: bool) -> str | None:
-        if numeric := _NUMERIC_DATE.search(text):
-            return self._dates.read(numeric[0], where, twelve_hours=twelve_hours)
-        numbers = re.findall(r"\d+", text)
-        if not numbers:
-            return None
-        # The month comes after any weekday, which can look like one: "mar." is Tuesday in French.
-        months = list(filter(None, map(month_of, _WORD.findall(text.partition("(")[0]))))
-        if not months or len(numbers) != 2:
-            raise ValueError("not a whole date")
-        day, year = reversed(numbers) if len(numbers[0]) == 4 else numbers
-        century = 2000 if len(year) == 2 else 0
-        return date(century + int(year), months[-1], int(day)).isoformat()
+            return clock
+        return from_iso(f"{day}T{clock or '00:00:00'}.{fraction or 0}{zone}")

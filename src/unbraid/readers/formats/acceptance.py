@@ -1,0 +1,104 @@
+"""Judging whether a format has explained a file, so that no misreading passes silently.
+
+Detection sees only the start of a file. These checks see what came of reading all of it.
+"""
+
+from unbraid.core.errors import InputError
+from unbraid.core.messages import SPOKEN
+from unbraid.readers.context import EmptyError, NotChatError, ReadContext
+from unbraid.readers.formats.registry import LINE_FORMATS, format_names
+
+_FEW_SKIPPED = 2
+_FEW_ABSORBED = 4
+_FEW_MESSAGES = 2
+_LONG_TEXT = 25
+"""So many lines under one or two stamps are more likely a document that quotes a chat."""
+_JUDGED_LINES = 200
+
+
+def check_explained(context: ReadContext) -> None:
+    """Refuse a file that gave no message, or whose lines mostly went unexplained.
+
+    If the user named the format, the unexplained lines draw only their warnings.
+    """
+    problems = context.problems
+    if any(fragment.left_unread for fragment in context.fragments):
+        return
+    read = sum(len(fragment.store) for fragment in context.fragments)
+    if not read and problems.skipped:
+        raise InputError(
+            f"{context.name}: has no messages. {problems.first_skip} {_advice(context)}"
+        )
+    if not read:
+        raise EmptyError(f"{context.name}: has no messages. Check that the export is whole.")
+    if context.options.format:
+        return
+    unit = f"{problems.unit or 'line'}s"
+    if problems.skipped > max(read, _FEW_SKIPPED):
+        why = f"{problems.skipped:,} of its {problems.skipped + read:,} {unit} would be skipped"
+        why += f", starting at {problems.first_skip.rpartition('. It is skipped')[0]}"
+    elif problems.absorbed > max(read, _FEW_ABSORBED):
+        why = f"{problems.absorbed:,} lines that look like messages become the text of others"
+    elif read <= _FEW_MESSAGES and (lines := _lines_of_text(context)) > _LONG_TEXT:
+        why = f"only {read} of its {lines:,} lines start a message"
+    else:
+        return
+    raise InputError(
+        f"{context.name}: is mostly not understood. Read as {format_of(context)}, {why}. "
+        f"{_advice(context)}"
+    )
+
+
+def has_speech(context: ReadContext) -> bool:
+    """Say whether anybody speaks in the file. A channel that was left unread counts."""
+    return any(
+        fragment.left_unread or any(message.kind in SPOKEN for message in fragment.store)
+        for fragment in context.fragments
+    )
+
+
+def format_of(context: ReadContext) -> str:
+    """Return the name of the format that the file was read in."""
+    return context.fragments[0].format
+
+
+def no_speech(context: ReadContext) -> InputError:
+    """Return the error for a file in which nobody speaks."""
+    return NotChatError(
+        f"{context.name}: has no messages that anybody wrote. Read as {format_of(context)}, it "
+        f"holds only system lines. Check that the export is whole. {_advice(context)}"
+    )
+
+
+def not_recognised(context: ReadContext) -> InputError:
+    """Return the error for a text that fits no format."""
+    return NotChatError(
+        f"{context.name}: is not recognised as a chat log. Give an export as it was downloaded, or "
+        f"a table with the columns speaker and text. {_advice(context)}"
+    )
+
+
+def _lines_of_text(context: ReadContext) -> int:
+    """Count the filled lines in the messages of a text log that has nothing else to go by."""
+    return sum(
+        bool(line.strip())
+        for fragment in context.fragments
+        if fragment.read_by_line
+        for message in fragment.store
+        for line in message.text.split("\n")
+    )
+
+
+def _advice(context: ReadContext) -> str:
+    closest = [fragment.format for fragment in context.fragments[:1]]
+    if all(fragment.read_by_line for fragment in context.fragments) and not context.problems.unit:
+        lines = [line for line in context.head.split("\n") if line.strip()][:_JUDGED_LINES]
+        counts = [(each.count_matches(lines), each.name) for each in LINE_FORMATS.load()]
+        closest += [name for count, name in sorted(counts, reverse=True) if count]
+    if not closest:
+        return f"Or name the format with --from: {', '.join(format_names())}."
+    names = list(dict.fromkeys(closest))[:3]
+    return (
+        f"The closest {'formats are' if len(names) > 1 else 'format is'} {', '.join(names)}; "
+        "name the right one with --from."
+    )
