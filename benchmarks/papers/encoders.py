@@ -3,16 +3,21 @@
 import shutil
 
 from harness import corpus, fit, once, parser, row
-from reduced import transformer_recipes
 
 import unbraid
 from unbraid.core.labels import Labels
 from unbraid.scorers.papers.training.gold import Gold
 from unbraid.scorers.papers.training.post_training import exchanges_of
-from unbraid.scorers.papers.training.recipe import read_recipe
+from unbraid.scorers.papers.training.recipe import read_recipe, recipe_summaries
 
 STEPS = 3
 SETTINGS = {"window": 4, "batch_size": 2, "micro_batch": 0, "evaluate_every": 1, "threads": 3}
+
+
+def transformer_recipes():
+    """Return their names, with post-training first, since others start from it."""
+    names = [name for name in recipe_summaries() if read_recipe(name).objective.encoder]
+    return sorted(names, key=lambda name: name != "post-training")
 
 
 def short_log():

@@ -1,4 +1,4 @@
-"""What the papers' benchmarks share: the corpus, one folder of runs, and Markdown rows.
+"""What the papers' benchmarks share: the corpus, one folder of runs, and saved scores.
 
 Every script takes the folder of runs as its first argument, and goes on from what is in it.
 """
@@ -10,53 +10,67 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from unbraid.evaluation.evaluate import evaluate
+import numpy as np
+
+from unbraid.core.files import whole_file
+from unbraid.core.messages import unmarked
+from unbraid.core.scores import Scores
 from unbraid.readers.labels import read_labels
-from unbraid.scorers.loading import load_scorer
 from unbraid.scorers.papers.training.recipe import read_recipe
 from unbraid.scorers.papers.training.trainer import train
 
-THREAD_FIGURES = ("link_f1", "vi", "one_to_one", "exact_f1")
 
-
-class CachedScorer:
-    """Caches a model's scores, since several ensembles score the same logs with it."""
+class SavedScores:
+    """A scorer that replays a model's scores, so that decoders and ensembles need no weights."""
 
     def __init__(self, folder):
-        self._scorer = load_scorer(folder)
-        self._known = {}
+        self._logs = {}
+        for path in folder.glob("*.scores.npz"):
+            with np.load(path) as arrays:
+                self._logs |= dict(arrays)
 
     def score(self, messages, *, first=0):
-        log = messages[0].channel, first
-        if log not in self._known:
-            self._known[log] = list(self._scorer.score(messages, first=first))
-        return iter(self._known[log])
+        start, offsets, parents, log_probs = (
+            self._logs[f"{messages[0].channel} {name}"]
+            for name in ("first", "offsets", "parents", "log_probs")
+        )
+        yield Scores(int(start), offsets, parents, log_probs.astype(np.float32)).since(first)
+
+    @staticmethod
+    def write(folder, part, scorer):
+        """Score the labelled messages of a part of the corpus, unless that has been done."""
+        path, arrays = folder / f"{part}.scores.npz", {}
+        if path.exists():
+            return
+        for log in corpus(part):
+            messages, first = list(map(unmarked, log.messages)), min(log.thread_indexes())
+            scores = Scores.join(list(scorer.score(messages, first=first)))
+            own = {"first": first, "offsets": scores.offsets, "parents": scores.parents}
+            own["log_probs"] = scores.log_probs.astype(np.float16)
+            arrays |= {f"{messages[0].channel} {name}": value for name, value in own.items()}
+        with whole_file(path) as file:
+            np.savez_compressed(file, **arrays)
 
 
 def parser(description):
     made = argparse.ArgumentParser(description=description)
     made.add_argument("runs", type=Path, help="where models and figures are kept")
     made.add_argument("only", nargs="*", help="the rows to run; by default, all")
-    made.add_argument(
-        "--precision",
-        default="auto",
-        help="as in docs/training.md; bfloat16 pays on a CPU with AMX, and is very slow on others",
-    )
     return made
 
 
 @cache
 def corpus(part):
-    """Return the logs of train, dev or test, or the two dev logs that are `dev-subset`."""
-    if part == "dev-subset":
-        return corpus("dev")[2::5]
+    """Return the logs of train, dev or test, or every third training log as `train-third`."""
+    if part == "train-third":
+        return corpus("train")[::3]
     folder = Path(os.environ.get("UNBRAID_DATA", "")) / "irc-disentanglement" / part
     if not folder.is_dir():
         sys.exit(f"{folder}: no such folder. Set UNBRAID_DATA as docs/papers.md says.")
     return read_labels([folder])
 
 
-def fit(recipe, folder, *, data=None, dev=None, seed=0, init=(), **settings):
+def fit(recipe, folder, *, data=None, dev=None, seed=0, scorer=None, **settings):
     """Do what `unbraid train` does, without reading the corpus again."""
     return train(
         read_recipe(recipe, {key: str(value) for key, value in settings.items()}),
@@ -64,7 +78,7 @@ def fit(recipe, folder, *, data=None, dev=None, seed=0, init=(), **settings):
         dev or corpus("dev"),
         folder,
         seed=seed,
-        init=list(map(str, init)),
+        scorer=scorer,
         report=lambda line: print(line, file=sys.stderr, flush=True),
     )
 
@@ -75,14 +89,6 @@ def once(path, measure):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(measure(), indent=1))
     return json.loads(path.read_text())
-
-
-def score(runs, name, part, load_model, **decoding):
-    """Print a model's link F1, VI, one-to-one and exact F1 on a part of the corpus."""
-    figures = once(
-        runs / f"{name}.{part}.json", lambda: evaluate(corpus(part), load_model(), **decoding)
-    )
-    row(name, " / ".join(f"{figures[each]:.1f}" for each in THREAD_FIGURES))
 
 
 def row(*cells):

@@ -35,8 +35,10 @@ class Model:
         name: str,
         ensemble: str = "prob",
         sources: Sequence[StrPath] = (),
+        device: str = "auto",
     ) -> None:
         self.name = name
+        self._device = device
         self._sources = sources or [name]
         self._members = list(scorer) if isinstance(scorer, Sequence) else [scorer]
         self._ensemble = ensemble if len(self._members) > 1 else "prob"
@@ -136,14 +138,23 @@ def settings_of(
     model: Model, decoder: str | None = None, counts: StrPath | None = None, **options: Any
 ) -> LinkSettings:
     """Return a model with its options checked. `options` go to `LinkSettings.checked`."""
-    return LinkSettings.checked(model._members, model._ensemble, decoder, counts, **options)
+    return LinkSettings.checked(
+        model._members, model._ensemble, decoder, counts, device=model._device, **options
+    )
 
 
-def load(model: StrPath | Sequence[StrPath] = "default", *, ensemble: str | None = None) -> Model:
+def load(
+    model: StrPath | Sequence[StrPath] = "default",
+    *,
+    ensemble: str | None = None,
+    device: str = "auto",
+) -> Model:
     """Load a model by its built-in name or from a folder, or several as an ensemble.
 
     Args:
         ensemble: How several are combined: `prob` (the default), `vote`, `union` or `intersect`.
+        device: Where the papers' networks run: `cpu`, `cuda`, `cuda:N` or `mps`. `auto` is `cuda`
+            if there is one. The default model and the baselines run on the CPU only.
     """
     names = [model] if isinstance(model, str | os.PathLike) else list(model)
     if not names:
@@ -152,8 +163,12 @@ def load(model: StrPath | Sequence[StrPath] = "default", *, ensemble: str | None
         raise ModelError(f"{ensemble}: no such ensemble. Choose one of: {', '.join(ENSEMBLES)}.")
     if ensemble and len(names) < 2:
         raise ModelError("An ensemble needs several models. Give --model once for each.")
-    scorers = [_bundled() if name == "default" else load_scorer(name) for name in names]
-    return Model(scorers, " + ".join(map(str, names)), ensemble or "prob", names)
+    scorers = [_bundled() if name == "default" else load_scorer(name, device) for name in names]
+    if device not in ("auto", "cpu") and not any(hasattr(each, "device") for each in scorers):
+        raise ModelError(
+            f"{names[0]}: this model runs on the CPU only, not on {device!r}. Leave out --device."
+        )
+    return Model(scorers, " + ".join(map(str, names)), ensemble or "prob", names, device)
 
 
 @cache

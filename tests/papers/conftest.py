@@ -92,6 +92,7 @@ def fit(labels, encoder, tmp_path):
 
     def fit(name, *, into="model", data=(labels,), seed=0, init=(), progress=None, **settings):
         small = {"window": 4, "lstm_width": 16, "head_width": 32, "codes": 4, "device": "cpu"}
+        small["reader_width"] = 16
         small |= {"batch_size": 12, "micro_batch": 0, "epochs": 2, "evaluate_every": 1000}
         if read_recipe(name).objective.encoder:
             small["encoder"] = encoder

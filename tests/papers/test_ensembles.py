@@ -48,10 +48,11 @@ def test_vote_takes_the_most_agreed_link_and_the_shorter_on_a_tie():
     assert (parents.tolist(), extra) == ([0, 0, 2, 2, 0, 5], {})
 
 
-def test_union_keeps_every_link():
+def test_union_keeps_every_link_but_never_a_self_link_beside_a_parent():
     parents, extra = combine("union", CHOICES)
 
-    assert (parents.tolist(), extra) == ([0, 0, 2, 2, 0, 5], {4: (1,), 5: (3, 2)})
+    assert (parents.tolist(), extra) == ([0, 0, 2, 2, 0, 5], {4: (1,)})
+    assert combine("union", [np.array([0, at]) for at in (0, 0, 1)])[1] == {}
 
 
 @pytest.mark.parametrize("first", [0, 10])

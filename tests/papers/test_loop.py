@@ -114,7 +114,13 @@ def test_init_starts_from_a_trained_model(fit):
 
 
 @pytest.mark.parametrize(
-    ("name", "precision"), [("multi-mf", "float16"), ("poly-batch", "bfloat16")]
+    ("name", "precision"),
+    [
+        ("multi-mf", "float16"),
+        ("poly-batch", "bfloat16"),
+        ("dialbert-mf", "float16"),
+        ("esim-mf", "bfloat16"),
+    ],
 )
 def test_mixed_precision_learns(name, precision, fit):
     _, run = fit(name, precision=precision, epochs=12, learning_rate=0.01)

@@ -10,11 +10,11 @@ torch = pytest.importorskip("torch")
 
 from unbraid.core.labels import Labels  # noqa: E402
 from unbraid.core.progress import silent  # noqa: E402
+from unbraid.scorers.papers.assembly import transformer_pair_encoder  # noqa: E402
 from unbraid.scorers.papers.batch import Batch  # noqa: E402
 from unbraid.scorers.papers.network import Network  # noqa: E402
 from unbraid.scorers.papers.prepared import PreparedLog  # noqa: E402
 from unbraid.scorers.papers.pretrained import fetch_encoder  # noqa: E402
-from unbraid.scorers.papers.scorer import transformer_pair_encoder  # noqa: E402
 from unbraid.scorers.papers.training.gold import Gold  # noqa: E402
 from unbraid.scorers.papers.training.links import LinkTask  # noqa: E402
 from unbraid.scorers.papers.training.post_training import PostTrainingTask, exchanges_of  # noqa: E402

@@ -12,6 +12,7 @@ LINKS = [name for name in recipe_summaries() if read_recipe(name).objective.task
 FAST = {"learning_rate": 0.01, "epochs": 40, "warmup": 0.1, "decay": "linear", "clip": 1}
 FAST |= {"encoder_dropout": False, "dropout": 0}
 HARDER = {"linear": {"learning_rate": 0.3}, "multi": {"epochs": 70, "threads": 3}}
+HARDER |= {name: {"epochs": 100, "reader_width": 32} for name in ("decomposable-attention", "esim")}
 
 
 def scores_of(model, labels):

@@ -34,10 +34,12 @@ class Settings:
     ignore_replies: bool = False
     to: str = "jsonl"
     part_size: int = PART_SIZE
+    device: str = "auto"
 
     def signature(self) -> dict[str, Any]:
         """Describe the settings by what they do: a model counts by its content, not its path."""
-        return vars(self) | {
+        deciding = {name: value for name, value in vars(self).items() if name != "device"}
+        return deciding | {
             "models": fingerprint(self.models),
             "counts": self.counts and fingerprint([self.counts]),
             "unbraid": version("unbraid"),
@@ -46,7 +48,7 @@ class Settings:
     def load(self) -> LinkSettings:
         """Load the model and check the settings."""
         return settings_of(
-            load(self.models, ensemble=self.ensemble),
+            load(self.models, ensemble=self.ensemble, device=self.device),
             self.decoder,
             self.counts,
             candidates=self.candidates,

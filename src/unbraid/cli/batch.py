@@ -71,6 +71,7 @@ def command(
         splitting.ignore_replies,
         to,
         part_size,
+        splitting.device,
     )
     with progress_bar() as progress:
         outcome = run_batch(

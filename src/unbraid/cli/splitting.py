@@ -23,6 +23,7 @@ class Splitting:
     decoder: str | None = None
     counts: str | None = None
     ignore_replies: bool = False
+    device: str = "auto"
 
     @property
     def chosen(self) -> bool:
@@ -31,7 +32,7 @@ class Splitting:
 
     def load(self) -> Model:
         """Load the model, or the ensemble of several."""
-        return load(self.models or "default", ensemble=self.ensemble)
+        return load(self.models or "default", ensemble=self.ensemble, device=self.device)
 
     def disentangle(
         self, log: Log, *, candidates: int = 0, workers: int = 1, progress: Progress = silent
@@ -78,6 +79,12 @@ _OPTIONS = (
         "--counts",
         metavar="rule|FOLDER",
         help="Where the matching decoder gets its reply counts.  [default: rule]",
+    ),
+    click.option(
+        "--device",
+        default="auto",
+        metavar="NAME",
+        help="Where the papers' models run: cpu, cuda, cuda:N or mps.  [default: cuda if there]",
     ),
     click.option(
         "--ignore-replies",

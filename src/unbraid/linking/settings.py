@@ -45,6 +45,7 @@ class LinkSettings:
         candidates: int = 0,
         ignore_replies: bool = False,
         has_gold: bool = False,
+        device: str = "auto",
     ) -> "LinkSettings":
         """Return the settings, or raise if they do not go together."""
         scorer = members[0] if len(members) == 1 else averaged(members)
@@ -65,7 +66,7 @@ class LinkSettings:
             )
         if candidates < 0:
             raise ModelError(f"candidates is {candidates}; it must be 0 or more.")
-        counter = load_counter(counts or "rule") if chosen == "matching" else None
+        counter = load_counter(counts or "rule", device) if chosen == "matching" else None
         return cls(scorer, members, ensemble, chosen, counter, candidates, ignore_replies)
 
     @property

@@ -119,8 +119,9 @@ def combine(
     """Join the parents that each model chose for the messages from `first` on.
 
     Args:
-        method: `vote` takes the most agreed link, the shorter on a tie. `union` adds every other
-            chosen link to it. `intersect` keeps it only inside threads on which all models agree.
+        method: `vote` takes the most agreed link, the shorter on a tie. `union` adds the other
+            chosen links to it, but never gives a message both a self-link and a parent.
+            `intersect` keeps it only inside threads on which all models agree.
 
     Returns:
         Each message's parent, and by its index any further parents.
@@ -128,7 +129,12 @@ def combine(
     ranked = [_by_votes(own) for own in np.stack(choices, axis=1).tolist()]
     voted = np.array([own[0] for own in ranked], np.int64)
     if method == "union":
-        return voted, {at: tuple(own[1:]) for at, own in enumerate(ranked, first) if own[1:]}
+        others = {
+            at: tuple(parent for parent in own[1:] if parent != at)
+            for at, own in enumerate(ranked, first)
+            if own[0] != at
+        }
+        return voted, {at: parents for at, parents in others.items() if parents}
     if method == "intersect":
         alone = np.arange(first, first + len(voted))
         return np.where(_in_agreed_thread(choices, first), voted, alone), {}

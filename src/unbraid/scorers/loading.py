@@ -21,20 +21,31 @@ BUILT_IN = {
     "time-gap": f"Baseline: a silence of over {rules.GAP_MINUTES} minutes opens a thread "
     "(time-gap:MINUTES sets another)",
     "last-mention": "Baseline: each message answers the latest one of the person it names",
+    "lowe": "Baseline: dialogues between two people, found as for the Ubuntu Dialogue Corpus",
 }
 
 # The module that loads each kind of folder. It is imported only when needed.
-_KINDS = {"default": "unbraid.scorers.default", "paper": "unbraid.scorers.papers"}
+_KINDS = {
+    "default": "unbraid.scorers.default",
+    "paper": "unbraid.scorers.papers",
+    "elsner": "unbraid.scorers.papers.baselines.elsner",
+}
 
 
-def load_scorer(model: StrPath) -> Scorer:
-    """Return the scorer with a built-in name, or else the one saved in that folder."""
+def load_scorer(model: StrPath, device: str = "auto") -> Scorer:
+    """Return the scorer with a built-in name, or else the one saved in that folder.
+
+    Args:
+        device: Where one of the papers' networks runs. Every other scorer runs on the CPU.
+    """
     if model == "previous":
         return rules.TimeGap(math.inf)
     if isinstance(model, str) and model.partition(":")[0] == "time-gap":
         return rules.TimeGap.from_name(model)
     if model == "last-mention":
         return importlib.import_module("unbraid.scorers.papers.last_mention").LastMention()
+    if model == "lowe":
+        return importlib.import_module("unbraid.scorers.papers.baselines.lowe").Lowe()
     folder = BUNDLED if model == "default" else Path(model)
     if not folder.is_dir():
         raise ModelError(
@@ -44,10 +55,11 @@ def load_scorer(model: StrPath) -> Scorer:
     config = read_config(folder)
     if config["kind"] not in _KINDS:
         raise damaged(folder / CONFIG, f'a model of the kind "{config["kind"]}" cannot split a log')
-    return importlib.import_module(_KINDS[config["kind"]]).load(folder, config)
+    load = importlib.import_module(_KINDS[config["kind"]]).load
+    return load(folder, config, device) if config["kind"] == "paper" else load(folder, config)
 
 
-def load_counter(name: StrPath) -> Counter:
+def load_counter(name: StrPath, device: str = "auto") -> Counter:
     """Return the paper's rule for `rule`, or else the counter saved in that folder."""
     if name == "rule":
         return PAPER_RULE
@@ -65,4 +77,4 @@ def load_counter(name: StrPath) -> Counter:
         raise ModelError(f"{name}: this model does not count replies. {advice}")
     require("torch", extra="train", purpose=f"{name}: this counter")
     counters = importlib.import_module("unbraid.scorers.papers.count_network")
-    return counters.CountNetwork.load(folder, config).count
+    return counters.CountNetwork.load(folder, config, device).count

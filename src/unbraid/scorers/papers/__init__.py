@@ -14,9 +14,9 @@ if TYPE_CHECKING:
     from unbraid.scorers.papers.scorer import PaperScorer
 
 
-def load(folder: Path, config: Mapping[str, Any]) -> "PaperScorer":
+def load(folder: Path, config: Mapping[str, Any], device: str) -> "PaperScorer":
     """Load a folder that `unbraid train` wrote from one of the papers' recipes."""
     require("torch", extra="train", purpose=f"{folder}: this model")
     from unbraid.scorers.papers.scorer import PaperScorer
 
-    return PaperScorer.load(Path(folder), config)
+    return PaperScorer.load(Path(folder), config, device)

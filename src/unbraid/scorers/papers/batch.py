@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
+from torch import Tensor
 
 from unbraid.core.scores import Indexes
 
@@ -22,12 +24,14 @@ class Example:
         others: Places in the log: any later messages, the message itself, then earlier ones.
         texts: Every message of the log. All the log's examples share this one list.
         features: Shape (len(others), features), with zeros for later messages.
+        parents: The parent of every message of the log, as labelled or as predicted so far.
     """
 
     index: int
     others: Indexes
     texts: Sequence[Text]
     features: NDArray[np.float16]
+    parents: Indexes
 
 
 class Batch:
@@ -44,6 +48,7 @@ class Batch:
     """
 
     def __init__(self, examples: Sequence[Example]) -> None:
+        self.examples = examples
         self.counts = [len(each.others) for each in examples]
         self.rows = np.repeat(np.arange(len(examples)), self.counts)
         self.distances = np.concatenate([each.index - each.others for each in examples])
@@ -57,3 +62,14 @@ class Batch:
         distinct, self.others = np.unique(keys, return_inverse=True)
         self.texts = [logs[key % len(logs)][key // len(logs)] for key in distinct.tolist()]
         self.messages = self.others[self.distances == 0]
+
+    def padded(self, vectors: Tensor) -> tuple[Tensor, tuple[Tensor, Tensor]]:
+        """Give each example a row of its pairs' vectors, padded with zeros.
+
+        Returns:
+            Shape (examples, most pairs, width), and the index that undoes the padding.
+        """
+        columns = np.concatenate([np.arange(count) for count in self.counts])
+        cells = torch.from_numpy(np.stack([self.rows, columns])).to(vectors.device)
+        blank = vectors.new_zeros(len(self.counts), max(self.counts), vectors.shape[1])
+        return blank.index_put((cells[0], cells[1]), vectors), (cells[0], cells[1])

@@ -12,6 +12,7 @@ from unbraid.core.files import whole_folder
 from unbraid.core.messages import Message
 from unbraid.core.scores import Floats, Indexes, Scores
 from unbraid.scorers.folder import read_weights, save_model
+from unbraid.scorers.papers.devices import choose_device
 from unbraid.scorers.papers.features.lines import line_of
 from unbraid.scorers.papers.pretrained import rebuild_encoder, save_encoder_config
 from unbraid.scorers.papers.transformer import Transformer
@@ -19,7 +20,6 @@ from unbraid.scorers.papers.weights import (
     arrays_of,
     explaining_damage,
     load_arrays,
-    prepare_to_predict,
 )
 from unbraid.scorers.reply_counts import count_features, rounded
 
@@ -52,7 +52,7 @@ class CountNetwork(nn.Module):
 
     def count(self, scores: Scores, messages: Sequence[Message]) -> Indexes:
         """Estimate the counts of one channel."""
-        prepare_to_predict(self)
+        self.eval()
         features = count_features(scores, self.window)
         estimates = np.zeros(len(features), np.float32)
         for start in range(scores.parents.min(), len(features), _BLOCK):
@@ -70,7 +70,7 @@ class CountNetwork(nn.Module):
             save_model(draft, "count-network", config, arrays_of(self))
 
     @classmethod
-    def load(cls, folder: Path, config: Mapping[str, Any]) -> "CountNetwork":
+    def load(cls, folder: Path, config: Mapping[str, Any], device: str = "auto") -> "CountNetwork":
         """Read what `save` wrote."""
         with explaining_damage(folder):
             encoder = None
@@ -78,4 +78,4 @@ class CountNetwork(nn.Module):
                 encoder = Transformer(*rebuild_encoder(folder / "encoder"))
             network = cls(encoder, **config["sizes"])
             load_arrays(network, read_weights(folder))
-        return network
+        return network.to(choose_device(device))

@@ -3,7 +3,6 @@
 A design chooses one with its setting `reader`.
 """
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from itertools import accumulate, chain
@@ -12,17 +11,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding_bag
-from torch.nn.utils.rnn import pad_sequence
 
 from unbraid.core.messages import Message
 from unbraid.scorers.papers.batch import Batch, Text
 from unbraid.scorers.papers.design import Design
-from unbraid.scorers.papers.features.lines import line_of
+from unbraid.scorers.papers.features.lines import line_of, words_of
 from unbraid.scorers.papers.transformer import Tokens, Transformer
-
-_ADDRESS = re.compile(r"^[^\s:,]+(?=[:,]\s)")
-_WORD = re.compile(r"<user>|\w+(?:'\w+)?|[^\w\s]")
-_DIGIT = re.compile(r"\d")
 
 
 class PairEncoder(nn.Module, ABC):
@@ -39,30 +33,33 @@ class PairEncoder(nn.Module, ABC):
         """Return each message in the form in which `forward` takes it."""
 
 
-def words_of(message: Message) -> list[str]:
-    """Split a message into lower-case words, with digits as 0 and a leading name as <user>."""
-    return _WORD.findall(_DIGIT.sub("0", _ADDRESS.sub("<user>", message.text.lower())))
-
-
-class WordVectorEncoder(PairEncoder):
-    """The maximum and the mean of the fixed word vectors of both messages (Kummerfeld et al.)."""
+class VocabularyEncoder(PairEncoder):
+    """Reads messages as fixed word vectors."""
 
     vectors: Tensor
 
     def __init__(self, design: Design, words: Sequence[str], vectors: Tensor) -> None:
         super().__init__(design)
         self.words = list(words)
-        self.width = 4 * vectors.shape[1]
         # Row 0 stands for every unknown word.
         self._ids = {word: row for row, word in enumerate(words, 1)}
         self.register_buffer("vectors", torch.cat([vectors.mean(0, keepdim=True), vectors]))
 
+    def word_ids(self, message: Message) -> list[int]:
+        """Return the rows in `vectors` of a message's first words: at least one."""
+        words = words_of(message)[: self.design.message_tokens]
+        return [self._ids.get(word, 0) for word in words] or [0]
+
+
+class WordVectorEncoder(VocabularyEncoder):
+    """The maximum and the mean of the word vectors of both messages (Kummerfeld et al.)."""
+
+    def __init__(self, design: Design, words: Sequence[str], vectors: Tensor) -> None:
+        super().__init__(design, words, vectors)
+        self.width = 4 * vectors.shape[1]
+
     def prepare(self, messages: Sequence[Message]) -> list[Text]:
-        limit = self.design.message_tokens
-        texts = [
-            [self._ids.get(word, 0) for word in words_of(message)[:limit]] or [0]
-            for message in messages
-        ]
+        texts = list(map(self.word_ids, messages))
         ids = torch.tensor(list(chain.from_iterable(texts)))
         starts = torch.tensor([0, *accumulate(map(len, texts[:-1]))])
         bags = [embedding_bag(ids, self.vectors.cpu(), starts, mode=m) for m in ("max", "mean")]
@@ -95,6 +92,14 @@ class CrossEncoder(TransformerPairEncoder):
         return self.encoder(inputs, pooler=self.design.pooling == "pooler")
 
 
+class SingleEncoder(TransformerPairEncoder):
+    """Encodes the candidate alone, and leaves it to the context layer to compare messages."""
+
+    def forward(self, batch: Batch) -> Tensor:
+        vectors = self.encoder(list(map(self.encoder.frame, batch.texts)))
+        return vectors[torch.from_numpy(batch.others)]
+
+
 class PolyEncoder(TransformerPairEncoder):
     """The Poly-encoder of Humeau et al., which encodes message and candidate apart.
 
@@ -109,9 +114,8 @@ class PolyEncoder(TransformerPairEncoder):
     def forward(self, batch: Batch) -> Tensor:
         views = self.encode_messages([batch.texts[at] for at in batch.messages])
         candidates = self.encode_candidates(batch.texts)[torch.from_numpy(batch.others)]
-        padded = pad_sequence(list(candidates.split(batch.counts)), batch_first=True)
-        products = attend(views, padded)
-        return torch.cat([row[:count] for row, count in zip(products, batch.counts, strict=True)])
+        padded, present = batch.padded(candidates)
+        return attend(views, padded)[present]
 
     def encode_messages(self, texts: Sequence[Tokens]) -> Tensor:
         """Let each code attend over each message's tokens: shape (messages, codes, width)."""

@@ -1,17 +1,16 @@
 """The network of a design: its pair encoder, features, context layer and head."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pack_sequence, unpack_sequence
 
+from unbraid.scorers.papers.baselines.masked_transformer import MaskedTransformer
 from unbraid.scorers.papers.batch import Batch
 from unbraid.scorers.papers.design import Design
 from unbraid.scorers.papers.encoders import PairEncoder
 from unbraid.scorers.papers.features.names import NAMES, TIME_NAMES
 from unbraid.scorers.papers.heads import HEADS
+from unbraid.scorers.papers.lstm import run_lstm
 
 FEATURE_NAMES = {"none": (), "time": TIME_NAMES, "all": NAMES}
 
@@ -21,14 +20,18 @@ class BiLstm(nn.Module):
 
     def __init__(self, width: int, design: Design) -> None:
         super().__init__()
-        self.lstm = nn.LSTM(width, design.lstm_width, bidirectional=True)
+        self.width = 2 * design.lstm_width
+        self.lstm = nn.LSTM(width, design.lstm_width, bidirectional=True, batch_first=True)
 
-    def forward(self, vectors: Tensor, counts: Sequence[int]) -> Tensor:
-        runs = vectors.split(list(counts))
-        if len(set(counts)) == 1:  # The usual case, and much faster than packing.
-            return self.lstm(torch.stack(runs, 1))[0].transpose(0, 1).flatten(0, 1)
-        packed, _ = self.lstm(pack_sequence(list(runs), enforce_sorted=False))
-        return torch.cat(unpack_sequence(packed))
+    def forward(self, vectors: Tensor, batch: Batch) -> Tensor:
+        padded, present = batch.padded(vectors)
+        return run_lstm(self.lstm, padded, torch.tensor(batch.counts))[present]
+
+
+_CONTEXTS: dict[str, type[BiLstm | MaskedTransformer]] = {
+    "bilstm": BiLstm,
+    "masked": MaskedTransformer,
+}
 
 
 class Network(nn.Module):
@@ -43,21 +46,31 @@ class Network(nn.Module):
         # Findings eq. 6.
         self.reduce = nn.Linear(width, design.reduce_to) if design.reduce_to else nn.Identity()
         width = (design.reduce_to or width) + len(FEATURE_NAMES[design.features])
-        self.context = BiLstm(width, design) if design.context == "bilstm" else None
+        self.context = (
+            None if design.context == "none" else _CONTEXTS[design.context](width, design)
+        )
         self.dropout = nn.Dropout(design.dropout)
-        self.head = HEADS[design.head](2 * design.lstm_width if self.context else width, design)
+        self.head = HEADS[design.head](self.context.width if self.context else width, design)
 
     def forward(self, batch: Batch) -> Tensor:
         """Return logits, shape (examples, window).
 
         Column k is the message k places earlier, or -inf if that was not among the pairs.
         """
+        return self.logits(self.pair_vectors(batch), batch)
+
+    def pair_vectors(self, batch: Batch) -> Tensor:
+        """Return what the pair encoder and the features say of each pair: (pairs, width)."""
         device = next(self.parameters()).device
         vectors = torch.from_numpy(batch.features).to(device, torch.float32)
         if self.reader:
             vectors = torch.cat([self.reduce(self.reader(batch)), vectors], 1)  # Findings eq. 7.
+        return vectors
+
+    def logits(self, vectors: Tensor, batch: Batch) -> Tensor:
+        """Finish `forward`, from what `pair_vectors` returned."""
         if self.context:
-            vectors = self.context(vectors, batch.counts)
+            vectors = self.context(vectors, batch)
         self_pairs = torch.from_numpy(np.flatnonzero(batch.distances == 0)[batch.rows])
         scores = self.head(self.dropout(vectors), self_pairs).float()
 

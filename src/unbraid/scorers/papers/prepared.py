@@ -9,10 +9,16 @@ from unbraid.core.messages import Message
 from unbraid.scorers.papers.batch import Example, Text
 from unbraid.scorers.papers.features.table import FeatureTable
 from unbraid.scorers.papers.network import Network
+from unbraid.scorers.papers.shortlist import Shortlist
 
 
 class PreparedLog:
-    """Makes the examples of the messages from `first` on."""
+    """Makes the examples of the messages from `first` on.
+
+    Attributes:
+        parents: Each message's parent, which the masked transformer looks up. Until the caller
+            sets it, every message is its own parent.
+    """
 
     def __init__(self, network: Network, messages: Sequence[Message], first: int = 0) -> None:
         self._design = design = network.design
@@ -22,11 +28,18 @@ class PreparedLog:
         if network.reader:
             self._texts[start:] = network.reader.prepare(messages[start:])
         self._table = None if design.features == "none" else FeatureTable(messages)
+        self._shortlist = None
+        if design.shortlist:
+            self._shortlist = Shortlist(messages, design.shortlist, design.window)
+        self.parents = np.arange(len(messages))
 
     def examples(self, indexes: Sequence[int]) -> list[Example]:
-        """Pair each message with itself, those before it in the window, and any later ones."""
+        """Pair each message with itself, its window or shortlist, and any later ones."""
         design = self._design
-        candidates = [np.arange(at, max(-1, at - design.window), -1) for at in indexes]
+        if self._shortlist:
+            candidates = self._shortlist.candidates(indexes)
+        else:
+            candidates = [np.arange(at, max(-1, at - design.window), -1) for at in indexes]
         counts = list(map(len, candidates))
         children, parents = np.repeat(indexes, counts), np.concatenate(candidates)
         if self._table is None:
@@ -43,5 +56,5 @@ class PreparedLog:
             if later := min(design.future, len(self._texts) - 1 - index):
                 others = np.concatenate([np.arange(index + later, index, -1), others])
                 features = np.pad(features, [(later, 0), (0, 0)])
-            examples.append(Example(index, others, self._texts, features))
+            examples.append(Example(index, others, self._texts, features, self.parents))
         return examples

@@ -1,56 +1,74 @@
 """A network behind the `Scorer` protocol, and its model folder."""
 
-import copy
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
 import torch
 
 from unbraid.core.files import whole_folder
 from unbraid.core.messages import Message
-from unbraid.core.scores import Scores
+from unbraid.core.scores import Floats, Indexes, Scores
 from unbraid.scorers.folder import read_weights, save_model
+from unbraid.scorers.papers.assembly import transformer_pair_encoder, word_pair_encoder
 from unbraid.scorers.papers.batch import Batch
 from unbraid.scorers.papers.design import Design
+from unbraid.scorers.papers.devices import choose_device
 from unbraid.scorers.papers.encoders import (
-    CrossEncoder,
     PairEncoder,
-    PolyEncoder,
-    WordVectorEncoder,
+    TransformerPairEncoder,
+    VocabularyEncoder,
 )
 from unbraid.scorers.papers.network import FEATURE_NAMES, Network
 from unbraid.scorers.papers.prepared import PreparedLog
 from unbraid.scorers.papers.pretrained import rebuild_encoder, save_encoder_config
-from unbraid.scorers.papers.transformer import Transformer
 from unbraid.scorers.papers.weights import (
     arrays_of,
     explaining_damage,
     load_arrays,
-    prepare_to_predict,
 )
 
 
 class PaperScorer:
-    """Scores a fixed window of candidates with a network, on a CUDA device if there is one."""
+    """Scores each message's window or shortlist with a network.
 
-    def __init__(self, network: Network) -> None:
+    Args:
+        device: As `--device`.
+    """
+
+    def __init__(self, network: Network, device: str = "auto") -> None:
         self.network = network
+        self.device = choose_device(device)
 
     def score(self, messages: Sequence[Message], *, first: int = 0) -> Iterator[Scores]:
         """Yield the scores of `messages[first:]`, a block at a time."""
         if first >= len(messages):
             return
-        prepare_to_predict(self.network)
+        self.network.eval().to(self.device)
         log = PreparedLog(self.network, messages, first)
-        # A cross-encoder is slow, so its blocks are short enough to keep a progress bar moving.
-        step = 8 if self.network.design.reader == "cross" else 64
+        # A cross-encoder is slow on a CPU, so short blocks keep a progress bar moving.
+        slow = self.network.design.reader == "cross" and self.device.type == "cpu"
+        step = 8 if slow else 64
         for start in range(first, len(messages), step):
-            batch = Batch(log.examples(range(start, min(start + step, len(messages)))))
+            indexes = np.arange(start, min(start + step, len(messages)))
             with torch.inference_mode():
-                logits = self.network(batch).cpu().numpy()
+                logits = self._logits(log, indexes)
             yield Scores.from_window(start, logits)
+
+    def _logits(self, log: PreparedLog, indexes: Indexes) -> Floats:
+        batch = Batch(log.examples(indexes.tolist()))
+        vectors = self.network.pair_vectors(batch)
+        # The masked transformer needs the parents of earlier messages, some in this very block.
+        # Each pass settles at least one more, so this ends as one message at a time would.
+        for _ in indexes:
+            logits = self.network.logits(vectors, batch).cpu().numpy()
+            chosen = indexes - logits.argmax(axis=1)
+            if self.network.design.context != "masked" or (chosen == log.parents[indexes]).all():
+                break
+            log.parents[indexes] = chosen
+        return logits
 
     def save(self, folder: Path) -> None:
         """Write a model folder that needs no download to load."""
@@ -58,16 +76,16 @@ class PaperScorer:
         config: dict[str, Any] = {"design": msgspec.structs.asdict(design)}
         config["features"] = list(FEATURE_NAMES[design.features])
         with whole_folder(folder) as draft:
-            if isinstance(pair_encoder, WordVectorEncoder):
+            if isinstance(pair_encoder, VocabularyEncoder):
                 config["words"] = pair_encoder.words
-            elif isinstance(pair_encoder, CrossEncoder | PolyEncoder):
+            elif isinstance(pair_encoder, TransformerPairEncoder):
                 save_encoder_config(
                     draft / "encoder", pair_encoder.encoder.model, pair_encoder.encoder.tokenizer
                 )
             save_model(draft, "paper", config, arrays_of(self.network))
 
     @classmethod
-    def load(cls, folder: Path, config: Mapping[str, Any]) -> "PaperScorer":
+    def load(cls, folder: Path, config: Mapping[str, Any], device: str = "auto") -> "PaperScorer":
         """Read what `save` wrote."""
         weights = read_weights(folder)
         with explaining_damage(folder):
@@ -81,17 +99,9 @@ class PaperScorer:
                 pair_encoder = transformer_pair_encoder(
                     design, *rebuild_encoder(folder / "encoder")
                 )
-            elif design.reader == "words":
+            elif design.word_vectors:
                 blank = torch.zeros(len(config["words"]), weights["reader.vectors"].shape[1])
-                pair_encoder = WordVectorEncoder(design, config["words"], blank)
+                pair_encoder = word_pair_encoder(design, config["words"], blank)
             network = Network(design, pair_encoder)
             load_arrays(network, weights)
-        return cls(network)
-
-
-def transformer_pair_encoder(design: Design, model: Any, tokenizer: Any) -> PairEncoder:
-    """Build the cross-encoder or Poly-encoder that the design names around a transformer."""
-    encoder = Transformer(model, tokenizer)
-    if design.reader == "cross":
-        return CrossEncoder(design, encoder)
-    return PolyEncoder(design, encoder, Transformer(copy.deepcopy(model), tokenizer))
+        return cls(network, device)

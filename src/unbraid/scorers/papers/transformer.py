@@ -1,15 +1,20 @@
 """Running a Hugging Face encoder on token ids, with little work spent on padding."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from itertools import groupby
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from unbraid.core.errors import ModelError
 
 Tokens = list[int]
+
+_ANY_SHAPE = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 class Framed(NamedTuple):
@@ -67,7 +72,7 @@ class Transformer(nn.Module):
 
         def padded(rows: list[Tokens], filler: int) -> Tensor:
             full = [row + [filler] * (length - len(row)) for row in rows]
-            return torch.tensor(full, device=self.model.device)
+            return torch.from_numpy(np.array(full, np.int64)).to(self.model.device)
 
         arguments = {
             "input_ids": padded([each.ids for each in inputs], self.tokenizer.pad_token_id or 0),
@@ -77,9 +82,16 @@ class Transformer(nn.Module):
             arguments["token_type_ids"] = padded([each.segments for each in inputs], 0)
         return arguments
 
+    def run(self, arguments: dict[str, Tensor], **options: Any) -> Any:
+        """Run the encoder on what `pad` returned."""
+        # cuDNN plans its attention anew for each shape, and hardly two groups have the same one.
+        on_cuda = self.model.device.type == "cuda"
+        with sdpa_kernel(_ANY_SHAPE) if on_cuda else nullcontext():
+            return self.model(**arguments, **options)
+
     def groups(self, inputs: Sequence[Framed]) -> Iterator[list[int]]:
         """Split inputs, by index, into groups of about the same length."""
-        budget = 1024 if self.model.device.type == "cpu" else 16384
+        budget = 1024 if self.model.device.type == "cpu" else 32768
         return length_groups(list(map(self._padded_length, inputs)), budget)
 
     def _padded_length(self, framed: Framed) -> int:
@@ -90,7 +102,7 @@ class Transformer(nn.Module):
         """Return each input's first vector, or with `pooler` the pooled one if there is one."""
         order, vectors = [], []
         for group in self.groups(inputs):
-            output = self.model(**self.pad([inputs[at] for at in group]))
+            output = self.run(self.pad([inputs[at] for at in group]))
             pooled = getattr(output, "pooler_output", None) if pooler else None
             vectors.append(output.last_hidden_state[:, 0].clone() if pooled is None else pooled)
             order += group
@@ -100,7 +112,7 @@ class Transformer(nn.Module):
         """Return each input's vectors, shape (tokens, width)."""
         found = {}
         for group in self.groups(inputs):
-            output = self.model(**self.pad([inputs[at] for at in group]))
+            output = self.run(self.pad([inputs[at] for at in group]))
             for at, states in zip(group, output.last_hidden_state.unbind(), strict=True):
                 found[at] = states[: len(inputs[at].ids)]
         return [found[at] for at in range(len(inputs))]

@@ -1,4 +1,4 @@
-"""Moving a network's weights between its folder, memory and a device."""
+"""Moving a network's weights between its folder and memory."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -10,11 +10,6 @@ import numpy as np
 import torch
 
 from unbraid.core.errors import ModelError
-
-
-def prepare_to_predict(module: torch.nn.Module) -> None:
-    """Turn dropout off, and move the network to a CUDA device if there is one."""
-    module.eval().to("cuda" if torch.cuda.is_available() else "cpu")
 
 
 @contextmanager

@@ -34,14 +34,14 @@ class FeatureTable:
         number = {key: at for at, key in enumerate(keys)}
         self._speakers = np.array([number[key] for key in keys])
         self._previous, self._next = _neighbours(self._speakers, spoken)
-        self._addressed = _sets(addressed)
+        self._addressed = incidence(addressed)
         self._calls = _Calls(
             (number[keys[at]] * count + number[key], at)
             for at, called in enumerate(addressed)
             for key in called
             if key in number
         )
-        self._words = _sets(f"{clock_of(each)} {line_of(each)}".split() for each in messages)
+        self._words = incidence(f"{clock_of(each)} {line_of(each)}".split() for each in messages)
         self._word_counts = np.diff(self._words.indptr)
 
         stamps = [message.time for message in messages]
@@ -154,7 +154,7 @@ def _neighbours(speakers: Indexes, spoken: Column) -> tuple[Indexes, Indexes]:
     return previous, following
 
 
-def _sets(rows: Iterable[Iterable[str]]) -> Any:
+def incidence(rows: Iterable[Iterable[str]]) -> Any:
     """Return a sparse matrix with a 1 for each distinct item of each row."""
     number: dict[str, int] = {}
     sets = [sorted({number.setdefault(item, len(number)) for item in row}) for row in rows]

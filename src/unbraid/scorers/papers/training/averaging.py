@@ -14,7 +14,7 @@ from unbraid.scorers.papers.scorer import PaperScorer
 from unbraid.scorers.papers.weights import arrays_of, load_arrays
 
 # No weight's shape depends on these settings, so a trained model may have other values.
-_MAY_DIFFER = {"window", "future", "message_tokens", "pair_tokens", "dropout"}
+_MAY_DIFFER = {"window", "shortlist", "future", "message_tokens", "pair_tokens", "dropout"}
 
 
 def start_from(folder: str, design: Design) -> Network:

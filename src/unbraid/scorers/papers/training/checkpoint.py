@@ -12,6 +12,7 @@ from safetensors.torch import save
 
 from unbraid.core.errors import ModelError
 from unbraid.core.files import whole_file
+from unbraid.scorers.papers.training.recipe import DEFAULTS
 
 RECORD = "training.json"
 CHECKPOINT = "checkpoint.safetensors"
@@ -40,6 +41,10 @@ class Run:
     evaluations: list[dict[str, float]] = field(default_factory=list)
     best: int = 0
     stopped_by: str = ""
+
+    def __post_init__(self) -> None:
+        # A run recorded before a setting existed had that setting's default.
+        self.settings = DEFAULTS | self.settings
 
     @property
     def cut_short(self) -> bool:

@@ -14,6 +14,7 @@ from unbraid.core.scores import Indexes, Scores
 from unbraid.decoders.greedy import greedy
 from unbraid.decoders.matching import match
 from unbraid.metrics.links import link_scores
+from unbraid.scorers.base import Scorer
 from unbraid.scorers.loading import load_scorer
 from unbraid.scorers.papers.count_network import CountNetwork
 from unbraid.scorers.papers.pretrained import fetch_encoder
@@ -29,14 +30,13 @@ BETAS = (0.1, 0.2, 0.3, 0.4, 0.5)
 
 
 def search_rule(
-    recipe: Recipe,
+    scores: Sequence[Scores],
     dev: Sequence[Gold],
     folder: Path,
     progress: Progress,
     report: Callable[[str], None],
 ) -> None:
     """Save the rule of the paper's grid that gives the best link F1 on dev."""
-    scores = _scores_of(recipe, dev, progress)
 
     def link_f1(choose: Callable[[Scores], Indexes]) -> float:
         chosen = [choose(each).tolist() for each in scores]
@@ -67,7 +67,7 @@ class CountTask(Task):
     """Squared error against the number of labelled replies that each labelled message receives."""
 
     def __init__(
-        self, recipe: Recipe, data: Sequence[Gold], dev: Sequence[Gold], progress: Progress
+        self, recipe: Recipe, data: Sequence[Gold], dev: Sequence[Gold], scored: Sequence[Scores]
     ) -> None:
         super().__init__()
         design, objective = recipe.design, recipe.objective
@@ -78,7 +78,7 @@ class CountTask(Task):
         logs = [*data, *dev]
         features, counts = [], []
         self._messages: list[Message] = []
-        for gold, scores in zip(logs, _scores_of(recipe, logs, progress), strict=True):
+        for gold, scores in zip(logs, scored, strict=True):
             labelled = list(gold.parents)
             latest = [parents[-1] for parents in gold.parents.values()]
             features.append(count_features(scores, design.window)[labelled])
@@ -111,9 +111,11 @@ class CountTask(Task):
         self.network.save(folder)
 
 
-def _scores_of(recipe: Recipe, logs: Sequence[Gold], progress: Progress) -> list[Scores]:
+def scores_of(
+    recipe: Recipe, scorer: Scorer | None, logs: Sequence[Gold], progress: Progress
+) -> list[Scores]:
     """Score each log from its first labelled message on, with the export's marks hidden."""
-    scorer = load_scorer(recipe.objective.scorer)
+    scorer = scorer or load_scorer(recipe.objective.scorer)
     found = []
     for gold in logs:
         messages = list(map(unmarked, gold.messages))

@@ -38,7 +38,7 @@ class Item:
     """A labelled message.
 
     Attributes:
-        answers: The distance back to each of its parents in the window, the latest parent last.
+        answers: The distance back to each of its parents that is a candidate, the latest last.
     """
 
     gold: Gold
@@ -67,6 +67,8 @@ class LinkTask(Task):
             logs.append(self._items(gold))
             progress("Preparing logs", len(logs), len(data) + len(dev))
         self.items = [item for log in logs[: len(data)] for item in log if item.answers]
+        if network.design.shortlist:  # A system line then has no candidate but itself.
+            self.items = [item for item in self.items if len(item.example.others) > 1]
         dev_items = list(chain.from_iterable(logs[len(data) :]))
         self.dev_items = [dev_items[at] for at in spread(len(dev_items), objective.dev_messages)]
         self.size, self.dev_size = len(self.items), len(self.dev_items)
@@ -77,16 +79,17 @@ class LinkTask(Task):
             )
 
     def _items(self, gold: Gold) -> list[Item]:
-        objective, window = self.objective, self.network.design.window
+        objective = self.objective
         pools = {}
         if objective.thread_alpha:
             pools = gold.thread_pools(objective.threads, objective.thread_messages)
         log = PreparedLog(self.network, gold.messages, min(gold.threads) if pools else gold.first)
         indexes, items = list(gold.parents), []
+        log.parents[indexes] = [parents[-1] for parents in gold.parents.values()]
         for start in range(0, len(indexes), _BLOCK):
             for example in log.examples(indexes[start : start + _BLOCK]):
                 at = example.index
-                answers = [at - parent for parent in gold.parents[at] if at - parent < window]
+                answers = [at - parent for parent in gold.parents[at] if parent in example.others]
                 items.append(Item(gold, example, answers, pools.get(at)))
         return items
 
@@ -98,7 +101,7 @@ class LinkTask(Task):
         logits = self._sampled_logits(items) if objective.sample_far < 1 else self._logits(items)
         loss = link_loss(logits, self._targets(items).to(logits))
         if objective.conversation_alpha:  # DialBERT eq. 13.
-            same = self._same_thread(items).to(logits)
+            same = self._same_thread(items).to(logits) * logits.isfinite()
             loss = loss + objective.conversation_alpha * conversation_loss(logits, same)
         if objective.thread_alpha:  # Findings eq. 3.
             loss = loss + objective.thread_alpha * self._thread_loss(items)
@@ -115,10 +118,13 @@ class LinkTask(Task):
         examples = []
         for row, item in enumerate(items):
             whole = item.example
-            sure = whole.features[:, _RELATED_FEATURES].sum(axis=1) > 0
-            sure[:_NEAR] = sure[item.answers] = True
-            kept = sure | drawn[row, : len(sure)]
-            sampled[row, : len(sure)] = ~sure
+            distances = whole.index - whole.others
+            sure = (distances[:, None] == item.answers).any(axis=1)
+            sure[:_NEAR] = True
+            if self.network.design.features == "all":
+                sure |= whole.features[:, _RELATED_FEATURES].any(axis=1)
+            kept = sure | drawn[row, distances]
+            sampled[row, distances] = ~sure
             examples.append(
                 replace(whole, others=whole.others[kept], features=whole.features[kept])
             )
@@ -196,4 +202,4 @@ class LinkTask(Task):
         return list(self.network.reader.parameters()) if self.network.reader else []
 
     def save(self, folder: Path) -> None:
-        PaperScorer(self.network).save(folder)
+        PaperScorer(self.network, "cpu").save(folder)

@@ -141,7 +141,7 @@ class PostTrainingTask(Task):
     def _predict(self, padded: dict[str, Tensor], masked: Tensor) -> tuple[Tensor, Tensor]:
         # The output layer is slow, so a hook passes it only the masked positions.
         with self._output_layer[0].register_forward_pre_hook(lambda _, states: states[0][masked]):
-            output = self.encoder.model(**padded, output_hidden_states=True)
+            output = self.encoder.run(padded, output_hidden_states=True)
         follows = output.get("seq_relationship_logits", output.get("sop_logits"))
         if follows is None:
             follows = self.next_sentence(output.hidden_states[-1][:, 0])

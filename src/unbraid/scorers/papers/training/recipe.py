@@ -18,6 +18,7 @@ from unbraid.scorers.papers.training.settings import Objective, Schedule
 _FOLDER = Path(__file__).with_name("recipes")
 _PARTS = (Design, Objective, Schedule)
 _TYPES: dict[str, Any] = {each.name: each.type for part in _PARTS for each in fields(part)}
+DEFAULTS: dict[str, Any] = {each.name: each.default for part in _PARTS for each in fields(part)}
 
 
 @dataclass(frozen=True)
@@ -41,9 +42,9 @@ class Recipe:
         if objective.task != "links":
             return None
         if design.transformer != bool(objective.encoder):
-            return "an encoder goes with reader=cross or reader=poly: give both or neither"
-        if objective.vectors and design.reader != "words":
-            return "vectors needs reader=words"
+            return "an encoder goes with reader=single, cross or poly: give both or neither"
+        if objective.vectors and not design.word_vectors:
+            return "vectors needs reader=words, decomposable or esim"
         if objective.post_train and not design.transformer:
             return "post_train needs an encoder"
         if objective.thread_alpha and design.reader != "cross":
@@ -53,10 +54,8 @@ class Recipe:
             or objective.conversation_alpha
         ):
             return "negatives=batch needs a plain Poly-encoder, as in the recipe poly-batch"
-        if objective.sample_far < 1 and (
-            (design.features, design.context) != ("all", "none") or objective.conversation_alpha
-        ):
-            return "sample_far needs features=all, no context layer and no conversation loss"
+        if objective.sample_far < 1 and (design.context != "none" or objective.conversation_alpha):
+            return "sample_far needs no context layer and no conversation loss"
         return design.conflict()
 
 

@@ -35,7 +35,9 @@ class Schedule(Struct, frozen=True, kw_only=True):
 class Objective(Struct, frozen=True, kw_only=True):
     """What weights start from and are fitted to."""
 
-    task: Literal["links", "post-training", "word-vectors", "counts", "rule", "average"] = "links"
+    task: Literal[
+        "links", "same-thread", "post-training", "word-vectors", "counts", "rule", "average"
+    ] = "links"
     encoder: str = ""
     vectors: str = ""
     vector_width: Size = 50

@@ -10,19 +10,22 @@ import torch
 from unbraid.core.errors import InputError, ModelError, OutputError
 from unbraid.core.labels import Labels
 from unbraid.core.progress import Progress, silent
-from unbraid.scorers.papers.encoders import PairEncoder, WordVectorEncoder
+from unbraid.scorers.base import Scorer
+from unbraid.scorers.papers.assembly import transformer_pair_encoder, word_pair_encoder
+from unbraid.scorers.papers.devices import choose_device
+from unbraid.scorers.papers.encoders import PairEncoder
 from unbraid.scorers.papers.network import Network
 from unbraid.scorers.papers.pretrained import fetch_encoder
-from unbraid.scorers.papers.scorer import transformer_pair_encoder
+from unbraid.scorers.papers.training.accelerator import start_accelerator
 from unbraid.scorers.papers.training.averaging import average_models, start_from
 from unbraid.scorers.papers.training.checkpoint import CHECKPOINT, Run, finished_run
-from unbraid.scorers.papers.training.counts import CountTask, search_rule
-from unbraid.scorers.papers.training.devices import choose_device, start_accelerator
+from unbraid.scorers.papers.training.counts import CountTask, scores_of, search_rule
 from unbraid.scorers.papers.training.gold import Gold
 from unbraid.scorers.papers.training.links import LinkTask
 from unbraid.scorers.papers.training.loop import Job, Loop
 from unbraid.scorers.papers.training.post_training import PostTrainingTask, exchanges_of, read_forum
 from unbraid.scorers.papers.training.recipe import Recipe, read_recipe
+from unbraid.scorers.papers.training.same_thread import SameThreadTask
 from unbraid.scorers.papers.training.task import Task
 from unbraid.scorers.papers.training.word_vectors import GloveTask, read_vectors, sentences_of
 
@@ -38,6 +41,7 @@ def train(
     *,
     seed: int = 0,
     init: Sequence[str] = (),
+    scorer: Scorer | None = None,
     progress: Progress = silent,
     report: Callable[[str], None] = lambda line: None,
 ) -> Run | None:
@@ -45,6 +49,7 @@ def train(
 
     Args:
         init: A model folder to start from; for `model-average`, the folders to average.
+        scorer: What a reply counter is fitted to, in place of loading the recipe's `scorer`.
 
     Returns:
         The record of the run, unless the recipe takes no steps.
@@ -66,7 +71,9 @@ def train(
     if not dev_logs and task != "word-vectors" and not from_forum:
         raise InputError(f"{recipe.name}: needs labelled logs to choose a model on. Give --dev.")
     if task == "rule":
-        search_rule(recipe, dev_logs, folder, progress, report)
+        search_rule(
+            scores_of(recipe, scorer, dev_logs, progress), dev_logs, folder, progress, report
+        )
         return None
 
     device = choose_device(recipe.schedule.device)
@@ -76,14 +83,16 @@ def train(
     inputs = {"seed": seed, "init": list(init), "data": _digest(logs), "dev": _digest(dev_logs)}
     job = Job(folder, seed, inputs, device, accelerator, progress, report)
     try:
-        return _Trainer(logs, dev_logs, init[0] if init else None).fit(recipe, job)
+        return _Trainer(logs, dev_logs, init[0] if init else None, scorer).fit(recipe, job)
     finally:
         accelerator.state.destroy_process_group()
 
 
 class _Trainer:
-    def __init__(self, data: list[Gold], dev: list[Gold], init: str | None) -> None:
-        self.data, self.dev, self.init = data, dev, init
+    def __init__(
+        self, data: list[Gold], dev: list[Gold], init: str | None, scorer: Scorer | None
+    ) -> None:
+        self.data, self.dev, self.init, self.scorer = data, dev, init, scorer
 
     def fit(self, recipe: Recipe, job: Job) -> Run:
         job = replace(job, settings=job.settings | recipe.settings())
@@ -112,8 +121,11 @@ class _Trainer:
         torch.manual_seed(job.seed)
         if objective.task == "word-vectors":
             return GloveTask(self.data, objective.vector_width)
+        if objective.task == "same-thread":
+            return SameThreadTask(self.data, self.dev)
         if objective.task == "counts":
-            return CountTask(recipe, self.data, self.dev, job.progress)
+            scores = scores_of(recipe, self.scorer, [*self.data, *self.dev], job.progress)
+            return CountTask(recipe, self.data, self.dev, scores)
         if not objective.forum:
             return PostTrainingTask(recipe, exchanges_of(self.data), exchanges_of(self.dev))
         posts = read_forum(Path(objective.forum))
@@ -128,7 +140,7 @@ class _Trainer:
         encoder, vectors = objective.encoder, objective.vectors
         if objective.post_train:
             encoder = self.first_stage("post-training", recipe, job, "encoder", "forum")
-        if design.reader == "words" and not vectors:
+        if design.word_vectors and not vectors:
             vectors = self.first_stage("glove", recipe, job, "vector_width")
 
         # Seeded again so that a resumed run, which skips the first stage, draws the same numbers.
@@ -136,9 +148,9 @@ class _Trainer:
         pair_encoder: PairEncoder | None = None
         if design.transformer:
             pair_encoder = transformer_pair_encoder(design, *fetch_encoder(encoder))
-        elif design.reader == "words":
+        elif design.word_vectors:
             used = {word for words in sentences_of(self.data) for word in words}
-            pair_encoder = WordVectorEncoder(design, *read_vectors(Path(vectors), used))
+            pair_encoder = word_pair_encoder(design, *read_vectors(Path(vectors), used))
         return Network(design, pair_encoder)
 
     def first_stage(self, name: str, recipe: Recipe, job: Job, *shared: str) -> str:

@@ -13,7 +13,7 @@ from unbraid.core.errors import InputError
 from unbraid.core.files import whole_file
 from unbraid.core.messages import SPOKEN
 from unbraid.core.scores import Indexes
-from unbraid.scorers.papers.encoders import words_of
+from unbraid.scorers.papers.features.lines import words_of
 from unbraid.scorers.papers.training.gold import Gold
 from unbraid.scorers.papers.training.losses import glove_loss
 from unbraid.scorers.papers.training.task import Task
