@@ -16,6 +16,7 @@ from unbraid.linking.settings import LinkSettings
 from unbraid.linking.whole_channel import link_channel
 from unbraid.live.stream import Stream
 from unbraid.readers import as_log
+from unbraid.readers.corrections import read_corrections, with_corrections
 from unbraid.result import Result
 from unbraid.scorers.base import Scorer
 from unbraid.scorers.fingerprint import fingerprint
@@ -54,6 +55,7 @@ class Model:
         counts: StrPath | None = None,
         candidates: int = 0,
         ignore_replies: bool = False,
+        corrections: StrPath | None = None,
         workers: int = 1,
         progress: Progress = silent,
     ) -> Result:
@@ -65,6 +67,7 @@ class Model:
             counts: Where `matching` gets its reply counts: `rule`, or a trained folder.
             candidates: How many of the likeliest parents each record lists.
             ignore_replies: Hide the export's marks from the model. The records still show them.
+            corrections: A corrections file, in place of any that the log was read with.
             workers: How many processes may share a long channel; the result is the same. Above
                 1, a script needs the usual `if __name__ == "__main__":` guard.
             progress: Called now and then with a description, the work done and the total.
@@ -73,6 +76,9 @@ class Model:
             self, decoder, counts, candidates=candidates, ignore_replies=ignore_replies
         )
         chat = as_log(log)
+        if corrections is not None:
+            chat = with_corrections(chat, read_corrections(corrections))
+        settings = replace(settings, corrections=chat.corrections)
         links, done, total = [], 0, len(chat)
 
         def advance(task: str, within: float, _: float | None) -> None:
@@ -92,6 +98,7 @@ class Model:
         candidates: int = 0,
         ignore_replies: bool = False,
         questions: bool = False,
+        corrections: StrPath | None = None,
     ) -> Stream:
         """Start splitting a live chat, a message at a time.
 
@@ -103,10 +110,13 @@ class Model:
                 returned.
             decoder: `greedy` or `thread-mass`. This and the next two are as in `disentangle`.
             questions: Watch the requests, so that `Stream.events` can report on them.
+            corrections: A corrections file. It is read once, now.
         """
         settings = live_settings(
             self, lookahead, decoder, candidates=candidates, ignore_replies=ignore_replies
         )
+        if corrections is not None:
+            settings = replace(settings, corrections=read_corrections(corrections))
         return Stream(settings, fingerprint(self._sources), state, questions=questions)
 
 

@@ -19,6 +19,8 @@ from unbraid.insights.question import Question
 from unbraid.insights.report import make_report
 from unbraid.insights.report.faq import make_faq
 from unbraid.insights.report.repeats import Likeness
+from unbraid.linking.corrector import corrected
+from unbraid.readers.corrections import for_channels, read_corrections
 from unbraid.readers.saved_results import Saved, read_links
 from unbraid.writers import choose_format, jsonl, write
 from unbraid.writers import faq as faq_writer
@@ -227,6 +229,7 @@ def read_results(
     source: Saved | Iterable[Saved],
     *,
     channel: str | Iterable[str] | None = None,
+    corrections: StrPath | None = None,
     progress: Progress = silent,
 ) -> Result:
     """Load saved JSONL records, with their links, without running a model.
@@ -234,10 +237,17 @@ def read_results(
     Args:
         source: A file, gzipped or not; a folder of them; "-" for stdin; an open file; or a list.
         channel: The name of the channel to keep, or several. The default is all.
+        corrections: A corrections file to apply. No link changes but those that it names.
         progress: Called now and then with a description, the bytes read and their total.
 
     Raises:
         InputError: It is not saved records, or holds a message twice. A damaged line after the
             first draws an `UnbraidWarning` instead.
     """
-    return Result(*read_links(source, channel, progress))
+    channels, paths = read_links(source, channel, progress)
+    if corrections is None:
+        return Result(channels, paths)
+    logs = [links.channel for links in channels]
+    rows = for_channels(read_corrections(corrections), logs, chosen=bool(channel))
+    channels = [corrected(links, rows.of(links.channel.name)) for links in channels]
+    return Result(channels, [*paths, corrections])

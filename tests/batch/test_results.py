@@ -133,3 +133,19 @@ def test_pandas_reads_the_folder_of_parquet_parts_as_one_table(folders):
     assert table.values.tolist() == [
         [record["channel"], record["id"], record["thread"]] for record in folders.split(*RULE)
     ]
+
+
+def test_corrections_reach_across_the_cuts_and_a_change_to_them_is_noticed(folders, tmp_path):
+    folders.put("help.log", irc_lines(700))
+    path = tmp_path / "corrections.jsonl"
+    for parent in (3, 5):
+        rows = [
+            {"id": 650, "gold_parent": parent},
+            {"id": 420, "gold_topic": 10},
+            {"id": 900, "gold_parent": 1},
+        ]
+        path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+
+        assert "no message 900" in folders.batch("--corrections", path, "--part-size", 200)
+        assert folders.records() == folders.split("--corrections", path)
+        assert folders.records()[650]["parent"] == str(parent)

@@ -6,12 +6,14 @@ from typing import Any
 from unbraid.batch.job import Job, digest
 from unbraid.batch.plan import Part
 from unbraid.batch.scratch_files import save_json, save_piece
+from unbraid.core.corrections import warn_of_faults
 from unbraid.core.log import Channel
 from unbraid.core.messages import Message
 from unbraid.linking.context import RecentMessages
 from unbraid.linking.marks import Marks
 from unbraid.linking.pieces import Piece, cut
 from unbraid.linking.settings import LinkSettings
+from unbraid.readers.corrections import faults_in
 
 
 def parts_of(channels: Iterable[Channel], job: Job) -> Iterator[Part]:
@@ -22,6 +24,8 @@ def parts_of(channels: Iterable[Channel], job: Job) -> Iterator[Part]:
         messages = channel.messages
         # Faulty marks are warned of here, because only this task's warnings reach the user.
         marks = None if settings.ignore_replies else Marks.of(messages)
+        if own := settings.corrections.of(channel.name):
+            warn_of_faults(list(faults_in(own, channel)))
         if packed and len(packed) + len(messages) > size:
             yield _whole(packed, job)
             packed = []

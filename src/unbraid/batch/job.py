@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from importlib.metadata import version
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any
 from unbraid.core.errors import ModelError, OutputError
 from unbraid.linking.settings import LinkSettings
 from unbraid.model import load, settings_of
+from unbraid.readers.corrections import read_corrections
 from unbraid.scorers.fingerprint import fingerprint
 
 PART_SIZE = 40_960
@@ -23,6 +24,7 @@ class Settings:
 
     Attributes:
         models: Built-in names, or absolute paths of folders. So is `counts`.
+        corrections: The absolute path of a corrections file.
         to: `jsonl` or `parquet`.
     """
 
@@ -35,25 +37,33 @@ class Settings:
     to: str = "jsonl"
     part_size: int = PART_SIZE
     device: str = "auto"
+    corrections: str | None = None
 
     def signature(self) -> dict[str, Any]:
         """Describe the settings by what they do: a model counts by its content, not its path."""
         deciding = {name: value for name, value in vars(self).items() if name != "device"}
-        return deciding | {
+        signature = deciding | {
             "models": fingerprint(self.models),
             "counts": self.counts and fingerprint([self.counts]),
             "unbraid": version("unbraid"),
         }
+        # Without corrections the key is left out, so that a folder's finished parts stay valid.
+        if path := signature.pop("corrections"):
+            signature["corrections"] = hashlib.sha256(Path(path).read_bytes()).hexdigest()
+        return signature
 
     def load(self) -> LinkSettings:
         """Load the model and check the settings."""
-        return settings_of(
+        settings = settings_of(
             load(self.models, ensemble=self.ensemble, device=self.device),
             self.decoder,
             self.counts,
             candidates=self.candidates,
             ignore_replies=self.ignore_replies,
         )
+        if self.corrections is None:
+            return settings
+        return replace(settings, corrections=read_corrections(self.corrections))
 
 
 @dataclass(frozen=True)

@@ -14,10 +14,12 @@ from unbraid.batch.graph import Graph
 from unbraid.batch.job import Job, Settings, digest
 from unbraid.batch.plan import Input, Part
 from unbraid.batch.planning import Planner
+from unbraid.core.corrections import warn_of_faults
 from unbraid.core.errors import InputError, OutputError
 from unbraid.core.files import StrPath, output_path
 from unbraid.core.progress import Progress, silent
 from unbraid.readers import exports
+from unbraid.readers.corrections import channel_faults
 from unbraid.writers import parquet
 
 
@@ -53,7 +55,7 @@ def run_batch(
         workers: The size of the local cluster; by default, a worker for each core.
         scheduler: The address of a cluster to join instead.
     """
-    settings.load()
+    corrections = settings.load().corrections
     if settings.to == "parquet":
         parquet.schema()  # Raises now, rather than on each worker, if pyarrow is missing.
     given = [Path(path).absolute() for path in paths]
@@ -75,6 +77,8 @@ def run_batch(
             raise InputError(
                 f"{paths[0]}: no messages were found. Check the inputs, and any --channel."
             )
+        names = [name for each in inputs for name in each.channels]
+        warn_of_faults(channel_faults(corrections, list(dict.fromkeys(names))))
         missing = folder.arrange(inputs, settings.to)
         summary = {
             "complete": False,

@@ -1,6 +1,7 @@
 """`unbraid batch`: split a whole archive on a Dask cluster."""
 
 import sys
+from pathlib import Path
 from typing import Any
 
 import click
@@ -72,6 +73,7 @@ def command(
         to,
         part_size,
         splitting.device,
+        str(Path(reading.pop("corrections")).absolute()) if "corrections" in reading else None,
     )
     with progress_bar() as progress:
         outcome = run_batch(

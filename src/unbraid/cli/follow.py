@@ -76,6 +76,7 @@ def command(
         candidates=candidates,
         ignore_replies=splitting.ignore_replies,
         questions=questions,
+        corrections=reading.get("corrections"),
     )
     follower = Follower(log, open_stream, reading, state=state, max_wait=max_wait)
     written = 0
@@ -87,6 +88,8 @@ def command(
                 sys.stdout.buffer.writelines(map(jsonl.line, records))
             sys.stdout.buffer.flush()
             written += len(records)
+    if not (received or state or reading["channel"]):
+        follower.stream._warn_of_unused_corrections()
     name = "stdin" if log == "-" else log
     if follower.reader.not_understood and not (written or received or state):
         raise InputError(

@@ -56,7 +56,8 @@ def check_output(
     The format is `to` if given, else the one that the file's ending names. With no file it is
     `on_terminal` for a terminal, and `in_pipe` for a pipe.
     """
-    refuse_to_overwrite(output, inputs)
+    corrections = click.get_current_context().params.get("corrections")
+    refuse_to_overwrite(output, [*inputs, corrections] if corrections else inputs)
     terminal = output is None and sys.stdout.isatty()
     if output is None and to is None:
         to = on_terminal if terminal else in_pipe

@@ -22,6 +22,12 @@ _COLUMNS = {
     "export_thread": "the id of the marked thread's root",
 }
 
+corrections_option: Callable[[Callable[..., Any]], Any] = click.option(
+    "--corrections",
+    metavar="FILE",
+    help="Corrected parents, topics, requests and answers, as the page saves them.",
+)
+
 _OPTIONS = [
     click.option(
         "--from",
@@ -43,6 +49,7 @@ _OPTIONS = [
         metavar="NAME",
         help="The text's encoding, such as utf-8 or cp1252.  [default: guessed from its start]",
     ),
+    corrections_option,
     *(
         click.option(
             f"--{field.removeprefix('export_').replace('_', '-')}-column",
@@ -68,8 +75,9 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
             "columns": {field: name for field, name in columns.items() if name} or None,
         }
         # A batch folder stores a digest of these options, which an unused key would change.
-        if encoding := options.pop("encoding"):
-            reading["encoding"] = encoding
+        for name in ("encoding", "corrections"):
+            if value := options.pop(name):
+                reading[name] = value
         return command(*args, reading=reading, **options)
 
     for option in reversed(_OPTIONS):

@@ -44,7 +44,12 @@ class Input(NamedTuple):
         with progress_bar() as progress, ExitStack() as stack:
             logs = [_rereadable(log, stack) for log in self.logs]
             if not split_again and all(map(holds_results, logs)):
-                result = read_results(logs, channel=self.reading["channel"], progress=progress)
+                result = read_results(
+                    logs,
+                    channel=self.reading["channel"],
+                    corrections=self.reading.get("corrections"),
+                    progress=progress,
+                )
                 summary = f"saved results, {counted(len(result), 'record')}"
             else:
                 log = read_logs(logs, self.reading, progress)

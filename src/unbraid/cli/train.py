@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from unbraid.cli.console import note, progress_bar
+from unbraid.cli.reading import corrections_option
 from unbraid.core.errors import require
 from unbraid.core.files import output_path
 from unbraid.readers.labels import read_labels
@@ -36,6 +37,7 @@ class _Command(click.Command):
 @click.command("train", cls=_Command)
 @click.argument("recipe", required=False)
 @click.option("--data", multiple=True, metavar="PATH...", help="Labelled logs to learn from.")
+@corrections_option
 @click.option("--dev", multiple=True, metavar="PATH...", help="Labelled logs to choose weights on.")
 @click.option(
     "-o",
@@ -62,6 +64,7 @@ class _Command(click.Command):
 def command(
     recipe: str | None,
     data: tuple[str, ...],
+    corrections: str | None,
     dev: tuple[str, ...],
     output: Path | None,
     init: tuple[str, ...],
@@ -74,7 +77,7 @@ def command(
     """Train a model on labelled logs.
 
     RECIPE is a name from --list, or a TOML file of settings. Labels are a folder of annotation
-    files, or a table with a gold_parent or gold_thread column.
+    files, a table with a gold_parent or gold_thread column, or any log with --corrections.
     """
     if listing:
         recipes = {"default": "The default model, for your own chat"} | recipe_summaries()
@@ -100,7 +103,8 @@ def command(
     output = output_path(output)
     train = _trainer(papers=chosen is not None).train
     with progress_bar() as progress:
-        logs = read_labels(data, progress=progress), read_labels(dev, progress=progress)
+        labelled = read_labels(data, corrections=corrections, progress=progress)
+        logs = labelled, read_labels(dev, progress=progress)
         options = {"seed": seed, "progress": progress, "report": note}
         if chosen:
             train(chosen, *logs, output, init=init, **options)

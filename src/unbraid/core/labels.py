@@ -19,6 +19,7 @@ class Labels:
         messages: The whole log, context included; empty if the labels came without it.
         from_marks: Whether the labels are an export's own marked replies.
         roles: The labels of topics, requests, answers and solutions, where there are any.
+        from_corrections: Whether they come from a corrections file, which may skip any message.
     """
 
     name: str
@@ -27,6 +28,7 @@ class Labels:
     messages: Sequence[Message] = field(default=(), repr=False)
     from_marks: bool = False
     roles: RoleLabels = field(default_factory=RoleLabels, repr=False)
+    from_corrections: bool = False
 
     @classmethod
     def from_links(

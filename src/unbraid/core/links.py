@@ -10,6 +10,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from unbraid.core.corrections import Gold
 from unbraid.core.errors import UnbraidError
 from unbraid.core.log import Channel
 from unbraid.core.messages import SPOKEN, Message
@@ -37,7 +38,7 @@ class Links:
         parents: A message that opens a thread is its own parent.
         threads: The first message of each message's thread.
         confidence: Rounded as it is written.
-        marked: Whether the export fixed the parent.
+        marked: Whether the export or a correction fixed the parent.
         mentions: The speakers that each message addresses.
         candidates: Empty, or each message's likeliest parents with their probabilities.
         first: The index of the first row. It is 0 for a whole channel, and only whole channels
@@ -46,6 +47,8 @@ class Links:
         own_topics: The first message of each message's topic; None if topics are threads.
         roles: None, or shape (messages, 3): the probabilities of `ROLE_FIELDS`, rounded as they
             are written. NaN stands for one that is not known.
+        corrected: Whether a correction fixed the parent; None stands for no row.
+        corrections: What a corrections file says of any of the messages, by id.
     """
 
     channel: Channel
@@ -60,6 +63,8 @@ class Links:
     earlier_ids: Mapping[int, str] = field(default_factory=dict)
     own_topics: Indexes | None = None
     roles: NDArray[np.float32] | None = None
+    corrected: NDArray[np.bool_] | None = None
+    corrections: Mapping[str, Gold] = field(default_factory=dict)
 
     @property
     def topics(self) -> Indexes:
@@ -76,7 +81,8 @@ class Links:
         candidates: list[Options] = []
         # Equal mentions share one tuple, which matters over millions of messages.
         shared: dict[tuple[str, ...], tuple[str, ...]] = {}
-        topics = roles = None
+        topics = roles = corrected = None
+        corrections: dict[str, Gold] = {}
         for block in blocks:
             span = slice(block.first, block.first + len(block))
             parents[span], threads[span] = block.parents, block.threads
@@ -91,6 +97,10 @@ class Links:
             if block.roles is not None:
                 roles = np.zeros((count, len(ROLE_FIELDS)), np.float32) if roles is None else roles
                 roles[span] = block.roles
+            if block.corrected is not None:
+                corrected = np.zeros(count, np.bool_) if corrected is None else corrected
+                corrected[span] = block.corrected
+            corrections.update(block.corrections)
         return cls(
             channel,
             parents,
@@ -101,6 +111,8 @@ class Links:
             candidates=candidates,
             own_topics=topics,
             roles=roles,
+            corrected=corrected,
+            corrections=corrections,
         )
 
     def __len__(self) -> int:
@@ -169,6 +181,12 @@ class Links:
             return [None] * len(ROLE_FIELDS)
         return [None if math.isnan(p) else round(p, ROLE_DIGITS) for p in self.roles[row].tolist()]
 
+    def source_of(self, row: int) -> str:
+        """Return a message's `source`."""
+        if not self.marked[row]:
+            return "model"
+        return "correction" if self.corrected is not None and self.corrected[row] else "export"
+
     def __iter__(self) -> Iterator[Record]:
         rows = zip(self.with_ids(), self.mentions, strict=True)
         return (self._record(*placed, mentions) for placed, mentions in rows)
@@ -183,13 +201,14 @@ class Links:
         mentions: tuple[str, ...],
     ) -> Record:
         speaker, text, id_, time, channel, kind, speaker_id, bot, _, url, reply, root = message
-        source: Any = "export" if self.marked[row] else "model"
+        source: Any = self.source_of(row)
+        request, answer, solution = self.roles_of(row)
         return Record(
             *(channel, id_, time, speaker, text, speaker_id, bot, mentions, url, kind),
             *(reply, root, parent, thread, self.confidence.item(row), source),
             *(self.other_parents(row) if self.extra_parents or self.candidates else ((), ())),
             topic,
-            *self.roles_of(row),
+            *(request, answer, solution, self.corrections.get(id_)),
         )
 
     def by(self, unit: By) -> "Links":

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 
+from unbraid.core.corrections import Corrections
 from unbraid.core.messages import Message
 
 
@@ -71,6 +72,7 @@ class Log:
         system_lines: How many of the messages are of the kind `system`.
         not_understood: How many lines or records were skipped, with a warning.
         paths: The files and folders that were read, so that no output overwrites them.
+        corrections: Those that were read with it, which apply when it is split.
     """
 
     channels: tuple[Channel, ...]
@@ -78,6 +80,7 @@ class Log:
     system_lines: int = 0
     not_understood: int = 0
     paths: tuple[Path, ...] = field(default=(), compare=False)
+    corrections: Corrections = field(default_factory=Corrections, repr=False)
 
     def __iter__(self) -> Iterator[Message]:
         return chain.from_iterable(channel.messages for channel in self.channels)

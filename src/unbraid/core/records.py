@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, NamedTuple
 
+from unbraid.core.corrections import Gold
 from unbraid.core.messages import Kind, Message
 
 
@@ -24,7 +25,7 @@ class Record(Mapping[str, Any]):
         parent: The id of the message that this one answers; None if it opens a thread.
         thread: The id of the thread's first message.
         confidence: The probability of the link to `parent`, from 0 to 1.
-        source: `export` if the export fixed the parent, else `model`.
+        source: `export` if the export fixed the parent, `correction` if a user did, else `model`.
         extra_parents: Further parents, where a model gives several.
         candidates: The likeliest parents, best first, if they were asked for.
         topic: The id of the first message of its topic: the part of its thread that a forum
@@ -34,6 +35,7 @@ class Record(Mapping[str, Any]):
         answer_probability: That it really answers the request that it follows from, if there is
             one by another person.
         solution_probability: That it shows its speaker's own request, if any, to be settled.
+        correction: The `gold_` fields that a corrections file gives for it, if any.
     """
 
     channel: str
@@ -51,13 +53,14 @@ class Record(Mapping[str, Any]):
     parent: str | None
     thread: str
     confidence: float
-    source: Literal["export", "model"]
+    source: Literal["correction", "export", "model"]
     extra_parents: tuple[str, ...] = ()
     candidates: tuple[Candidate, ...] = ()
     topic: str = ""
     request_probability: float | None = None
     answer_probability: float | None = None
     solution_probability: float | None = None
+    correction: Gold | None = field(default=None, hash=False)
 
     @classmethod
     def of(cls, message: Message, **link: Any) -> "Record":
@@ -84,7 +87,7 @@ class Record(Mapping[str, Any]):
 
 
 ROLE_FIELDS = ("request_probability", "answer_probability", "solution_probability")
-OPTIONAL_FIELDS = (*ROLE_FIELDS, "extra_parents", "candidates")
+OPTIONAL_FIELDS = (*ROLE_FIELDS, "extra_parents", "candidates", "correction")
 FIELDS = tuple(each.name for each in fields(Record) if each.name not in OPTIONAL_FIELDS)
 
 

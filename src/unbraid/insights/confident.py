@@ -25,6 +25,8 @@ def confident(links: Links, least: float) -> Links:
         mentions=selected(links.mentions, kept),
         own_topics=None if links.own_topics is None else moved[links.own_topics[kept]],
         roles=None if links.roles is None else links.roles[kept],
+        corrected=None if links.corrected is None else links.corrected[kept],
+        corrections=links.corrections,
         extra_parents={
             int(moved[child]): tuple(int(moved[at]) for at in others if kept[at])
             for child, others in links.extra_parents.items()

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 from unbraid.core.clock import moments
 from unbraid.core.links import Links
+from unbraid.core.records import Record
+from unbraid.insights.corrected_questions import NAMING_FIELDS
 from unbraid.insights.question import Question
 from unbraid.insights.requests import ASKS, questions_in
 
@@ -41,7 +43,8 @@ def find_questions(channels: Sequence[Links]) -> Iterator[Question]:
 def _in_order(links: Links) -> Iterator[tuple[int, Question]]:
     """Yield questions with their messages' indexes, holding only those of topics that overlap."""
     wanted = None
-    if links.roles is not None:
+    naming = _naming_requests(links)
+    if links.roles is not None and not links.corrections:
         # Making records is the slow step, so topics in which nobody can be asking are skipped.
         asking = np.bincount(links.topics, np.nan_to_num(links.roles[:, 0], nan=1), len(links))
         wanted = asking >= ASKS * 0.99
@@ -50,9 +53,25 @@ def _in_order(links: Links) -> Iterator[tuple[int, Question]]:
         while found and found[0][0] < indexes[0]:
             yield heappop(found)
         index_of = {record.id: at for at, record in zip(indexes, topic, strict=True)}
-        for question in questions_in(topic.messages):
+        elsewhere = {
+            at: record
+            for id_, index in (index_of.items() if naming else ())
+            for at, record in naming.get(id_, ())
+            if at > index and record.id not in index_of
+        }
+        for question in questions_in(topic.messages, [elsewhere[at] for at in sorted(elsewhere)]):
             heappush(found, (index_of[question.id], question))
     yield from sorted(found)
+
+
+def _naming_requests(links: Links) -> dict[str, list[tuple[int, Record]]]:
+    """Return, by a request's id, the records that corrections give as its answers or solutions."""
+    naming: dict[str, list[tuple[int, Record]]] = {}
+    for index, record in enumerate(links if links.corrections else ()):
+        for name in NAMING_FIELDS:
+            if record.correction and (request := record.correction.get(name)):
+                naming.setdefault(request, []).append((index, record))
+    return naming
 
 
 def _times(links: Links) -> NDArray[np.float64]:

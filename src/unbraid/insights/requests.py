@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from unbraid.core.clock import elapsed
 from unbraid.core.messages import SPOKEN
 from unbraid.core.records import Record
+from unbraid.insights.corrected_questions import corrected_questions
 from unbraid.insights.question import Question
 from unbraid.insights.rule_questions import question_by_rules
 
@@ -70,8 +71,18 @@ class _Turn:
             turn = turn.above
 
 
-def questions_in(records: Sequence[Record]) -> list[Question]:
-    """Return the requests among one topic's records, in order. None is marked `too_recent`."""
+def questions_in(records: Sequence[Record], elsewhere: Sequence[Record] = ()) -> list[Question]:
+    """Return the requests among one topic's records, in order. None is marked `too_recent`.
+
+    Args:
+        elsewhere: Later records of other topics that a correction makes answers or solutions here.
+    """
+    if elsewhere or any(record.correction for record in records):
+        return corrected_questions(records, elsewhere, _by_model)
+    return _by_model(records)
+
+
+def _by_model(records: Sequence[Record]) -> list[Question]:
     if all(record.request_probability is None for record in records):
         return [question] if (question := question_by_rules(records)) else []
     turn_of: dict[str | None, _Turn] = {}
@@ -80,7 +91,8 @@ def questions_in(records: Sequence[Record]) -> list[Question]:
         parent, speaker = turn_of.get(record.parent), record.speaker_id or record.speaker
         above = next(parent.requests(), None) if parent else None
         speaks = record.kind in SPOKEN and not record.bot
-        if speaks and parent and _continues(parent, speaker):
+        is_own_request = record.correction and record.correction.get("gold_request")
+        if speaks and parent and not is_own_request and _continues(parent, speaker):
             turn = parent
         else:
             turns.append(turn := _Turn(speaker, above))

@@ -13,9 +13,13 @@ _OPENING_TURN = 3
 """The asker may take this many messages to come to the question."""
 
 
-def question_by_rules(records: Sequence[Record]) -> Question | None:
-    """Return the question that a thread opens with, if it does. Its probabilities are 0 or 1."""
-    asking = _question_positions(records)
+def question_by_rules(records: Sequence[Record], asking: Sequence[int] = ()) -> Question | None:
+    """Return the question that a thread opens with, if it does. Its probabilities are 0 or 1.
+
+    Args:
+        asking: The positions of the messages that state it, if those are known.
+    """
+    asking = asking or _question_positions(records)
     if not asking:
         return None
     first, rest = records[asking[0]], records[asking[-1] + 1 :]
@@ -28,6 +32,8 @@ def question_by_rules(records: Sequence[Record]) -> Question | None:
         if _speaker_key(reply) != _speaker_key(first):
             if not cues.only_reacts(words):
                 answers.append(at)
+        elif "gold_solves" in (reply.correction or ()):
+            continue
         elif (said := cues.outcome(words, after_answer=bool(answers))) is not None:
             solved = said
     wait = None

@@ -24,7 +24,7 @@ class Placer:
     def __init__(self, settings: LinkSettings, index: ThreadIndex) -> None:
         self._scorer, self._index = settings.scorer, index
         self._by_mass = settings.decoder == "thread-mass"
-        self._candidates = settings.candidates
+        self._candidates, self._corrections = settings.candidates, settings.corrections
 
     def place(
         self, scores: Scores, messages: Sequence[Message], proposed: Indexes | None = None
@@ -47,6 +47,9 @@ class Placer:
         marked = np.zeros(len(scores), np.bool_)
         roots, candidates = [], []
         in_marked_thread: dict[int, int] = {}
+        own = self._corrections.of(messages[0].channel)
+        corrector = self._index.corrector_for(own) if own else None
+        corrected, corrected_topics = np.zeros_like(marked), dict[int, int]()
         threads, marks, offsets = self._index.threads, self._index.marks, scores.offsets.tolist()
         for row, index in enumerate(range(scores.first, scores.first + len(scores))):
             threads[index] = index
@@ -62,6 +65,17 @@ class Placer:
                 choices, weights = scores.parents[span].tolist(), probabilities[span].tolist()
                 at = thread_mass(weights, [threads[choice] for choice in choices])
                 parents[row], confidence[row] = choices[at], weights[at]
+            if corrector:
+                parent, topic = corrector.correct(index, messages[row], parents[row], threads)
+                if topic is not None:
+                    corrected_topics[index] = topic
+                if parent is not None:
+                    parents[row], confidence[row], fixed = parent, 1.0, ([(parent, 1.0)], True)
+                    marked[row] = corrected[row] = True
+                if marks and index in in_marked_thread:
+                    # It follows its parent, which a correction may have put in another topic.
+                    in_marked_thread[index] = index
+                    marks.move(index, messages[row], threads[parents[row]])
             threads[index] = root = threads[parents[row]]
             roots.append(root)
             if self._candidates:
@@ -77,8 +91,12 @@ class Placer:
             [m.mentions for m in messages] if scores.mentions is None else scores.mentions,
             candidates=candidates,
             first=scores.first,
-            own_topics=place_in_topics(scores, parents, in_marked_thread, self._index),
+            own_topics=place_in_topics(
+                scores, parents, in_marked_thread, self._index, corrected_topics if own else None
+            ),
             roles=None if scores.roles is None else scores.roles.round(ROLE_DIGITS),
+            corrected=corrected if own else None,
+            corrections={m.id: gold for m in messages if (gold := own.of(m))} if own else {},
         )
 
     def _within_marks(

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from unbraid.core.corrections import ChannelCorrections
+from unbraid.linking.corrector import Corrector
 from unbraid.linking.marks import MarkedThread, Marks
 from unbraid.linking.state import IndexState, StoredMessage, StoredThread
 
@@ -24,6 +26,7 @@ class ThreadIndex:
     def __init__(self, marks: Marks | None, length: int | None = None) -> None:
         self.marks = marks
         self.keeps_ids = length is None
+        self.corrector: Corrector | None = None
         self.ids: dict[int, str] = {}
         self.threads: Any = {} if length is None else np.arange(length).data
         self.topics: Any = {} if length is None else np.arange(length, dtype=np.int32).data
@@ -32,11 +35,20 @@ class ThreadIndex:
         """Return a message's topic: its thread, if a model without topics placed it."""
         return self.topics.get(index, self.threads[index]) if self.keeps_ids else self.topics[index]
 
+    def corrector_for(self, corrections: ChannelCorrections) -> Corrector:
+        """Return the channel's corrector, which knows any messages that were restored."""
+        if self.corrector is None:
+            self.corrector = Corrector(corrections)
+            named = {id_: at for at, id_ in self.ids.items() if id_ in corrections.named}
+            self.corrector.index_of.update((i, at) for i, at in named.items() if at in self.threads)
+        return self.corrector
+
     def keep_only(self, indexes: Iterable[int]) -> None:
-        """Forget every placed message but these, and the members of marked threads."""
+        """Forget every placed message but these, and those that marks or corrections need."""
         marked = self.marks.threads.values() if self.marks else ()
         members = (at for thread in marked for at, _ in thread.members)
-        self.threads = {at: self.threads[at] for at in (*indexes, *members)}
+        named = self.corrector.index_of.values() if self.corrector else ()
+        self.threads = {at: self.threads[at] for at in (*indexes, *members, *named)}
         roots = set(self.threads.values())
         self.topics = {at: self.topics[at] for at in self.threads if at in self.topics}
         self.ids = {at: self.ids[at] for at in (*self.threads, *roots, *self.topics.values())}

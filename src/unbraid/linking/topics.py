@@ -9,28 +9,41 @@ from unbraid.linking.thread_index import ThreadIndex
 
 
 def place_in_topics(
-    scores: Scores, parents: Sequence[int], in_marked_thread: Mapping[int, int], index: ThreadIndex
+    scores: Scores,
+    parents: Sequence[int],
+    in_marked_thread: Mapping[int, int],
+    index: ThreadIndex,
+    corrected: Mapping[int, int] | None = None,
 ) -> Indexes | None:
     """Return the first message of each message's topic; None if the scorer finds no topics.
 
     Args:
         in_marked_thread: For each member of a thread that the export marks, that thread's first
             member. Such a thread is one topic, whatever the scores say.
+        corrected: If the channel has corrections, the message whose topic each corrected one takes.
     """
-    if scores.topic_starts is None:
+    if scores.topic_starts is None and corrected is None:
         return None
-    # A parent that is no candidate, as a far marked reply's is, takes the value of the first pair.
-    margins = scores.topic_starts[scores.offsets[:-1]]
-    children = scores.children - scores.first
-    chosen = np.flatnonzero(scores.parents == np.array(parents)[children])
-    margins[children[chosen]] = scores.topic_starts[chosen]
     topics, found = index.topics, []
-    rows = zip(parents, (margins > 0).tolist(), strict=True)
+    rows = zip(parents, _starts_topic(scores, parents), strict=True)
     for at, (parent, starts) in enumerate(rows, scores.first):
-        if at in in_marked_thread:
+        if corrected and at in corrected:
+            parent, starts = corrected[at], False
+        elif at in in_marked_thread:
             # A stream may learn only from its first reply that an earlier message opened it.
             first = in_marked_thread[at]
             parent, starts = parent if first == at else first, False
         topics[at] = topic = at if starts or parent == at else index.topic_of(parent)
         found.append(topic)
     return np.array(found, np.int64)
+
+
+def _starts_topic(scores: Scores, parents: Sequence[int]) -> list[bool]:
+    if scores.topic_starts is None:
+        return [False] * len(parents)
+    # A parent that is no candidate, as a far marked reply's is, takes the value of the first pair.
+    margins = scores.topic_starts[scores.offsets[:-1]]
+    children = scores.children - scores.first
+    chosen = np.flatnonzero(scores.parents == np.array(parents)[children])
+    margins[children[chosen]] = scores.topic_starts[chosen]
+    return list((margins > 0).tolist())

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 
+from unbraid.core.corrections import warn_of_faults
 from unbraid.core.errors import warn
 from unbraid.core.links import Links
 from unbraid.core.messages import Message
@@ -29,6 +30,8 @@ class LiveChannel:
         self._known_from = state.known_from if state else 0
         self._arrivals = deque([time.monotonic()] * self.waiting)
         """The time at which each waiting message came."""
+        self.corrected_ids: set[str] = set()
+        """The placed messages that had a correction."""
         self._index_ids()
 
     @property
@@ -92,6 +95,9 @@ class LiveChannel:
                 self._arrivals.popleft()
                 if self._marks and (fault := self._marks.fault(index, message)):
                     warn(fault)
+                if message.id in block.corrections and (corrector := self._linker.index.corrector):
+                    self.corrected_ids.add(message.id)
+                    warn_of_faults(corrector.faults(index, message))
         # Forgetting takes a pass over all that is held, so it is done seldom.
         if self._linker.placed - self._known_from > MARK_REACH * 5 // 4:
             self._forget()

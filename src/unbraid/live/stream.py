@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from unbraid.core.corrections import warn_of_faults
 from unbraid.core.errors import InputError, UnbraidError, warn
 from unbraid.core.files import StrPath
 from unbraid.core.messages import Message
@@ -124,6 +125,21 @@ class Stream:
     def save(self, path: StrPath) -> None:
         """Write `state()` to a file, whole or not at all."""
         write_state(self.state(), path)
+
+    def _warn_of_unused_corrections(self) -> None:
+        """Once the chat has ended, warn of the corrections whose messages never came."""
+        used: set[tuple[str | None, str]]
+        used = {(name, id_) for name, each in self._channels.items() for id_ in each.corrected_ids}
+        used |= {(None, id_) for _, id_ in used}
+        warn_of_faults(
+            [
+                f"{row.where}: no message {id_} came in {name or 'the log'}, or not at the row's "
+                "time, so this row was not applied."
+                for name, own in self._settings.corrections.channels.items()
+                for id_, row in own.rows.items()
+                if (name, id_) not in used
+            ]
+        )
 
     def _restore(self, state: StreamState) -> None:
         if state.model != self._model:

@@ -7,10 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from unbraid.core.corrections import ChannelCorrections
 from unbraid.core.errors import InputError
 from unbraid.core.files import StrPath
 from unbraid.core.labels import Labels
-from unbraid.core.log import Channel, Log
+from unbraid.core.log import Channel, Log, RoleLabels
 from unbraid.core.messages import SPOKEN
 from unbraid.readers.logs import read
 
@@ -27,7 +28,20 @@ def read_labels(paths: Iterable[StrPath], *, marks: bool = False, **reading: Any
         marks: Let an export's marked replies serve as labels where it has no others.
         reading: Options for `read`.
     """
-    found = [labels for path in paths for labels in _labels_at(Path(path), marks, reading)]
+    found: list[Labels] = []
+    corrected = []
+    for path in map(Path, paths):
+        if listed := _listed_at(path, reading.get("encoding")):
+            found += listed
+        elif reading.get("corrections"):
+            corrected.append(os.fspath(path))
+        else:
+            found += labels_of(read(os.fspath(path), **reading), marks=marks, where=str(path))
+    if corrected:
+        # One corrections file may cover several logs, so they are read together.
+        found += labels_of(read(corrected, **reading), where=str(reading["corrections"]))
+    elif reading.get("corrections"):
+        raise InputError("--corrections labels a chat log, and none was named. Add the log.")
     names: set[str] = set()
     for labels in found:
         if labels.name in names:
@@ -36,8 +50,8 @@ def read_labels(paths: Iterable[StrPath], *, marks: bool = False, **reading: Any
     return found
 
 
-def _labels_at(path: Path, marks: bool, reading: dict[str, Any]) -> list[Labels]:
-    encoding = reading.get("encoding")
+def _listed_at(path: Path, encoding: str | None) -> list[Labels]:
+    """Return the labels that a path holds in the corpus's own formats, if it holds any."""
     if path.is_dir():
         if annotations := sorted(path.glob(f"*{_ANNOTATION}")):
             return [_annotated(each, encoding) for each in annotations]
@@ -51,7 +65,7 @@ def _labels_at(path: Path, marks: bool, reading: dict[str, Any]) -> list[Labels]
         return [_annotated(beside, encoding, path)]
     elif is_listing(path):
         return read_listing(path)
-    return labels_of(read(os.fspath(path), **reading), marks=marks, where=str(path))
+    return []
 
 
 def _annotation_beside(path: Path) -> Path:
@@ -121,8 +135,12 @@ def read_listing(path: Path) -> list[Labels]:
 
 
 def labels_of(log: Log, *, marks: bool = False, where: str = "The log") -> list[Labels]:
-    """Return the labels in a log's gold columns; failing those and if allowed, its marks."""
-    found = [_from_columns(c) for c in log.channels if c.gold_parents or c.gold_threads]
+    """Return the labels in a log's corrections and gold columns; else, if allowed, its marks."""
+    found = [
+        _from_corrections(c, own) if own else _from_columns(c)
+        for c in log.channels
+        if (own := log.corrections.of(c.name)) or c.gold_parents or c.gold_threads
+    ]
     if marks and not found:
         found = [labels for c in log.channels if (labels := _from_marks(c)).threads]
     if not found:
@@ -154,6 +172,34 @@ def _from_columns(channel: Channel) -> Labels:
                 "is not an earlier message. Give an earlier id, or none to open a thread."
             )
     return replace(Labels.from_links(channel.name, parents, messages), roles=channel.gold_roles)
+
+
+def _from_corrections(channel: Channel, corrections: ChannelCorrections) -> Labels:
+    """Label the corrected messages, over any gold columns. Every other message is context."""
+    messages, roles = list(channel.messages), RoleLabels()
+    roles.update(channel.gold_roles)
+    by_field: dict[str, dict[str, Any]] = {
+        "gold_topic": roles.topics,
+        "gold_request": roles.requests,
+        "gold_answers": roles.answers,
+        "gold_solves": roles.solves,
+    }
+    seen: set[str | None] = {None}
+    parents: dict[str, tuple[str, ...]] = {}
+    for message in messages:
+        seen.add(id_ := message.id)
+        if id_ in channel.gold_parents:
+            parents[id_] = channel.gold_parents[id_]
+        for name, value in corrections.of(message).items():
+            # Reading has warned of each field that names no earlier message.
+            if name != "gold_request" and value not in seen:
+                continue
+            if name == "gold_parent":
+                parents[id_] = (value or id_,)
+            else:
+                by_field[name][id_] = value
+    labels = Labels.from_links(channel.name, parents, messages)
+    return replace(labels, roles=roles, from_corrections=True)
 
 
 def _from_marks(channel: Channel) -> Labels:

@@ -12,7 +12,7 @@ from pathlib import PurePath
 from typing import Any
 
 from unbraid.core.errors import InputError, UnbraidWarning, warn
-from unbraid.core.files import paths_in
+from unbraid.core.files import StrPath, paths_in
 from unbraid.core.log import Log
 from unbraid.core.progress import Progress, silent
 from unbraid.readers.channels.fragment import ChannelFragment
@@ -25,6 +25,7 @@ from unbraid.readers.context import (
     Options,
     ReadContext,
 )
+from unbraid.readers.corrections import read_corrections, with_corrections
 from unbraid.readers.detection import read_file
 from unbraid.readers.files.limits import LimitError
 from unbraid.readers.files.sources import Source, sources_of
@@ -57,6 +58,7 @@ def read(
     date_order: str | None = None,
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
+    corrections: StrPath | None = None,
     progress: Progress = silent,
 ) -> Log:
     """Read a chat export, detecting its format.
@@ -70,6 +72,7 @@ def read(
         columns: A table's column for each field, as in `{"speaker": "Agent"}`.
         encoding: The text's encoding, such as `cp1252`. The default is a guess from the start of
             each file.
+        corrections: A corrections file, which is applied when the log is split or scored.
         progress: Called now and then with a description, the bytes read and their total.
 
     Raises:
@@ -79,6 +82,13 @@ def read(
     wanted = (channel,) if isinstance(channel, str) else tuple(map(str, channel or ()))
     options = Options(format and format.lower(), date_order, dict(columns or {}), wanted, encoding)
     check_format_name(options.format)
+    if corrections is None:
+        return _read(source, options, wanted, progress)
+    rows = read_corrections(corrections)
+    return with_corrections(_read(source, options, wanted, progress), rows, chosen=bool(wanted))
+
+
+def _read(source: Any, options: Options, wanted: tuple[str, ...], progress: Progress) -> Log:
     if _is_frame(source):
         frame = Source("The frame", PurePath("chat"), 0, lambda: nullcontext(BytesIO()))
         fill = partial(read_frame, frame=source)

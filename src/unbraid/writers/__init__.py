@@ -27,7 +27,7 @@ FORMATS: dict[str, tuple[str, ...]] = {
 }
 """Each format's file endings, the usual one first. The first format to match a name is taken."""
 
-_FOR_PEOPLE = ("html", "markdown", "threads")
+_FOR_PEOPLE = ("markdown", "threads")
 
 
 def choose_format(
@@ -70,11 +70,13 @@ def write(
     grouped = [links.by(by) for links in channels]
     channels = grouped if to in _FOR_PEOPLE else channels
     writer = import_module(f"{__name__}.{to}")
+    # The page finds requests by topic even where it shows threads, so it does its own grouping.
+    options = {"by": by} if to == "html" else {}
     if path is None:
-        writer.write(channels, target)
+        writer.write(channels, target, **options)
         return
     with whole_folder(path) if to == "convokit" else whole_file(path) as draft:
-        writer.write(channels, draft)
+        writer.write(channels, draft, **options)
 
 
 def check_format(to: str, *, has_path: bool) -> None:

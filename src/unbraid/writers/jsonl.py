@@ -36,7 +36,9 @@ def line(record: Record) -> bytes:
         float(record.confidence),
         record.source,
         record.topic,
-        _roles(_role_fields(record)) + _other_parents(record.extra_parents, record.candidates),
+        _roles(_role_fields(record))
+        + _other_parents(record.extra_parents, record.candidates)
+        + _correction(record.correction),
     )
 
 
@@ -65,8 +67,14 @@ def _lines(links: Links) -> Iterator[bytes]:
         more = "" if links.roles is None else _roles(links.roles_of(row))
         if has_more:
             more += _other_parents(*links.other_parents(row))
-        source = "export" if marked else "model"
+        if links.corrections:
+            more += _correction(links.corrections.get(message.id))
+        source = links.source_of(row) if marked else "model"
         yield _line(message, mentions, parent, thread, confidence, source, topic, more)
+
+
+def _correction(gold: Mapping[str, Any] | None) -> str:
+    return f', "correction": {json.dumps(gold, ensure_ascii=False)}' if gold else ""
 
 
 def _roles(values: Sequence[float | None]) -> str:

@@ -26,7 +26,8 @@ def schema() -> Any:
         "extra_parents": arrow.list_(text),
         "candidates": arrow.list_(candidate),
     }
-    return arrow.schema({name: special.get(name, text) for name in Record.__dataclass_fields__})
+    names = (name for name in Record.__dataclass_fields__ if name != "correction")
+    return arrow.schema({name: special.get(name, text) for name in names})
 
 
 def write(channels: Sequence[Links], file: BinaryIO) -> None:

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import msgspec
 import numpy as np
 
+from unbraid.core.corrections import Gold
 from unbraid.core.errors import InputError, warn
 from unbraid.core.links import Links
 from unbraid.core.log import Channel
@@ -52,6 +53,7 @@ class SavedRecord(msgspec.Struct, kw_only=True, gc=False):
     request_probability: _Probability | None = None
     answer_probability: _Probability | None = None
     solution_probability: _Probability | None = None
+    correction: dict[str, str | bool | None] | None = None
 
 
 _DECODER = msgspec.json.Decoder(SavedRecord)
@@ -87,6 +89,8 @@ class SavedChannel:
         self._ids, self._parents, self._threads = array("q"), array("q"), array("q")
         self._confidence, self._marked = array("d"), bytearray()
         self._topics, self._roles = array("q"), array("f")
+        self._corrected: list[int] = []
+        self._corrections: dict[str, Gold] = {}
         self._mentions: list[tuple[str, ...]] = []
         self._shared: dict[tuple[str, ...], tuple[str, ...]] = {}
         self._extra_parents: dict[int, list[int]] = {}
@@ -94,6 +98,10 @@ class SavedChannel:
 
     def add(self, record: SavedRecord) -> None:
         """Add the channel's next record."""
+        if record.source == "correction":
+            self._corrected.append(len(self._ids))
+        if record.correction:
+            self._corrections[record.id] = record.correction
         if record.extra_parents:
             self._extra_parents[len(self._ids)] = list(map(hash, record.extra_parents))
         if record.candidates:
@@ -110,7 +118,7 @@ class SavedChannel:
         self._topics.append(hash((record.thread, record.topic or record.thread)))
         self._roles.extend([math.nan if p is None else p for p in _role_fields(record)])
         self._confidence.append(record.confidence)
-        self._marked.append(record.source == "export")
+        self._marked.append(record.source in ("export", "correction"))
         self._mentions.append(self._shared.setdefault(record.mentions, record.mentions))
 
     def links(self) -> Links:
@@ -158,6 +166,8 @@ class SavedChannel:
             candidates,
             own_topics=topics if has_roles or (topics != threads).any() else None,
             roles=roles if has_roles else None,
+            corrected=np.isin(own, self._corrected) if self._corrected else None,
+            corrections=self._corrections,
         )
 
 

@@ -8,38 +8,45 @@ import base64
 import hashlib
 import html
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from importlib.resources import files
-from itertools import islice, tee
 from string import Template
 from typing import Any, BinaryIO
 
-from unbraid.core.clock import moments
-from unbraid.core.links import Links
-from unbraid.writers.display import DOUBTFUL, day, many_lines, one_line
+from unbraid.core.links import By, Links
+from unbraid.writers.display import DOUBTFUL
+from unbraid.writers.html.channel_data import on_one_line, page_data
 from unbraid.writers.jsonl import encode
 
 # These scripts are joined into one module, in this order.
-_SCRIPTS = "text chat virtual-list margin log thread-list timeline app"
+_SCRIPTS = (
+    "text search rich-text chat corrected store edits editor address virtual-list margin log "
+    "topic-list timeline app controls"
+)
 _NOTEBOOK_LIMIT = 2_000
 
 
-def write(channels: Sequence[Links], file: BinaryIO, *, limit: int | None = None) -> None:
+def write(
+    channels: Sequence[Links], file: BinaryIO, *, by: By = "topic", limit: int | None = None
+) -> None:
     """Write the page, with every message or with the first `limit`."""
     script = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS.split())
     title = channels[0].channel.name if len(channels) == 1 else f"{len(channels)} channels"
     before, after = map(Template, _asset("page.html").split("$data"))
     head = before.substitute(
-        title=html.escape(one_line(title) or "Chat"),
+        title=html.escape(on_one_line(title) or "Chat"),
         style=_asset("page.css"),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         doubtful=DOUBTFUL,
+        unit=by,
+        units=f"{by.capitalize()}s",
     )
     file.write(head.encode())
     left = sum(map(len, channels)) if limit is None else limit
     for number, links in enumerate(channels):
         if left > 0:
-            file.writelines(_channel(links, number, left))
+            for kind, data in page_data(links, left, by):
+                file.write(_json_element(f'data-{kind}="{number}"', data))
         left -= len(links)
     file.write(after.substitute(script=script).encode())
 
@@ -50,7 +57,7 @@ def notebook_frame(channels: Sequence[Links]) -> str:
     write(channels, page, limit=_NOTEBOOK_LIMIT)
     frame = (
         f'<iframe title="Threads" srcdoc="{html.escape(page.getvalue().decode())}" '
-        'sandbox="allow-scripts allow-popups allow-popups-to-escape-sandbox" '
+        'sandbox="allow-scripts allow-downloads allow-popups allow-popups-to-escape-sandbox" '
         'style="width:100%;height:640px;border:1px solid #8884;border-radius:8px"></iframe>'
     )
     if sum(map(len, channels)) <= _NOTEBOOK_LIMIT:
@@ -59,51 +66,6 @@ def notebook_frame(channels: Sequence[Links]) -> str:
         f"{frame}<p>The first {_NOTEBOOK_LIMIT:,} of {sum(map(len, channels)):,} records. "
         'For all of them, use <code>result.write("threads.html")</code>.</p>'
     )
-
-
-def _channel(links: Links, number: int, limit: int) -> Iterator[bytes]:
-    """Yield blocks of rows, then the channel's facts. chat.js reads both."""
-    people: dict[tuple[str | None, str, bool], int] = {}
-    first_time = None
-    messages, stamped = tee(links.channel.messages)
-    rows = zip(
-        messages,
-        moments(message.time for message in stamped),
-        links.parents.data,
-        links.threads.data,
-        links.confidence.data,
-        links.marked.data,
-        strict=True,
-    )
-    numbered = enumerate(islice(rows, limit))
-    while some := list(islice(numbered, 4096)):
-        block = []
-        for index, (message, seconds, parent, thread, confidence, marked) in some:
-            first_time = first_time or message.time
-            person = (message.speaker_id, message.speaker, message.bot)
-            row = [
-                people.setdefault(person, len(people)),
-                many_lines(message.text),
-                seconds,
-                index - parent,
-                index - thread,
-                confidence,
-                int(marked),
-                0 if message.kind == "message" else message.kind,
-                message.url or 0,
-                links.extra_parents.get(index, 0),
-            ]
-            while len(row) > 6 and not row[-1]:
-                row.pop()
-            block.append(row)
-        yield _json_element(f'data-rows="{number}"', block)
-    facts = {
-        "name": one_line(links.channel.name),
-        "people": [{"name": one_line(name), "bot": bot} for _, name, bot in people],
-        "dated": bool(day(first_time)),
-        "utc": bool(first_time and first_time.endswith("Z")),
-    }
-    yield _json_element(f'data-channel="{number}"', facts)
 
 
 def _json_element(attribute: str, value: Any) -> bytes:

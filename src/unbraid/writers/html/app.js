@@ -1,139 +1,217 @@
-// What is shown, and what each control does to it.
+// What is shown, and what each control does to it. `view` describes it, and `render` draws that.
 
 const ui = Object.fromEntries([...document.querySelectorAll("[id]")].map((node) => [node.id, node]));
 const channels = channelFacts();
+const NO_CHANNEL = { id: "", name: "", key: "", people: [], requests: [], corrections: [] };
+// Browsers refuse to change the address more often than some twenty times a second.
+const ADDRESS_DELAY_MS = 200;
 
+let view;
 let chat;
-let pattern = null;
+let search = null;
 let matches = [];
-// The thread shown alone, and the place in the log to go back to.
+// With a filter, each topic's first matching message.
+let firstMatches = null;
+// The topic that is shown alone.
 let alone = null;
-let cameFrom = {};
 let pointedAt = null;
+let addressTimer;
 
-const log = new LogView(ui.log, {
-  open: (message) => (alone ? closeThread() : openThread(message.thread, message)),
-  drawn: followLog,
-  moved: light,
-});
-const threadList = new ThreadList(ui.threads, { open: (thread) => openThread(thread) });
-const timeline = new Timeline(ui.bars, ui.overview, { open: (thread) => openThread(thread), go });
+const store = new CorrectionStore(channels.length ? channels : [NO_CHANNEL]);
+const editor = new Editor(store);
+const log = new LogView(ui.log, { open: enterMessage, click: clickMessage, drawn: followLog, moved: followCursor });
+const topicList = new TopicList(ui.topics, { open: pickTopic });
+const timeline = new Timeline(ui.bars, ui.overview, { open: pickTopic, go: scrollToMessage });
+
+function currentView() {
+  return { ...view, place: log.place() };
+}
+
+/** Change the view. The browser's Back undoes the change, unless `replace` is set. */
+function visit(changes, { replace = false } = {}) {
+  const left = currentView();
+  if (!replace) writeAddress(left, "replaceState");
+  const places = alone ? {} : isFiltered() ? { matchesPlace: left.place } : { logPlace: left.place };
+  view = { ...left, ...places, ...changes };
+  if (!replace) writeAddress(view, "pushState");
+  render();
+}
+
+function restore() {
+  clearTimeout(addressTimer);
+  view = viewInAddress();
+  render();
+}
+
+/** Draw the view again after a change to the corrections, keeping `message` under the cursor. */
+function refresh(message) {
+  const place = log.place();
+  const row = message ? log.rowOf(message) : -1;
+  const top = log.list.inView(row) ? log.list.topOf(row) : ui.log.clientHeight / 2;
+  view = { ...view, place: message ? { id: message.id, top, cursor: true } : place };
+  correctChat();
+  if (alone && message) view.topic = message.topicStart.id;
+  render({ listsChanged: true });
+}
+
+function render({ listsChanged = false } = {}) {
+  const facts = store.channels.find(({ id }) => id === view.channel) ?? store.channels[0];
+  view = { ...view, channel: facts.id };
+  if (facts.number !== chat?.number || !chat) openChannel(facts);
+  const filter = JSON.stringify([facts.number, view.search, view.speaker, view.open, view.system]);
+  if (listsChanged || filter !== chat.filter) applyFilter();
+  chat.filter = filter;
+  const topic = chat.byId.get(view.topic)?.topic;
+  alone = topic?.number ? topic : null;
+  pointedAt = null;
+  showControls();
+  topicList.select(alone);
+  log.show(chat, alone?.messages ?? matches, { pattern: search?.pattern, alone: Boolean(alone), place: view.place });
+}
 
 function openChannel(facts) {
+  editor.stop();
   chat = loadChat(facts);
-  const speakers = chat.people.filter((person) => person.spoken);
-  const lone = chat.messages.filter(isLoneSystemLine).length;
+  correctChat();
+  const spoken = new Map();
+  for (const person of chat.people.filter((each) => each.spoken && each.name)) {
+    spoken.set(person.name, (spoken.get(person.name) ?? 0) + person.spoken);
+  }
+  const names = [...spoken.keys()].sort(new Intl.Collator().compare);
+  const options = names.map((name) => new Option(`${name} (${spoken.get(name)})`, name));
+  ui.speaker.replaceChildren(new Option("Everyone", ""), gathered(options));
   ui.name.textContent = chat.name || "Chat";
+  ui.channel.selectedIndex = store.channels.indexOf(facts);
+}
+
+function correctChat() {
+  applyCorrections(chat, store.rowsOf(chat));
+  chat.systemLines = chat.messages.filter(isLoneSystemLine).length;
   ui.facts.textContent = [
-    counted(chat.messages.length - lone, "message"),
-    counted(chat.threads.length, "thread"),
-    counted(speakers.length, "person", "people"),
+    counted(chat.messages.length - chat.systemLines, "message"),
+    counted(chat.topics.length, UNIT),
+    counted(chat.people.filter((person) => person.spoken).length, "person", "people"),
     periodOf(chat),
   ].filter(Boolean).join(" · ");
-  const { compare } = new Intl.Collator();
-  chat.speakers = speakers.sort((a, b) => compare(a.name, b.name));
-  const options = speakers.map(({ name, spoken }, i) => new Option(`${name} (${spoken})`, i));
-  ui.speaker.replaceChildren(new Option("Everyone", ""), gathered(options));
-  ui.system.checked = !chat.threads.length;
-  ui.system.nextElementSibling.textContent = counted(lone, "system line");
-  chat.hasSystemLines = lone > 0;
+  ui.system.nextElementSibling.textContent = counted(chat.systemLines, "system line");
+  ui.open.nextElementSibling.textContent = counted(chat.messages.filter(isOpen).length, "open request");
   timeline.show(chat);
-  filter();
 }
 
-function isLoneSystemLine(message) {
-  return message.kind === "system" && !message.thread.number;
+function isFiltered({ search, speaker, open } = view) {
+  return Boolean(search.trim() || speaker || open);
 }
 
-function periodOf({ messages, dated, utc }) {
-  const timed = messages.filter(({ time }) => time !== null);
-  if (!timed.length) return "";
-  const [start, end] = [timed[0].time, timed.at(-1).time];
-  const hours = `${clockOf(start)}–${clockOf(end)}${utc ? " UTC" : ""}`;
-  if (!dated) return hours;
-  if (dateOf(start) === dateOf(end)) return `${dateOf(start)}, ${hours}`;
-  return `${dateOf(start)} – ${dateOf(end)}${utc ? ", times in UTC" : ""}`;
-}
-
-function isFiltered() {
-  return Boolean(pattern || ui.speaker.value);
-}
-
-/** Apply the search, the speaker and the system-line switch to both lists. */
-function filter(place = {}) {
-  const speaker = chat.speakers[ui.speaker.value];
-  const withSystem = ui.system.checked;
-  pattern = searchPattern(ui.search.value.trim());
+function applyFilter() {
+  const withSystem = view.system || !chat.topics.length;
+  search = searchFor(view.search);
   matches = chat.messages.filter(
     (message) =>
       (withSystem || !isLoneSystemLine(message)) &&
-      (!speaker || message.person === speaker) &&
-      (!pattern || pattern.test(message.text) || pattern.test(message.person.name)),
+      (!view.speaker || message.person.name === view.speaker) &&
+      (!view.open || isOpen(message)) &&
+      (!search || search.matches(message)),
   );
-  alone = null;
-  listThreads();
-  showLog(place);
+  firstMatches = isFiltered() ? new Map(matches.toReversed().map((each) => [each.topic, each])) : null;
+  listTopics();
 }
 
-function listThreads() {
-  const matching = isFiltered() && new Set(matches.map((message) => message.thread));
-  const threads = matching ? chat.threads.filter((thread) => matching.has(thread)) : chat.threads;
-  const total = counted(chat.threads.length, "thread");
-  ui["thread-count"].textContent = matching ? `${NUMBER.format(threads.length)} of ${total}` : total;
-  threadList.show(threads, ui.order.value, pattern);
+function listTopics() {
+  const topics = firstMatches ? chat.topics.filter((topic) => firstMatches.has(topic)) : chat.topics;
+  const total = counted(chat.topics.length, UNIT);
+  ui["topic-count"].textContent = firstMatches ? `${NUMBER.format(topics.length)} of ${total}` : total;
+  topicList.show(topics, ui.order.value, search?.pattern, firstMatches);
 }
 
-function showLog(place) {
-  const messages = alone ? alone.messages : matches;
-  ui.back.hidden = !alone;
-  ui.back.textContent = isFiltered() ? "← Matches" : "← Whole log";
-  ui.nothing.hidden = messages.length > 0;
-  ui["system-label"].hidden = Boolean(alone) || !chat.hasSystemLines;
+function showControls() {
+  // Setting the value while it is typed would move the caret.
+  if (ui.search.value !== view.search) ui.search.value = view.search;
+  ui.speaker.value = view.speaker;
+  ui.open.checked = view.open;
+  ui.system.checked = view.system || !chat.topics.length;
+  ui.back.hidden = !alone && !isFiltered();
+  ui.back.textContent = alone && isFiltered() ? "← Matches" : "← Whole log";
+  ui["in-log"].hidden = ui.back.hidden || !(alone ?? matches.length);
+  ui.log.classList.toggle("selectable", Boolean(alone));
+  ui.nothing.hidden = Boolean(alone) || matches.length > 0;
+  ui["system-label"].hidden = Boolean(alone) || !chat.systemLines;
   if (alone) {
     const people = counted(peopleOf(alone).length, "person", "people");
-    ui.status.textContent = `Thread ${alone.number} · ${people} · ${sizeOf(alone)}`;
+    ui.status.textContent = `${titleOf(alone)} · ${people} · ${sizeOf(alone)}`;
   } else {
     ui.status.textContent = isFiltered() ? counted(matches.length, "match", "matches") : "Whole log";
   }
-  pointedAt = null;
-  threadList.select(alone);
-  log.show(chat, messages, { pattern, alone: Boolean(alone), ...place });
 }
 
-/** Return where the reader is, in the form that `showLog` takes. */
-function here() {
+/** Take the filters from their controls. Clearing them returns to where the log was left. */
+function changeFilter({ replace = false } = {}) {
+  const filter = { search: ui.search.value, speaker: ui.speaker.value, open: ui.open.checked };
+  const logPlace = alone || isFiltered() ? view.logPlace : log.place();
+  visit({ ...filter, topic: null, place: isFiltered(filter) ? null : logPlace }, { replace });
+}
+
+/** Leave the topic that is shown alone, or else clear the filters. */
+function goBack() {
+  if (!alone && !isFiltered()) return;
+  const leftAt = alone && isFiltered() ? view.matchesPlace : view.logPlace;
+  // Someone who came by a link has no place to return to, and stays by the same message.
+  visit({ ...(alone ? { topic: null } : WHOLE_LOG), place: leftAt ?? log.place() });
+}
+
+/** Return a place with the cursor on a message, which stays where it is if it is on the screen. */
+function placeOf(message) {
   const { list } = log;
-  const row = list.inView(list.cursor) ? list.cursor : list.firstInView();
-  return { at: log.messages[row], top: list.topOf(row) };
+  const row = log.rowOf(message);
+  const staysPut = list.inView(row) && list.topOf(row) >= 0;
+  return { id: message.id, top: staysPut ? list.topOf(row) : ui.log.clientHeight / 2, cursor: true };
 }
 
-function openThread(thread, at) {
-  if (!thread.number) return;
-  const top = ui.log.clientHeight / 2;
-  // From the log, go back to the same place; from elsewhere, to where the thread starts.
-  cameFrom = at ? here() : { at: thread.messages[0], top: top / 2 };
-  alone = thread;
+function openTopic(message) {
+  if (!message.topic.number) return;
   const wasHidden = showPane("log");
-  showLog({ at, top });
+  visit({ topic: message.topicStart.id, place: placeOf(message) });
+  log.revealMatch();
   if (wasHidden) ui.log.focus();
 }
 
-function closeThread() {
-  alone = null;
-  showLog(cameFrom);
+/** Show a message among all the others, low on the screen so that what it may answer is in view. */
+function showInLog(message, options) {
+  const staysPut = !alone && !isFiltered() && editor.choice;
+  const place = staysPut ? placeOf(message) : { id: message.id, top: ui.log.clientHeight * 0.6, cursor: true };
+  showPane("log");
+  visit({ ...WHOLE_LOG, place }, options);
 }
 
-function go(message) {
+function pickTopic(topic) {
+  if (editor.choice?.edit === EDITS.merge) editor.choose(topic.messages[0]);
+  else openTopic(firstMatches?.get(topic) ?? topic.messages[0]);
+}
+
+function enterMessage(message) {
+  if (editor.choice) editor.choose(message);
+  else if (alone) goBack();
+  else openTopic(message);
+}
+
+function clickMessage(message, target) {
+  if (editor.choice) editor.choose(message);
+  else if (target.closest(".to-parent, .quote")) goToParent();
+  else if (!alone && (!editor.active || target.closest(".badge"))) openTopic(message);
+  // The row may have been drawn again, and its button with it.
+  if (!ui.log.contains(document.activeElement)) ui.log.focus();
+}
+
+function scrollToMessage(message) {
   showPane("log");
-  if (alone) closeThread();
+  if (alone) visit({ topic: null });
   if (matches.length) log.list.scrollTo(log.rowNear(message), 0);
 }
 
 function goToParent() {
   const parent = log.current?.parent;
   if (!parent) return;
-  if (log.rowOf(parent) < 0) openThread(parent.thread, parent);
-  else log.list.moveTo(log.rowOf(parent));
+  if (log.rowOf(parent) >= 0) visit({ place: placeOf(parent) });
+  else openTopic(parent);
 }
 
 /** On a narrow screen, switch panes. Return whether the log was out of sight. */
@@ -141,80 +219,42 @@ function showPane(pane) {
   const wasHidden = getComputedStyle(ui.log).visibility === "hidden";
   document.body.dataset.pane = pane;
   ui["show-log"].setAttribute("aria-pressed", pane === "log");
-  ui["show-threads"].setAttribute("aria-pressed", pane === "threads");
+  ui["show-topics"].setAttribute("aria-pressed", pane === "topics");
   return wasHidden;
 }
 
 function followLog() {
+  followCursor();
   if (!log.messages.length) return;
   const visible = log.messages.slice(log.list.firstInView(), log.list.lastInView() + 1);
   const shown = alone ? alone.messages : visible;
   timeline.follow(shown[0], shown.at(-1));
-  const opening = visible.find((message) => message.thread.number && !message.parent);
-  const newest = visible.reduce((a, b) => (b.thread.number > a.thread.number ? b : a));
-  if (!alone) threadList.follow((opening ?? newest).thread);
+  const opening = visible.find((message) => message.topic.number && startsTopic(message));
+  const newest = visible.reduce((a, b) => (b.topic.number > a.topic.number ? b : a));
+  if (!alone) topicList.follow((opening ?? newest).topic);
   light();
 }
 
-/** Pick out one thread wherever it is drawn: the one pointed at, else the one under the cursor. */
+function followCursor() {
+  clearTimeout(addressTimer);
+  addressTimer = setTimeout(() => writeAddress(currentView(), "replaceState"), ADDRESS_DELAY_MS);
+  editor.update();
+  light();
+}
+
+/** Pick out one topic wherever it is drawn: the one pointed at, else the one under the cursor. */
 function light() {
   const byKeys = ui.log.matches(":focus-visible") && log.list.inView(log.list.cursor);
-  const number = (pointedAt ?? alone ?? (byKeys ? log.current.thread : null))?.number;
-  for (const node of document.querySelectorAll("[data-thread]")) {
+  const number = (pointedAt ?? alone ?? (byKeys ? log.current.topic : null))?.number;
+  for (const node of document.querySelectorAll("[data-topic]")) {
     const everyRow = alone && node.matches(".message");
-    const lit = Boolean(number) && Number(node.dataset.thread) === number && !everyRow;
+    const lit = Boolean(number) && Number(node.dataset.topic) === number && !everyRow;
     node.classList.toggle("lit", lit);
   }
 }
 
-function pointAt(thread) {
-  if (thread === pointedAt) return;
-  pointedAt = thread;
+function pointAt(topic) {
+  if (topic === pointedAt) return;
+  pointedAt = topic;
   light();
 }
-
-function onKey(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
-  const typing = event.target.matches("#search, select");
-  pointAt(null);
-  if (event.key === "Escape") {
-    if (alone) closeThread();
-    else if (isFiltered()) {
-      ui.search.value = ui.speaker.value = "";
-      filter(here());
-    }
-  } else if (event.target === ui.search && ["Enter", "ArrowDown"].includes(event.key)) {
-    showPane("log");
-    ui.log.focus();
-  } else if (typing) return;
-  else if (event.key === "/") ui.search.focus();
-  else if (event.key.toLowerCase() === "p") goToParent();
-  else if (event.target === document.body && /^(Arrow(Up|Down)|Page|Home|End|[jk]$)/.test(event.key)) {
-    ui.log.focus();
-    if (["Home", "End"].includes(event.key)) log.list.moveTo(event.key === "End" ? Infinity : 0);
-  } else return;
-  event.preventDefault();
-}
-
-function start() {
-  ui.channel.hidden = channels.length < 2;
-  ui.channel.append(gathered(channels.map(({ name }) => new Option(name))));
-  ui.channel.onchange = () => openChannel(channels[ui.channel.selectedIndex]);
-  ui.search.oninput = ui.speaker.onchange = () => filter();
-  ui.system.onchange = () => filter(here());
-  ui.order.onchange = listThreads;
-  ui.back.onclick = () => {
-    closeThread();
-    ui.log.focus();
-  };
-  ui["show-log"].onclick = () => showPane("log");
-  ui["show-threads"].onclick = () => showPane("threads");
-  document.addEventListener("keydown", onKey);
-  document.addEventListener("pointermove", ({ target, pointerType }) => {
-    if (pointerType !== "touch" && target.closest) pointAt(timeline.threadAt(target) ?? null);
-  });
-  document.documentElement.addEventListener("pointerleave", () => pointAt(null));
-  openChannel(channels[0] ?? { name: "", people: [] });
-}
-
-start();

@@ -1,8 +1,10 @@
-// One channel's messages and threads, read from the JSON in the page.
+// One channel's messages and topics, read from the JSON in the page.
 
 const DOUBTFUL = Number(document.documentElement.dataset.doubtful);
+// "topic", or "thread" if the page was asked to go by threads. The code says topic for either.
+const UNIT = document.documentElement.dataset.unit;
 const COLOURS = 10;
-// After this many messages without a word, a thread no longer holds its colour or its lane.
+// After this many messages without a word, a topic no longer holds its colour or its lane.
 const DORMANT = 60;
 
 function channelFacts() {
@@ -12,40 +14,61 @@ function channelFacts() {
   }));
 }
 
+/** Return a channel. Each message's `given` is what the page came with, before any correction. */
 function loadChat(facts) {
   const people = facts.people.map((person) => ({ ...person, spoken: 0 }));
   const messages = [];
-  const everyThread = [];
   for (const block of document.querySelectorAll(`script[data-rows="${facts.number}"]`)) {
     for (const row of JSON.parse(block.textContent)) {
-      const [person, text, time, toParent, toRoot, confidence, marked, kind, url, extra] = row;
+      const [person, text, time, toParent, toTopic, confidence, id, source, kind, url, extra] = row;
       const index = messages.length;
-      const thread = toRoot ? messages[index - toRoot].thread : { messages: [], number: 0 };
-      if (!toRoot) everyThread.push(thread);
-      const message = {
-        index,
-        text,
-        time,
-        thread,
+      const message = { index, text, time, url, id: id || `${index}`, person: people[person] };
+      messages.push(message);
+      message.kind = kind || "message";
+      message.given = {
         confidence,
-        url,
-        person: people[person],
+        source: source || "model",
         parent: toParent ? messages[index - toParent] : null,
+        topicStart: messages[index - toTopic],
         extraParents: extra ? extra.map((at) => messages[at]) : null,
-        marked: Boolean(marked && toParent),
-        doubtful: !marked && confidence < DOUBTFUL,
-        kind: kind || "message",
       };
       if (isSpoken(message)) message.person.spoken++;
-      thread.messages.push(message);
-      messages.push(message);
     }
   }
+  const byId = new Map(messages.map((message) => [message.id, message]));
+  for (const [id, open, solved, answerIds] of facts.requests.filter(([id]) => byId.has(id))) {
+    const request = byId.get(id);
+    const answers = answerIds.map((answer) => byId.get(answer)).filter(Boolean);
+    request.given.request = { open, solved, answers };
+    for (const answer of answers) answer.given.answers = request;
+  }
+  return { ...facts, people, messages, byId, nameLength: usualNameLength(people) };
+}
+
+/** Gather the messages into `chat.topics`, by each one's `topicStart`. */
+function groupTopics(chat) {
+  const everyTopic = [];
+  for (const message of chat.messages) {
+    if (startsTopic(message)) everyTopic.push((message.topic = { messages: [], number: 0 }));
+    else message.topic = message.topicStart.topic;
+    message.topic.messages.push(message);
+  }
   // A system line or a reaction on its own is no conversation: it gets no number and no colour.
-  const threads = everyThread.filter((thread) => thread.messages.some(isSpoken));
-  threads.forEach(describeThread);
-  colourThreads(messages);
-  return { ...facts, people, messages, threads, nameLength: usualNameLength(people) };
+  chat.topics = everyTopic.filter((topic) => topic.messages.some(isSpoken));
+  chat.topics.forEach(describeTopic);
+  colourTopics(chat.messages);
+}
+
+function startsTopic(message) {
+  return message.topicStart === message;
+}
+
+function isOpen(message) {
+  return Boolean(message.request?.open);
+}
+
+function isLoneSystemLine(message) {
+  return message.kind === "system" && !message.topic.number;
 }
 
 /** Return a length that all but the longest names keep to. */
@@ -58,53 +81,63 @@ function isSpoken(message) {
   return message.kind === "message" || message.kind === "action";
 }
 
-function describeThread(thread, position) {
-  const timed = thread.messages.filter((message) => message.time !== null);
-  thread.number = position + 1;
-  thread.start = timed.length ? timed[0].time : null;
-  thread.duration = timed.length ? Math.max(0, timed.at(-1).time - thread.start) : null;
+function describeTopic(topic, position) {
+  const timed = topic.messages.filter((message) => message.time !== null);
+  topic.number = position + 1;
+  topic.start = timed.length ? timed[0].time : null;
+  topic.duration = timed.length ? Math.max(0, timed.at(-1).time - topic.start) : null;
 }
 
-/** Give each new thread the colour that has been out of use for longest. */
-function colourThreads(messages) {
+/** Give each new topic the colour that has been out of use for longest. */
+function colourTopics(messages) {
   const busyUntil = new Array(COLOURS).fill(-1);
-  for (const { thread, index } of messages) {
-    if (!thread.number) continue;
-    if (thread.colour === undefined) {
-      thread.colour = busyUntil.indexOf(Math.min(...busyUntil));
-      thread.seen = 0;
+  for (const { topic, index } of messages) {
+    if (!topic.number) continue;
+    if (topic.colour === undefined) {
+      topic.colour = busyUntil.indexOf(Math.min(...busyUntil));
+      topic.seen = 0;
     }
-    const next = thread.messages[++thread.seen];
+    const next = topic.messages[++topic.seen];
     const live = next && next.index - index <= DORMANT;
-    // A live thread's colour is busy until further notice, longer the more it has left to say.
-    busyUntil[thread.colour] = live ? index + DORMANT + thread.messages.length - thread.seen : index;
+    // A live topic's colour is busy until further notice, longer the more it has left to say.
+    busyUntil[topic.colour] = live ? index + DORMANT + topic.messages.length - topic.seen : index;
   }
 }
 
-function colourClass(thread) {
-  return thread.number ? `c${thread.colour}` : "plain";
+function colourClass(topic) {
+  return topic.number ? `c${topic.colour}` : "plain";
 }
 
 /** Return the opening message. A bare "hi" says little, so its sender's next words follow it. */
-function openingOf(thread) {
-  const first = thread.messages.find(isSpoken);
-  const own = thread.messages.slice(0, 5).filter((m) => isSpoken(m) && m.person === first.person);
+function openingOf(topic) {
+  const first = topic.messages.find(isSpoken);
+  const own = topic.messages.slice(0, 5).filter((m) => isSpoken(m) && m.person === first.person);
   const next = first.text.length < 20 && own[1];
-  return next ? `${first.text} … ${next.text}` : first.text;
+  const words = [first, next].filter((message) => message && !isBlank(message.text));
+  return words.map(({ text }) => text).join(" … ") || NO_TEXT;
 }
 
-function peopleOf(thread) {
-  return [...new Set(thread.messages.filter(isSpoken).map((message) => message.person))];
+function peopleOf(topic) {
+  return [...new Set(topic.messages.filter(isSpoken).map((message) => message.person))];
 }
 
 /** Return "12 messages · 8 min". */
-function sizeOf(thread) {
-  const timed = thread.messages.length > 1 && thread.duration !== null;
-  const size = counted(thread.messages.length, "message");
-  return timed ? `${size} · ${durationOf(thread.duration)}` : size;
+function sizeOf(topic) {
+  const timed = topic.messages.length > 1 && topic.duration !== null;
+  const size = counted(topic.messages.length, "message");
+  return timed ? `${size} · ${durationOf(topic.duration)}` : size;
 }
 
-function badgeOf(thread) {
-  if (!thread.number) return element("span");
-  return element("span", { class: "badge", title: `Thread ${thread.number}` }, `${thread.number}`);
+function titleOf(topic) {
+  return `${capitalised(UNIT)} ${topic.number}`;
+}
+
+function periodOf({ messages, dated, utc }) {
+  const timed = messages.filter(({ time }) => time !== null);
+  if (!timed.length) return "";
+  const [start, end] = [timed[0].time, timed.at(-1).time];
+  const hours = `${clockOf(start)}–${clockOf(end)}${utc ? " UTC" : ""}`;
+  if (!dated) return hours;
+  if (dateOf(start) === dateOf(end)) return `${dateOf(start)}, ${hours}`;
+  return `${dateOf(start)} – ${dateOf(end)}${utc ? ", times in UTC" : ""}`;
 }

@@ -1,8 +1,9 @@
 // The messages in their order, with the reply lines beside them.
 
 class LogView {
-  /** `hooks` has open(message), drawn() and moved(). */
+  /** `hooks` has open(message), click(message, target), drawn() and moved(). */
   constructor(scroller, hooks) {
+    this.messages = [];
     this.list = new VirtualList(scroller, 32, {
       ...hooks,
       draw: (message, row) => this.draw(message, row),
@@ -15,17 +16,27 @@ class LogView {
     addEventListener("resize", () => this.margin.count && this.margin.fit());
   }
 
-  /** Show some of a chat's messages; with `at`, put that one `top` pixels down. */
-  show(chat, messages, { pattern, alone, at, top }) {
+  /** Show some of a chat's messages, at a place that `place()` returned if there is one. */
+  show(chat, messages, { pattern, alone, place }) {
     Object.assign(this, { chat, messages, pattern, alone });
     const { scroller } = this.list;
-    const digits = String(chat.threads.length).length;
+    const digits = String(chat.topics.length).length;
     scroller.style.setProperty("--badge", `${Math.max(24, 10 + 7.5 * digits)}px`);
     scroller.style.setProperty("--name", `${chat.nameLength * 1.1}ch`);
-    scroller.style.setProperty("--time", chat.threads.some((t) => t.start !== null) ? "36px" : "0");
+    scroller.style.setProperty("--time", chat.topics.some((t) => t.start !== null) ? "36px" : "0");
     scroller.setAttribute("aria-rowcount", messages.length);
     this.margin.lay(messages, (message) => this.rowOf(message), alone);
-    this.list.show(messages, at && messages.length ? this.rowNear(at) : -1, top);
+    const at = messages.length ? chat.byId.get(place?.id) : null;
+    this.list.show(messages, at ? this.rowNear(at) : -1, place?.top, place?.cursor);
+  }
+
+  /** Return where the reader is: at the cursor if it is in view, else at the first row that is. */
+  place() {
+    const { list } = this;
+    if (!this.messages.length) return null;
+    const cursor = list.inView(list.cursor);
+    const row = cursor ? list.cursor : list.firstInView();
+    return { id: this.messages[row].id, top: list.topOf(row), cursor };
   }
 
   rowNear(message) {
@@ -41,42 +52,50 @@ class LogView {
     return this.messages[this.list.cursor];
   }
 
+  revealMatch() {
+    const match = this.list.nodes.get(this.list.cursor)?.querySelector(".text mark");
+    if (match) this.list.reveal(match);
+  }
+
+  /** Outline the parent of the message being corrected, or that message while it waits for a choice. */
+  pointOut(message, isWaiting) {
+    const outlined = isWaiting ? message : message?.parent;
+    for (const [row, node] of this.list.nodes) {
+      node.classList.toggle("outlined", this.messages[row] === outlined);
+    }
+  }
+
   draw(message, row) {
-    const { person, thread, time, url } = message;
+    const { person, topic, time, url } = message;
     const clock = clockOf(time) || (url ? "link" : "");
     const line = element(
       "div",
-      { class: "line", role: "gridcell", title: linkWords(message) },
+      { class: "line", role: "gridcell" },
       element("span", { class: "time" }, url ? webLink(url, clock) : clock),
-      badgeOf(thread),
+      topic.number ? rowButton("badge", `Show ${UNIT} ${topic.number}`, `${topic.number}`) : element("span"),
       element(
         "span",
         { class: "speaker", title: person.name },
         element("bdi", {}, highlighted(person.name, this.pattern)),
         person.bot && element("small", {}, "bot"),
       ),
-      element(
-        "div",
-        { class: "body" },
-        this.quote(message, row),
-        element("div", { class: "text", dir: "auto" }, richText(message.text, this.pattern)),
-      ),
-      tagOf(message),
+      element("div", { class: "body" }, this.quote(message, row), richText(message.text, this.pattern)),
+      element("span", { class: "tags" }, ...roleTags(message), linkTag(message), parentButton(message)),
     );
     const attributes = {
-      class: `message ${colourClass(thread)} ${message.kind === "message" ? "" : message.kind}`,
+      class: `message ${colourClass(topic)} ${message.kind === "message" ? "" : message.kind}`,
       role: "row",
       "aria-rowindex": row + 1,
-      "data-thread": thread.number,
+      "data-topic": topic.number,
     };
     return element("div", attributes, this.dateAbove(row), line);
   }
 
   /** Quote a parent that no line reaches, unless a filter is what hides it. */
   quote({ parent }, row) {
-    if (!parent || this.margin.reachable(parent, row) >= 0 || this.rowOf(parent) < 0) return null;
-    const name = element("bdi", {}, parent.person.name);
-    return element("div", { class: "quote" }, "↰ ", name, `: ${parent.text.slice(0, 200)}`);
+    if (!parent || this.margin.reachable(parent, row) >= 0) return null;
+    if (!this.alone && this.rowOf(parent) < 0) return null;
+    return element("div", { class: "quote" }, "↰ ", quoted(parent));
   }
 
   dateAbove(row) {
@@ -90,20 +109,46 @@ class LogView {
   }
 }
 
-function percentOf(message) {
-  return `${Math.floor(message.confidence * 100 + 1e-6)}%`;
+function rowButton(name, label, text) {
+  return element("button", { class: name, tabindex: -1, title: label, "aria-label": label }, text);
 }
 
-function tagOf(message) {
-  if (message.marked) return element("span", { class: "tag marked" }, "marked");
-  if (message.doubtful) return element("span", { class: "tag doubtful" }, `${percentOf(message)} sure`);
-  return null;
-}
-
-function linkWords(message) {
+function parentButton(message) {
   const { parent } = message;
-  if (!message.thread.number) return "";
-  if (!parent) return `Opens thread ${message.thread.number} (${percentOf(message)} sure)`;
-  const how = message.marked ? "marked in the export" : `inferred, ${percentOf(message)} sure`;
-  return `Replies to ${parent.person.name} (${how}): ${parent.text.slice(0, 120)}`;
+  if (!parent) return element("span", { class: "no-parent" });
+  return rowButton("to-parent", `Go to the parent, by ${parent.person.name} (${sourceWords(message)})`, "↰");
+}
+
+function tag(name, words, title = "") {
+  return element("span", { class: `tag ${name}`, title }, words);
+}
+
+function requestTag({ request }) {
+  if (request.open) return tag("role open", "open request");
+  return tag("role request", request.solved ? "settled request" : "request");
+}
+
+function roleTags(message) {
+  const { request, answers } = message;
+  return [
+    answers && tag("role answer", "answer", `Answers ${answers.person.name}: ${answers.text.slice(0, 120)}`),
+    request && requestTag(message),
+  ];
+}
+
+function linkTag(message) {
+  const { source, parent, row } = message;
+  if (source === "correction" || row !== NO_ROW) return tag("corrected", "corrected");
+  if (linkStyle(message) === "doubtful") return tag("doubtful", sourceWords(message));
+  if (!parent || source === "model") return null;
+  return tag("marked", source === "export" ? "marked" : "in thread", sourceWords(message));
+}
+
+function sourceWords({ source, confidence }) {
+  return {
+    model: `${Math.floor(confidence * 100 + 1e-6)}% sure`,
+    export: "marked in the export",
+    export_thread: "in a thread that the export marks",
+    correction: "corrected",
+  }[source];
 }

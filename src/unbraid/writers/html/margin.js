@@ -1,16 +1,16 @@
-// The reply lines beside the log. Each live thread has a lane, as a branch has in a commit graph.
+// The reply lines beside the log. Each live topic has a lane, as a branch has in a commit graph.
 
 const LANES = 12;
 
-/** Return each row's lane, and the row before it in its thread (-1 if none is near). */
+/** Return each row's lane, and the row before it in its topic (-1 if none is near). */
 function layLanes(messages) {
   const before = new Int32Array(messages.length).fill(-1);
   const after = new Int32Array(messages.length).fill(-1);
   const latest = new Map();
-  messages.forEach(({ thread }, row) => {
-    const previous = latest.get(thread);
+  messages.forEach(({ topic }, row) => {
+    const previous = latest.get(topic);
     if (row - previous <= DORMANT) [before[row], after[previous]] = [previous, row];
-    latest.set(thread, row);
+    latest.set(topic, row);
   });
   const lanes = new Uint8Array(messages.length);
   const busyUntil = [];
@@ -54,7 +54,7 @@ class Margin {
   reachable(parent, row) {
     const at = this.rowOf(parent);
     const near = at >= 0 && row - at <= DORMANT && this.lanes[at] === this.lanes[row];
-    return near ? at : -1;
+    return near && parent.topic === this.list.items[row].topic ? at : -1;
   }
 
   draw() {
@@ -66,12 +66,12 @@ class Margin {
     // Replies below the drawn rows have lines that run up through them.
     for (let row = first; row < Math.min(items.length, end + DORMANT); row++) {
       const message = items[row];
-      const { thread, parent } = message;
-      if (!thread.number) continue;
-      if (!groups.has(thread)) {
-        groups.set(thread, shape("g", { class: colourClass(thread), "data-thread": thread.number }));
+      const { topic, parent } = message;
+      if (!topic.number) continue;
+      if (!groups.has(topic)) {
+        groups.set(topic, shape("g", { class: colourClass(topic), "data-topic": topic.number }));
       }
-      const group = groups.get(thread);
+      const group = groups.get(topic);
       for (const each of [parent, ...(message.extraParents ?? [])]) {
         const at = each ? this.reachable(each, row) : end;
         const style = each === parent ? linkStyle(message) : "doubtful";
@@ -89,7 +89,7 @@ class Margin {
     return [this.inset + this.step * this.lanes[row], offsets[row] - offsets[first] + belowDate + 14];
   }
 
-  /** A line is straight to the thread's previous message, and bows out to pass any others. */
+  /** A line is straight to the topic's previous message, and bows out to pass any others. */
   line(row, parentRow) {
     const [x, y] = this.point(row);
     if (parentRow < 0) return `M${x} ${y}v-12m-3 3l3-3 3 3`;
@@ -107,12 +107,15 @@ class Margin {
   dot(message, row) {
     const [cx, cy] = this.point(row);
     const small = this.step < 9 && !this.alone;
-    if (message.marked) return shape("path", { class: "diamond", d: `M${cx} ${cy - 6}l6 6-6 6-6-6z` });
-    if (message.parent) return shape("circle", { cx, cy, r: small ? 2.75 : 3.5 });
-    return shape("circle", { class: "opens", cx, cy, r: small ? 3.25 : 4.5 });
+    if (startsTopic(message)) return shape("circle", { class: "opens", cx, cy, r: small ? 3.25 : 4.5 });
+    const outline = { marked: `M${cx} ${cy - 6}l6 6-6 6-6-6z`, corrected: `M${cx - 4} ${cy - 4}h8v8h-8z` };
+    const d = outline[linkStyle(message)];
+    return d ? shape("path", { class: "end", d }) : shape("circle", { cx, cy, r: small ? 2.75 : 3.5 });
   }
 }
 
 function linkStyle(message) {
-  return message.marked ? "marked" : message.doubtful ? "doubtful" : "inferred";
+  if (message.source === "correction") return "corrected";
+  if (message.source !== "model") return "marked";
+  return message.confidence < DOUBTFUL ? "doubtful" : "inferred";
 }

@@ -14,36 +14,10 @@ function filled(node, attributes, children) {
   return node;
 }
 
-/** Return a link if the address is on the web, else its content alone. */
-function webLink(address, ...content) {
-  if (!/^https?:\/\//i.test(address)) return element("span", {}, ...content);
-  const attributes = { href: address, target: "_blank", rel: "noopener noreferrer", tabindex: -1 };
-  return element("a", attributes, ...content);
-}
-
-/** Return nodes for a text, with addresses linked and matches of `pattern` marked. */
-function richText(text, pattern) {
-  const parts = text.split(/(https?:\/\/[^\s<>"]*[^\s<>".,;:!?)\]'])/);
-  return gathered(parts.map((part, i) => {
-    const content = highlighted(part, pattern);
-    return i % 2 ? webLink(part, content) : content;
-  }));
-}
-
-function highlighted(text, pattern) {
-  if (!pattern) return text;
-  return gathered(text.split(pattern).map((part, i) => (i % 2 ? element("mark", {}, part) : part)));
-}
-
 function gathered(nodes) {
   const fragment = new DocumentFragment();
   for (const node of nodes) fragment.append(node);
   return fragment;
-}
-
-/** Return a pattern that finds `query` literally, in any case; null for an empty query. */
-function searchPattern(query) {
-  return query ? new RegExp(`(${query.replace(/[.*+?^${}()|[\]\\]/g, "\\$&")})`, "i") : null;
 }
 
 const NUMBER = new Intl.NumberFormat("en");
@@ -67,6 +41,10 @@ function durationOf(seconds) {
   if (seconds < 90 * 60) return `${Math.round(seconds / 60)} min`;
   if (seconds < 48 * 3600) return `${Math.round(seconds / 3600)} h`;
   return `${Math.round(seconds / 86400)} days`;
+}
+
+function capitalised(word) {
+  return word[0].toUpperCase() + word.slice(1);
 }
 
 function clamp(value, lowest, highest) {

@@ -1,17 +1,17 @@
-// Which threads were live when: a bar for each around the messages being read, and below that
-// the number of live threads over the whole log.
+// Which topics were live when: a bar for each around the messages being read, and below that
+// the number of live topics over the whole log.
 
 const AXIS = 16;
 const INSET = 20;
 
 class Timeline {
-  /** `hooks` has open(thread) and go(message). */
+  /** `hooks` has open(topic) and go(message). */
   constructor(bars, overview, hooks) {
     Object.assign(this, { bars, overview, hooks });
     bars.addEventListener("click", (event) => {
-      const thread = this.threadAt(event.target);
+      const topic = this.topicAt(event.target);
       const share = this.shareAt(event, INSET);
-      if (thread) hooks.open(thread);
+      if (topic) hooks.open(topic);
       else this.goTo(this.from + share * (this.to - this.from));
     });
     const scrub = (event) => this.goTo(this.shareAt(event, 0) * this.places.at(-1));
@@ -23,7 +23,7 @@ class Timeline {
       if (overview.hasPointerCapture(event.pointerId)) scrub(event);
     });
     overview.addEventListener("keydown", (event) => this.press(event));
-    new ResizeObserver(() => this.chat && this.redraw()).observe(overview);
+    new ResizeObserver(() => this.chat && this.redraw()).observe(overview.parentNode);
   }
 
   show(chat) {
@@ -41,8 +41,8 @@ class Timeline {
     if (this.shown) this.follow(...this.shown);
   }
 
-  threadAt(target) {
-    return this.chat.threads[target.closest("[data-thread]")?.dataset.thread - 1];
+  topicAt(target) {
+    return this.chat.topics[target.closest("[data-topic]")?.dataset.topic - 1];
   }
 
   shareAt(event, inset) {
@@ -101,11 +101,11 @@ class Timeline {
   }
 
   drawBars() {
-    const height = this.bars.clientHeight;
+    const height = Math.max(this.bars.clientHeight, 2 * AXIS);
     const [first, last] = [this.messageAt(this.from).index, this.messageAt(this.to).index];
     const messages = this.chat.messages.slice(first, last + 1);
-    const threads = [...new Set(messages.map(({ thread }) => thread))].filter((t) => t.number);
-    const bars = threads.map((thread) => this.barOf(thread, first, last));
+    const topics = [...new Set(messages.map(({ topic }) => topic))].filter((t) => t.number);
+    const bars = topics.map((topic) => this.barOf(topic, first, last));
     const ends = [];
     for (const bar of bars.sort((a, b) => a.left - b.left)) {
       bar.lane = ends.findIndex((end) => end + 22 < bar.left);
@@ -118,15 +118,15 @@ class Timeline {
     this.bars.replaceChildren(this.inView, ...this.ticks(messages, height), ...shapes);
   }
 
-  /** A bar reaches the edge only if its thread goes on soon beyond it. */
-  barOf(thread, first, last) {
-    const { messages } = thread;
+  /** A bar reaches the edge only if its topic goes on soon beyond it. */
+  barOf(topic, first, last) {
+    const { messages } = topic;
     const near = (index) => lastAtMost(messages.length, (i) => messages[i].index, index);
     const beats = messages
       .slice(near(first - DORMANT), near(last + DORMANT) + 1)
       .filter(({ index }) => index >= first - DORMANT)
       .map(({ index }) => this.x(this.places[index]));
-    return { thread, beats, left: beats[0], right: beats.at(-1) };
+    return { topic, beats, left: beats[0], right: beats.at(-1) };
   }
 
   /** Label the first message of a minute, wherever there is room. */
@@ -153,7 +153,7 @@ class Timeline {
     const columns = Math.max(1, Math.floor(this.width / 3));
     const scale = (columns - 1) / (this.places.at(-1) || 1);
     const live = new Float32Array(columns);
-    for (const { messages } of this.chat.threads) {
+    for (const { messages } of this.chat.topics) {
       let counted = -1;
       messages.forEach(({ index }, i) => {
         const since = i && index - messages[i - 1].index <= DORMANT ? messages[i - 1].index : index;
@@ -167,24 +167,24 @@ class Timeline {
     const outline = [...live].map((n, i) => `V${height - (n / most) * (height - 3)}H${(i + 1) * step}`);
     this.window = shape("rect", { class: "window", y: 0.5, height: height - 1, rx: 2 });
     this.overview.replaceChildren(
-      shape("title", {}, "Live threads over the whole log"),
+      shape("title", {}, `Live ${UNIT}s over the whole log`),
       shape("path", { class: "live", d: `M0 ${height}${outline.join("")}V${height}Z` }),
       this.window,
     );
   }
 }
 
-function drawBar({ thread, beats, left, right }, y, step) {
+function drawBar({ topic, beats, left, right }, y, step) {
   const thickness = clamp(step - 3, 1.5, 8);
-  const opening = openingOf(thread).slice(0, 120);
+  const opening = openingOf(topic).slice(0, 120);
   const dots = beats.map((x) => `M${x} ${y}h0`).join("");
   return shape(
     "g",
-    { class: colourClass(thread), "data-thread": thread.number },
-    shape("title", {}, `Thread ${thread.number}, ${sizeOf(thread)}: ${opening}`),
+    { class: colourClass(topic), "data-topic": topic.number },
+    shape("title", {}, `${titleOf(topic)}, ${sizeOf(topic)}: ${opening}`),
     shape("path", { class: "span", "stroke-width": thickness, d: `M${left} ${y}H${right}` }),
     shape("path", { class: "beats", "stroke-width": Math.min(thickness, 4.5), d: dots }),
-    step >= 9 && shape("text", { x: left - thickness / 2 - 2, y: y + 3.3 }, `${thread.number}`),
+    step >= 9 && shape("text", { x: left - thickness / 2 - 2, y: y + 3.3 }, `${topic.number}`),
   );
 }
 

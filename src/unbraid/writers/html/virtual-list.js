@@ -8,7 +8,8 @@ const TALLEST = 15e6;
 
 /**
  * Rows have a guessed height until they are first drawn. The list has one cursor, which the keys
- * move. `hooks` has draw(item, position), open(item), and may have drawn() and moved().
+ * move. `hooks` has draw(item, position), open(item) for Enter and click(item, target), and may
+ * have drawn() and moved().
  */
 class VirtualList {
   constructor(scroller, guessedHeight, hooks) {
@@ -31,8 +32,8 @@ class VirtualList {
     new ResizeObserver(() => this.offsets && this.render()).observe(scroller);
   }
 
-  /** Replace the items. With `position`, start with the cursor there, `top` pixels down. */
-  show(items, position = -1, top = 0) {
+  /** Replace the items. With `position`, put that row `top` pixels down, and the cursor on it. */
+  show(items, position = -1, top = 0, withCursor = true) {
     this.items = items;
     this.heights = new Float32Array(items.length);
     this.heights.fill(Math.min(this.guessedHeight, TALLEST / items.length));
@@ -42,7 +43,7 @@ class VirtualList {
     this.cursor = -1;
     this.sumHeights(0);
     this.scrollTo(Math.max(0, position), position < 0 ? 0 : top);
-    this.setCursor(position);
+    this.setCursor(withCursor ? position : -1);
   }
 
   sumHeights(from) {
@@ -148,7 +149,7 @@ class VirtualList {
       if (here) this.scroller.setAttribute("aria-activedescendant", node.id);
       if (here === node.classList.contains("cursor")) continue;
       node.classList.toggle("cursor", here);
-      for (const link of node.querySelectorAll("a")) link.tabIndex = here ? 0 : -1;
+      for (const control of node.querySelectorAll("a, button")) control.tabIndex = here ? 0 : -1;
     }
   }
 
@@ -162,8 +163,17 @@ class VirtualList {
     this.setCursor(position);
   }
 
+  /** Scroll a part of a row into view, which matters in a row that is taller than the screen. */
+  reveal(node) {
+    const [part, view] = [node, this.scroller].map((each) => each.getBoundingClientRect());
+    if (part.top >= view.top && part.bottom <= view.bottom) return;
+    this.scroller.scrollTop += part.top - view.top - view.height / 2;
+    this.render();
+  }
+
   press(event) {
-    if (event.target !== this.scroller || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.key === "Enter" && event.target !== this.scroller) return;
     const page = Math.max(1, this.lastInView() - this.firstInView());
     const steps = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1, PageDown: page, PageUp: -page };
     if (event.key in steps) {
@@ -173,18 +183,21 @@ class VirtualList {
     else if (event.key === "Enter" && this.cursor >= 0) this.hooks.open(this.items[this.cursor]);
     else return;
     event.preventDefault();
+    // A link in a row may have had the focus, and would lose it when the row scrolls away.
+    if (this.scroller.contains(document.activeElement)) this.scroller.focus();
   }
 
   itemAt(target) {
     return this.items[target.closest("[data-position]")?.dataset.position];
   }
 
-  click({ target }) {
+  click({ target, detail }) {
     const row = target.closest("[data-position]");
     const selection = getSelection();
     const selecting = !selection.isCollapsed && this.rows.contains(selection.anchorNode);
-    if (!row || target.closest("a") || selecting) return;
+    // The second click of a double click may land on a row that the first one put there.
+    if (!row || detail > 1 || target.closest("a") || (selecting && !target.closest("button"))) return;
     this.setCursor(Number(row.dataset.position));
-    this.hooks.open(this.itemAt(row));
+    this.hooks.click(this.itemAt(row), target);
   }
 }

@@ -1,67 +1,19 @@
-"""The HTML page, as a reader uses it in headless Chromium."""
+"""The HTML page, as a reader uses it."""
 
 import re
-import shutil
 
 import numpy as np
 import pytest
 from made_up import CHAT, HOSTILE, hostile_result, loaded, records, result_of, row
-from playwright.sync_api import expect, sync_playwright
+from on_screen import cursor, message, press, shown, style, texts
+from playwright.sync_api import expect
 
 from unbraid import Message, Result
 from unbraid.core.links import Links
 from unbraid.core.log import Channel
 
-FLAGS = (
-    "--disable-gpu --disable-quic --no-first-run --disable-background-networking "
-    "--disable-component-update --disable-sync"
-)
-PATIENCE_MS = 60_000
 
-
-@pytest.fixture(scope="module")
-def browser():
-    found = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
-    if found is None:
-        pytest.skip("needs Chromium: there is no `chromium` on PATH")
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=found, args=FLAGS.split())
-
-
-@pytest.fixture
-def show(browser, tmp_path):
-    """Open a result's page, and fail the test if it errs or asks for any other address."""
-    faults, path = [], tmp_path / "threads.html"
-    page = browser.new_page(viewport={"width": 1200, "height": 800}, offline=True)
-    page.set_default_timeout(PATIENCE_MS)
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("console", lambda message: faults.append(message.text))
-    page.on("request", lambda request: request.url == path.as_uri() or faults.append(request.url))
-
-    def opened(content):
-        path.write_text(content, "utf-8") if isinstance(content, str) else content.write(path)
-        page.goto(path.as_uri())
-        return page
-
-    yield opened
-    page.close()
-    assert faults == []
-
-
-def texts(*positions):
-    return [CHAT[at]["text"] for at in positions]
-
-
-def shown(page):
-    return expect(page.locator("#log .text"))
-
-
-def style(locator, name):
-    return locator.evaluate("(node, name) => getComputedStyle(node)[name]", name)
-
-
-def test_the_log_is_in_order_and_a_thread_has_a_colour_and_a_number(show, result):
+def test_the_log_is_in_order_and_a_topic_has_a_colour_and_a_number(show, result):
     page = show(result)
 
     shown(page).to_have_text(texts(0, 1, 2, 4, 5, 6, 7, 8))
@@ -72,11 +24,11 @@ def test_the_log_is_in_order_and_a_thread_has_a_colour_and_a_number(show, result
     shown(page).to_have_text(texts(*range(9)))
 
 
-def test_the_thread_list_gives_opening_people_size_and_duration(show, result):
-    threads = show(result).get_by_role("listbox").get_by_role("option")
+def test_the_topic_list_gives_opening_people_size_and_duration(show, result):
+    topics = show(result).get_by_role("listbox").get_by_role("option")
 
-    expect(threads).to_have_count(4)
-    expect(threads.first).to_have_text(re.compile(r"my wifi drops.*ana, lee.*3 messages · 5 min"))
+    expect(topics).to_have_count(4)
+    expect(topics.first).to_have_text(re.compile(r"my wifi drops.*ana, lee.*3 messages · 5 min"))
 
 
 def test_doubtful_and_marked_links_differ_in_shape_and_in_words(show, result):
@@ -88,23 +40,23 @@ def test_doubtful_and_marked_links_differ_in_shape_and_in_words(show, result):
     assert [each.count() for each in (inferred, doubtful, marked)] == [2, 1, 1]
     assert style(doubtful, "strokeDasharray") != style(inferred.first, "strokeDasharray")
     assert style(marked, "strokeWidth") != style(inferred.first, "strokeWidth")
-    expect(page.locator("#log .tag")).to_have_text(["marked", "40% sure"])
+    expect(page.locator("#log .tag:not(.role)")).to_have_text(["marked", "40% sure"])
 
 
-def test_a_click_in_the_log_the_list_or_the_timeline_shows_one_thread(show, result):
+def test_a_click_in_the_log_the_list_or_the_timeline_shows_one_topic(show, result):
     page = show(result)
 
     page.get_by_text("an Intel one").click()
     shown(page).to_have_text(texts(0, 2, 5))
-    page.locator("#threads").get_by_text("open ports").click()
+    page.locator("#topics").get_by_text("open ports").click()
     shown(page).to_have_text(texts(1, 4, 6))
-    page.locator("#bars [data-thread='3'] text").click()
+    page.locator("#bars [data-topic='3'] text").click()
     shown(page).to_have_text(texts(7))
     page.get_by_role("button", name="Whole log").click()
     shown(page).to_have_count(8)
 
 
-def test_the_timeline_shows_which_threads_overlap(show, result):
+def test_the_timeline_shows_which_topics_overlap(show, result):
     bars = show(result).locator("#bars .span")
     first, second, third = (bars.nth(n).bounding_box() for n in range(3))
 
@@ -118,7 +70,7 @@ def test_search_and_the_speaker_filter_narrow_both_lists(show, result):
     page.get_by_label("Search").fill("WIFI")
     shown(page).to_have_text(texts(0))
     expect(page.locator("#log mark")).to_have_text("wifi")
-    expect(page.locator("#thread-count")).to_have_text("1 of 4 threads")
+    expect(page.locator("#topic-count")).to_have_text("1 of 4 topics")
     page.get_by_label("Search").fill("(.*")
     expect(page.get_by_text("No messages to show")).to_be_visible()
     page.get_by_label("Search").fill("")
@@ -126,24 +78,57 @@ def test_search_and_the_speaker_filter_narrow_both_lists(show, result):
     shown(page).to_have_text(texts(1, 6))
 
 
+@pytest.mark.in_firefox_too
 def test_the_keyboard_alone_is_enough(show, result):
     page = show(result)
-    cursor = page.locator("#log .cursor .text")
 
-    def press(*keys):
-        for key in keys:
-            page.keyboard.press(key)
-
-    press("ArrowDown", "ArrowDown", "ArrowDown")
-    expect(cursor).to_have_text(texts(2))
-    press("p")
-    expect(cursor).to_have_text(texts(0))
-    press("Enter")
+    press(page, "ArrowDown", "ArrowDown", "ArrowDown")
+    cursor(page).to_have_text(texts(2))
+    press(page, "p")
+    cursor(page).to_have_text(texts(0))
+    press(page, "Enter")
     shown(page).to_have_text(texts(0, 2, 5))
-    press("Escape", "Shift+Tab", "Shift+Tab", "ArrowDown", "Enter")
+    press(page, "Escape", "Shift+Tab", "Shift+Tab", "ArrowDown", "Enter")
     shown(page).to_have_text(texts(1, 4, 6))
-    press("/", *"tablet", "Enter")
-    expect(cursor).to_have_text(texts(7))
+    press(page, "/", *"tablet", "Enter")
+    cursor(page).to_have_text(texts(7))
+    press(page, "l")
+    shown(page).to_have_count(8)
+    cursor(page).to_have_text(texts(7))
+
+
+def test_topics_divide_a_thread_unless_threads_are_asked_for(show):
+    tangent = row("lee", "by the way, nice desk", 2, id="t", topic="t")
+    result = result_of(CHAT[0], CHAT[1], CHAT[2], tangent)
+
+    page = show(result)
+    expect(page.locator("#log .badge")).to_have_text(list("1213"))
+    expect(message(page, "nice desk").locator(".quote")).to_contain_text("which card?")
+    page = show(result, by="thread")
+    expect(page.locator("#log .badge")).to_have_text(list("1211"))
+    expect(page.locator("#topic-count")).to_have_text("2 threads")
+
+
+def test_requests_and_answers_are_marked_and_the_open_ones_can_be_listed(show, result):
+    page = show(result)
+
+    roles = ["request", "settled request", "answer", "answer", "open request"]
+    expect(page.locator("#log .role")).to_have_text(roles)
+    page.get_by_label("1 open request").check()
+    shown(page).to_have_text(texts(7))
+    expect(page.locator("#topics .tag")).to_have_text(["open"])
+
+
+def test_replies_in_a_thread_of_the_export_are_drawn_as_marked(show):
+    page = show(
+        result_of(
+            row("ana", "deploy failed", export_thread="0"),
+            row("raj", "which job", 0, export_thread="0", confidence=0.3),
+        )
+    )
+
+    expect(page.locator("#log .link")).to_have_class("link marked")
+    expect(message(page, "which job").locator(".tag:not(.role)")).to_have_text("in thread")
 
 
 def luminance(colour):
@@ -153,7 +138,7 @@ def luminance(colour):
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_every_thread_colour_is_legible(show, scheme):
+def test_every_topic_colour_is_legible(show, scheme):
     page = show(result_of(*(row(f"n{n}", "hi") for n in range(10))))
     page.emulate_media(color_scheme=scheme)
 
@@ -167,9 +152,9 @@ def test_a_narrow_screen_shows_one_pane_at_a_time_and_never_scrolls_sideways(sho
     page = show(result_of(*CHAT, row("n" * 200, "w" * 500)))
     page.set_viewport_size({"width": 360, "height": 740})
 
-    expect(page.locator("#threads")).to_be_hidden()
-    page.get_by_role("button", name="Threads").click()
-    page.locator("#threads").get_by_text("wwww").click()
+    expect(page.locator("#topics")).to_be_hidden()
+    page.get_by_role("button", name="Topics").click()
+    page.locator("#topics").get_by_text("wwww").click()
     expect(page.locator("#log")).to_be_visible()
     box = page.locator("#log .text").bounding_box()
     assert box["x"] + box["width"] <= 360
@@ -220,9 +205,9 @@ def test_100_000_messages_keep_few_elements_and_all_can_be_reached(show):
     page.keyboard.press("End")
     expect(page.locator("#log .cursor .text")).to_have_text("message 99999 .")
     expect(page.locator("#log .cursor")).to_be_in_viewport()
-    expect(page.locator("#threads").get_by_text("message 99964 .")).to_be_in_viewport()
+    expect(page.locator("#topics").get_by_text("message 99964 .")).to_be_in_viewport()
     assert page.locator("body *").count() < 3000
-    page.get_by_label("Search").fill("message 54321 ")
+    page.get_by_label("Search").fill("54321 message")
     shown(page).to_have_text(["message 54321 ."])
 
 
