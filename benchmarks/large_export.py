@@ -1,6 +1,9 @@
 """Time `unbraid split` on an invented Discord or Telegram export, and report its peak memory.
 
-    python benchmarks/large_export.py [--format discord|telegram] [--megabytes 1000] [--model M]
+    python benchmarks/large_export.py [--format FORMAT] [--megabytes N] [--model M]
+
+The formats are `discord` and `telegram`, as 1000 MB of JSON, and `discord-html`, a page of 500 MB.
+It is an error if the page takes 500 MB of memory or more.
 
 Each format is run at a quarter of the size too, to show whether time is linear. The export is
 written to a temporary folder, which needs twice that much free space.
@@ -11,8 +14,10 @@ import json
 import random
 import sys
 import tempfile
+from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from processes import cost
 
@@ -22,6 +27,8 @@ WORDS = (
 ).split()
 START = 1_700_000_000
 SPEAKERS = 20_000
+DISCORD_EPOCH = 1_420_070_400
+PAGE_MEMORY_MB = 500
 
 
 def discord(number, seconds, speaker, text, target):
@@ -69,28 +76,78 @@ def telegram(number, seconds, speaker, text, target):
     return record
 
 
+def discord_html(number, seconds, speaker, text, target):
+    """Return a message in a group of its own, minified as DiscordChatExporter does."""
+    id_, reply = snowflake(number), ""
+    if target is not None:
+        reply = (
+            "<div class=chatlog__reply><div class=chatlog__reply-author>Someone</div>"
+            "<div class=chatlog__reply-content><span class=chatlog__reply-link "
+            f"onclick=\"scrollToMessage(event,'{snowflake(target)}')\">earlier</span></div></div>"
+        )
+    return (
+        f"<div class=chatlog__message-group><div id=chatlog__message-container-{id_} "
+        f"class=chatlog__message-container data-message-id={id_}><div class=chatlog__message>"
+        "<div class=chatlog__message-aside><img class=chatlog__avatar "
+        f"src=https://cdn.example.org/avatars/{speaker}.png alt=Avatar loading=lazy></div>"
+        f"<div class=chatlog__message-primary>{reply}<div class=chatlog__header>"
+        f"<span class=chatlog__author title=user_{speaker} data-user-id={speaker}>User {speaker}"
+        f"</span> <span class=chatlog__timestamp><a href=#chatlog__message-container-{id_}>"
+        "11/14/2023 10:13 PM</a></span></div>"
+        '<div class="chatlog__content chatlog__markdown"><span class=chatlog__markdown-preserve>'
+        f"{text}</span></div></div></div></div></div>"
+    )
+
+
+def snowflake(number):
+    """Return an id that holds a time, as Discord's do. The messages are half a minute apart."""
+    return (START + 30 * number - DISCORD_EPOCH) * 1000 << 22
+
+
+class Layout(NamedTuple):
+    """How a format writes a message, and what comes before, between and after the messages."""
+
+    write: Callable
+    start: str
+    between: str
+    end: str
+    file_name: str
+    megabytes: int
+
+
+def json_layout(make, header):
+    """Return the layout of a JSON export whose records `make` gives."""
+
+    def write(*message):
+        return json.dumps(make(*message), ensure_ascii=False)
+
+    start = json.dumps(header)[:-1] + ',\n"messages": [\n'
+    return Layout(write, start, ",\n", "\n]}\n", "export.json", 1000)
+
+
+PAGE_START = '<!doctype html><html lang=en><meta charset=utf-8><body><div class="chatlog">\n'
 FORMATS = {
-    "discord": (discord, {"guild": {"id": "1"}, "channel": {"id": "2", "name": "help"}}),
-    "telegram": (telegram, {"name": "Help", "type": "public_supergroup", "id": 1}),
+    "discord": json_layout(discord, {"guild": {"id": "1"}, "channel": {"id": "2", "name": "help"}}),
+    "telegram": json_layout(telegram, {"name": "Help", "type": "public_supergroup", "id": 1}),
+    "discord-html": Layout(discord_html, PAGE_START, "\n", "\n</div>\n", "export.html", 500),
 }
 
 
-def write_export(path, format, size):
+def write_export(path, layout, size):
     """Write about `size` bytes of seeded chat, a fifth of it marked replies. Return the count."""
-    make, header = FORMATS[format]
     rng, seconds, number = random.Random(0), START, 0
     with path.open("wb") as file:
-        file.write(json.dumps(header)[:-1].encode() + b',\n"messages": [\n')
+        file.write(layout.start.encode())
         while file.tell() < size:
             seconds += rng.choice((1, 5, 20, 90))
             speaker = (number // 50 + rng.randrange(12)) % SPEAKERS
             text = " ".join(rng.choices(WORDS, k=rng.randint(2, 16)))
             is_reply = number and rng.random() < 0.2
             target = max(number - int(rng.paretovariate(0.7)), 0) if is_reply else None
-            record = json.dumps(make(number, seconds, speaker, text, target), ensure_ascii=False)
-            file.write(b",\n" * bool(number) + record.encode())
+            record = layout.write(number, seconds, speaker, text, target)
+            file.write((layout.between * bool(number) + record).encode())
             number += 1
-        file.write(b"\n]}\n")
+        file.write(layout.end.encode())
     return number
 
 
@@ -104,22 +161,26 @@ def measure(path, model):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--format", choices=FORMATS, help="the default is both")
-    parser.add_argument("--megabytes", type=float, default=1000)
+    parser.add_argument("--format", choices=FORMATS, help="the default is all")
+    parser.add_argument("--megabytes", type=float)
     parser.add_argument("--model", default="default")
     options = parser.parse_args()
     print("| Export | MB | Messages | Seconds | Peak memory, MB |")
     print("| --- | --: | --: | --: | --: |")
     for format in [options.format] if options.format else FORMATS:
-        for megabytes in (options.megabytes / 4, options.megabytes):
+        layout = FORMATS[format]
+        largest = options.megabytes or layout.megabytes
+        for megabytes in (largest / 4, largest):
             with tempfile.TemporaryDirectory() as folder:
-                path = Path(folder, "export.json")
-                count = write_export(path, format, megabytes * 1e6)
+                path = Path(folder, layout.file_name)
+                count = write_export(path, layout, megabytes * 1e6)
                 records, seconds, peak = measure(path, options.model)
             if records != count:
                 sys.exit(f"{count:,} messages went in, and {records:,} records came out.")
             figures = f"{count:,} | {seconds:.1f} | {peak:.0f}"
             print(f"| {format} | {megabytes:g} | {figures} |", flush=True)
+            if format == "discord-html" and peak >= PAGE_MEMORY_MB:
+                sys.exit(f"The page took {peak:.0f} MB of memory, over {PAGE_MEMORY_MB} MB.")
 
 
 if __name__ == "__main__":

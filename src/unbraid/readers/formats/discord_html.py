@@ -6,10 +6,11 @@ from urllib.parse import unquote
 
 from unbraid.core.messages import Message
 from unbraid.readers.context import ReadContext
+from unbraid.readers.files.html_page import Part
 from unbraid.readers.files.html_text import Element, classes_of, visible_text
 from unbraid.readers.formats.discord import NOTICE, plain
 from unbraid.readers.formats.file_base import FileFormat
-from unbraid.readers.formats.html_base import Part, read_parts
+from unbraid.readers.formats.html_base import read_parts
 from unbraid.readers.formats.json_base import as_lines, by_handle, placeholder
 from unbraid.readers.formats.written_times import WrittenTimes
 from unbraid.readers.times.timestamps import from_epoch

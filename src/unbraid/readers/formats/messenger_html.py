@@ -2,9 +2,10 @@
 
 from unbraid.core.messages import Message
 from unbraid.readers.context import ReadContext
+from unbraid.readers.files.html_page import Part
 from unbraid.readers.files.html_text import Element, classes_of, visible_text
 from unbraid.readers.formats.file_base import FileFormat
-from unbraid.readers.formats.html_base import Part, read_parts
+from unbraid.readers.formats.html_base import read_parts
 from unbraid.readers.formats.json_base import placeholder
 from unbraid.readers.formats.messenger import add_chat, by_wording
 from unbraid.readers.formats.written_times import WrittenTimes

@@ -7,9 +7,10 @@ from unbraid.core.messages import Message
 from unbraid.readers.channels.fragment import ChannelFragment
 from unbraid.readers.context import ReadContext
 from unbraid.readers.files.file_names import page_number
+from unbraid.readers.files.html_page import Part
 from unbraid.readers.files.html_text import Element, classes_of, visible_text
 from unbraid.readers.formats.file_base import FileFormat
-from unbraid.readers.formats.html_base import Part, read_parts
+from unbraid.readers.formats.html_base import read_parts
 from unbraid.readers.formats.json_base import as_lines, placeholder
 from unbraid.readers.formats.telegram import Forum
 from unbraid.readers.tables.bots import is_bot

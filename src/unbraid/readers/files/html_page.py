@@ -1,0 +1,152 @@
+"""Walking a web page of any size, holding one message at a time."""
+
+from collections.abc import Callable, Iterable, Iterator, Set
+
+from lxml import etree
+
+from unbraid.readers.files.html_text import Element, visible_text
+from unbraid.readers.files.limits import DEEPEST_NESTING, LONGEST_RECORD, too_deep, too_long
+
+RESTART_AFTER = 1 << 20
+"""libxml2 keeps all the HTML that it is fed, so the parser is restarted after this much."""
+
+_FED_AT_ONCE = 1 << 16
+
+
+class Part:
+    """An element of a page that a format asked for, such as a message or the title.
+
+    Attributes:
+        kind: The class by which it was asked for.
+        line: The line of the file on which it starts.
+        by_class: The element and all inside it, under each of their classes.
+    """
+
+    def __init__(self, kind: str, element: Element, line: int) -> None:
+        self.kind, self.element, self.line = kind, element, line
+        self.by_class: dict[str, list[Element]] = {}
+
+    def all(self, *classes: str) -> list[Element]:
+        """Return the elements with the first of these classes that any element has."""
+        for name in classes:
+            if name in self.by_class:
+                return self.by_class[name]
+        return []
+
+    def first(self, *classes: str) -> Element | None:
+        """Return the first element that `all` would."""
+        found = self.all(*classes)
+        return found[0] if found else None
+
+    def text(self, *classes: str) -> str:
+        """Return the visible text of the element that `first` would, or nothing."""
+        return visible_text(self.first(*classes))
+
+    def attribute(self, name: str, *classes: str) -> str:
+        """Return an attribute of the element that `first` would, or of one inside it."""
+        outer = self.first(*classes)
+        values = () if outer is None else (element.get(name) for element in outer.iter())
+        return next(filter(None, values), "")
+
+
+class PageWalker:
+    """Finds the elements that have one of the classes in `kinds`, and frees them after use.
+
+    An element inside another such element is left to the outer one.
+
+    Args:
+        place: Names a line of the file, for errors.
+
+    Attributes:
+        line: The number of the line that the text so far ends on.
+        open_parts: The parts that have started and not ended, the outermost first.
+    """
+
+    def __init__(self, kinds: Set[str], place: Callable[[int], str]) -> None:
+        self._kinds, self._place = kinds, place
+        self.line = 1
+        self.open_parts: list[Part] = []
+        self._parser = etree.HTMLPullParser(
+            ("start", "end"), encoding="utf-8", huge_tree=True, remove_comments=True
+        )
+        self._ending = ""
+        self._depth = self._fed = self._held = self._lines_before = 0
+        self._still_open: Element | None = None
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether the text so far stops inside the page."""
+        # A minified page never closes its <html> and <body>.
+        is_inside = self._depth > 2 and not self._ending.lower().endswith("</html>")
+        return is_inside or bool(self.open_parts)
+
+    def parts(self, pieces: Iterable[str]) -> Iterator[Part]:
+        """Yield each part as it ends. It is emptied when the next is asked for."""
+        for text in pieces:
+            at = 0
+            while at < len(text):
+                end = at + _FED_AT_ONCE
+                # A restart must fall between two parts, so that place is sought tag by tag.
+                is_due = self._fed >= RESTART_AFTER and self._held < _FED_AT_ONCE
+                if is_due:
+                    end = text.find(">", at, end) + 1 or end
+                self._feed(text[at:end])
+                yield from self._ended_parts()
+                if is_due and self._still_open is not None:
+                    self._restart(self._still_open)
+                if self._held > LONGEST_RECORD:
+                    raise too_long(self._place(self.line))
+                at = end
+
+    def _restart(self, inside: Element) -> None:
+        """End the parser's document, and begin another with the same elements open."""
+        tags = [each.tag for each in (inside, *inside.iterancestors())]
+        self._parser.close()
+        list(self._parser.read_events())
+        self._depth, self._fed, self._lines_before = 0, 0, self.line - 1
+        self._parser.feed("".join(f"<{tag}>" for tag in reversed(tags)).encode())
+
+    def _feed(self, text: str) -> None:
+        self._parser.feed(text.encode(errors="replace"))
+        self._fed, self._held = self._fed + len(text), self._held + len(text)
+        self._ending = (self._ending + text).rstrip()[-20:]
+        self.line += text.count("\n")
+        self._still_open = None
+
+    def _ended_parts(self) -> Iterator[Part]:
+        open_parts = self.open_parts
+        for event, element in self._parser.read_events():
+            if event == "start":
+                self._start(element)
+                continue
+            self._depth -= 1
+            if open_parts and open_parts[-1].element is element:
+                yield open_parts.pop()
+                element.clear(keep_tail=True)
+            if not open_parts:
+                self._held, self._still_open = 0, element.getparent()
+                _free(element)
+
+    def _start(self, element: Element) -> None:
+        self._depth, self._still_open = self._depth + 1, None
+        if self._depth > DEEPEST_NESTING:
+            raise too_deep(self._place(self._line_of(element)), "HTML")
+        open_parts = self.open_parts
+        for name in (classes := element.get("class", "").split()):
+            # A tag that is never closed puts the later messages inside the present one.
+            if name == open_parts[-1].kind if open_parts else name in self._kinds:
+                open_parts.append(Part(name, element, self._line_of(element)))
+                break
+        for name in classes if open_parts else ():
+            open_parts[-1].by_class.setdefault(name, []).append(element)
+
+    def _line_of(self, element: Element) -> int:
+        return self._lines_before + (element.sourceline or 1)
+
+
+def _free(element: Element) -> None:
+    """Drop what an element holds, and its earlier siblings. The parser may still add its tail."""
+    element.clear(keep_tail=True)
+    if (parent := element.getparent()) is not None:
+        while element.getprevious() is not None:
+            del parent[0]
