@@ -10,7 +10,7 @@ from unbraid.readers.files.html_page import Part
 from unbraid.readers.files.html_text import Element, classes_of, visible_text
 from unbraid.readers.formats.discord import NOTICE, plain
 from unbraid.readers.formats.file_base import FileFormat
-from unbraid.readers.formats.html_base import read_parts
+from unbraid.readers.formats.html_base import has_sign, read_parts
 from unbraid.readers.formats.json_base import as_lines, by_handle, placeholder
 from unbraid.readers.formats.written_times import WrittenTimes
 from unbraid.readers.times.timestamps import from_epoch
@@ -38,7 +38,7 @@ _KINDS = frozenset((*_MESSAGES, *_TITLES, *_ICONS, *_IN_GROUP, *_BARE))
 
 def matches(context: ReadContext) -> bool:
     """Say whether the page has the exporter's class names, which its style sheet shows first."""
-    return "chatlog__" in context.head or ".preamble__" in context.head
+    return has_sign(context, "chatlog__", ".preamble__")
 
 
 def read(context: ReadContext) -> None:

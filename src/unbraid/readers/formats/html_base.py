@@ -9,6 +9,11 @@ from unbraid.readers.files.html_page import PageWalker, Part
 T = TypeVar("T")
 
 
+def has_sign(context: ReadContext, *signs: str) -> bool:
+    """Say whether the file is markup, and one of these strings is near its start."""
+    return context.head.lstrip().startswith("<") and any(sign in context.head for sign in signs)
+
+
 def read_parts(
     context: ReadContext, kinds: Set[str], read: Callable[[Part], T | None]
 ) -> Iterator[T]:

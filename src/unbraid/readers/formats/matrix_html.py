@@ -10,7 +10,7 @@ from unbraid.readers.files.file_names import page_number
 from unbraid.readers.files.html_page import Part
 from unbraid.readers.files.html_text import Element, classes_of, visible_text
 from unbraid.readers.formats.file_base import FileFormat
-from unbraid.readers.formats.html_base import read_parts
+from unbraid.readers.formats.html_base import has_sign, read_parts
 from unbraid.readers.formats.json_base import DELETED, placeholder
 from unbraid.readers.formats.matrix import permalink
 from unbraid.readers.formats.written_times import WrittenTimes
@@ -43,7 +43,7 @@ _USER = re.compile(r"matrix\.to/#/((?:@|%40)[^/?]+)")
 
 def matches(context: ReadContext) -> bool:
     """Say whether the page has Element's class names."""
-    return _EVENT in context.head or "mx_RoomView" in context.head
+    return has_sign(context, _EVENT, "mx_RoomView")
 
 
 def read(context: ReadContext) -> None:

@@ -5,7 +5,7 @@ from unbraid.readers.context import ReadContext
 from unbraid.readers.files.html_page import Part
 from unbraid.readers.files.html_text import Element, classes_of, visible_text
 from unbraid.readers.formats.file_base import FileFormat
-from unbraid.readers.formats.html_base import read_parts
+from unbraid.readers.formats.html_base import has_sign, read_parts
 from unbraid.readers.formats.json_base import placeholder
 from unbraid.readers.formats.messenger import add_chat, by_wording
 from unbraid.readers.formats.written_times import WrittenTimes
@@ -23,7 +23,7 @@ _MEDIA = {"img": "photo", "video": "video", "audio": "audio"}
 def matches(context: ReadContext) -> bool:
     """Say whether this is a chat's page. Meta's other pages differ only in their names."""
     is_asked = context.options.format == "messenger"
-    has_classes = any(name in context.head for name in (*_ENTRIES, "uiBoxWhite"))
+    has_classes = has_sign(context, *_ENTRIES, "uiBoxWhite")
     return has_classes and (is_asked or "message" in context.stem.lower())
 
 

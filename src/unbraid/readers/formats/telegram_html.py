@@ -10,13 +10,12 @@ from unbraid.readers.files.file_names import page_number
 from unbraid.readers.files.html_page import Part
 from unbraid.readers.files.html_text import Element, classes_of, visible_text
 from unbraid.readers.formats.file_base import FileFormat
-from unbraid.readers.formats.html_base import read_parts
+from unbraid.readers.formats.html_base import has_sign, read_parts
 from unbraid.readers.formats.json_base import as_lines, placeholder
 from unbraid.readers.formats.telegram import Forum
 from unbraid.readers.tables.bots import is_bot
 from unbraid.readers.times.timestamps import from_iso
 
-_PAGE = re.compile(r"""class=["']?(?:page_wrap|page_body|message default)\b""")
 _ID = re.compile(r"message(-?\d{1,19})")
 _TARGET = re.compile(r"go_to_message(-?\d+)")
 _STAMP = re.compile(r"(\d\d)\.(\d\d)\.(\d{4}) (\d\d:\d\d(?::\d\d)?)(?: UTC([-+]\d\d:\d\d))?")
@@ -40,7 +39,7 @@ _MEDIA = {
 
 def matches(context: ReadContext) -> bool:
     """Say whether the page has Telegram's layout."""
-    return len(set(_PAGE.findall(context.head))) > 1
+    return has_sign(context, "page_body chat_page", "message default clearfix")
 
 
 def read(context: ReadContext) -> None:
