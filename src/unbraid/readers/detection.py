@@ -21,7 +21,7 @@ from unbraid.readers.formats.registry import (
 from unbraid.readers.formats.text_base import LineFormat
 
 _JUDGED_LINES = 200
-_HTML_START = re.compile(r"\s*<(?:!doctype html|html)", re.I)
+_HTML_START = re.compile(r"\s*<(?:!doctype html|!--|\?xml|html|meta |div )", re.I)
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[\[{"\]]|$)|\{\s*$)')
 _PLAINLY_IRC = re.compile(r"\[?[0-2]\d:\d\d(?::\d\d)?\]? ?<[^<>]+>|=== .* has (?:joined|left) ")
 
@@ -140,9 +140,10 @@ def _read_text_or_table(context: ReadContext, lines: Sequence[str]) -> None:
         format.read_file(context)
     elif header and (len(header.known) > 1 or named_table or columns):
         _read_table(context, lines)
-    elif context.head.lstrip().lower().startswith("<!doctype html"):
+    elif context.head.lstrip().lower().startswith(("<!doctype html", "<html")):
         raise NotChatError(
-            f"{context.name}: is a web page, which is not read. Export the chat again as JSON."
+            f"{context.name}: is a web page, but no chat from DiscordChatExporter, Telegram, "
+            "Element or Meta. Export the chat again as JSON, if the app can."
         )
     else:
         raise not_recognised(context)

@@ -92,7 +92,9 @@ class _Page:
             self.stamp = visible_text(part.element)
         else:
             self._note_heading(part)
-            return None if part.kind in _IN_GROUP else self._message(part)
+            # The oldest pages put an empty content before an attachment.
+            is_blank = part.kind == "chatlog__content" and not _words(part, [])
+            return None if part.kind in _IN_GROUP or is_blank else self._message(part)
         return None
 
     def _note_heading(self, part: Part) -> None:
@@ -129,10 +131,10 @@ class _Page:
         )
 
     def _id_and_time(self, part: Part) -> tuple[str, str | None]:
-        if part.kind in _BARE:
+        id_ = part.element.get("data-message-id") or part.element.get("id", "").rpartition("-")[2]
+        if not id_:
             self.bare_messages += 1
             return str(self.bare_messages - 1), self.times.read(self.stamp, part.line)
-        id_ = part.element.get("data-message-id") or part.element.get("id", "").rpartition("-")[2]
         if not (id_.isdecimal() and len(id_) <= 20):
             raise ValueError("this message has no id")
         # The page shows only local minutes, but an id holds its time to the millisecond.

@@ -17,7 +17,7 @@ from unbraid.readers.formats.written_times import WrittenTimes
 from unbraid.readers.tables.bots import is_bot
 
 _EVENT = "mx_Export_EventWrapper"
-_TITLES = ("mx_RoomHeader_nametext", "mx_LegacyRoomHeader_nametext", "mx_RoomHeader_heading")
+_TITLES = ("mx_RoomHeader_nametext", "mx_LegacyRoomHeader_nametext", "mx_RoomHeader_truncated")
 _DAYS = ("mx_DateSeparator", "mx_TimelineSeparator", "mx_DateSeparator_dateHeading")
 _NAMES = (
     "mx_DisambiguatedProfile_displayName",

@@ -49,6 +49,7 @@ _NAMELESS_NOTICE = re.compile(
     r"(?:The (?:video |audio )?(?:call|chat) ended|This poll is no longer available)\."
     r"|You (?:are now connected on Messenger|can now (?:call|message) each other and .*)\.?"
     r"|(?:Audio call|Video chat) ended|Say hi to your new Facebook friend, .*"
+    r"|.{1,80}'s poll has multiple updates\..*"
 )
 _REACTION = re.compile(r"[Ll]iked a message|[Rr]eacted (\S{1,16}) to your message")
 _UNSENT = re.compile(r"unsent a message\.?")

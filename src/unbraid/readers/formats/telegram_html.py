@@ -1,7 +1,7 @@
 """Telegram Desktop's default export: `messages.html`, `messages2.html` and so on."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from unbraid.core.messages import Message
 from unbraid.readers.channels.fragment import ChannelFragment
@@ -13,12 +13,12 @@ from unbraid.readers.formats.file_base import FileFormat
 from unbraid.readers.formats.html_base import has_sign, read_parts
 from unbraid.readers.formats.json_base import as_lines, placeholder
 from unbraid.readers.formats.telegram import Forum
+from unbraid.readers.formats.written_times import WrittenTimes
 from unbraid.readers.tables.bots import is_bot
-from unbraid.readers.times.timestamps import from_iso
 
 _ID = re.compile(r"message(-?\d{1,19})")
 _TARGET = re.compile(r"go_to_message(-?\d+)")
-_STAMP = re.compile(r"(\d\d)\.(\d\d)\.(\d{4}) (\d\d:\d\d(?::\d\d)?)(?: UTC([-+]\d\d:\d\d))?")
+_DAY_FIRST = re.compile(r"^(\d\d)\.(\d\d)\.(\d{4})")
 _DAY = re.compile(r"\d\d? \w+ \d{4}")
 _NEW_TOPIC = re.compile(r".* created topic «(.*)»", re.S)
 _VIA_BOT = re.compile(r" via @\w+$")
@@ -45,7 +45,8 @@ def matches(context: ReadContext) -> bool:
 def read(context: ReadContext) -> None:
     """Read one page of a chat. Each topic of a forum is a channel."""
     folder = context.source.path.parent
-    page = _Page(context.options.shared.setdefault(("telegram pages", folder), {}))
+    forums = context.options.shared.setdefault(("telegram pages", folder), {})
+    page = _Page(WrittenTimes(context), forums)
     fragments: dict[str, ChannelFragment] = {}
     for topic, message in read_parts(context, {"page_header", "message"}, page.read):
         if topic not in fragments:
@@ -67,7 +68,8 @@ class _Page:
         speaker: The latest one. A message that is `joined` to theirs does not name them again.
     """
 
-    forums: dict[str, Forum] = field(default_factory=dict)
+    times: WrittenTimes
+    forums: dict[str, Forum]
     title: str = ""
     speaker: str = ""
 
@@ -101,9 +103,8 @@ class _Page:
             self.speaker = _VIA_BOT.sub("", name).strip()
         elif not (self.speaker and "joined" in classes_of(part.element)):
             raise ValueError(f"the message {id_} has no author")
-        if not (stamp := _STAMP.match(part.attribute("title", "date"))):
-            raise ValueError(f"the message {id_} has no date")
-        day, month, year, clock, zone = stamp.groups("")
+        # The exporter always puts the day first, whatever the user's language.
+        stamp = _DAY_FIRST.sub(r"\3-\2-\1", part.attribute("title", "date")).replace(" UTC", "")
         links = () if (words := part.first("text")) is None else words.iter("a")
         mentions = (visible_text(a) for a in links if "ShowMentionName" in a.get("onclick", ""))
         is_call = bool(part.all("media_call"))
@@ -111,7 +112,7 @@ class _Page:
             self.speaker,
             "phone call" if is_call else visible_text(words) or _media(part),
             id_,
-            from_iso(f"{year}-{month}-{day}T{clock}{zone}"),
+            self.times.read(stamp, part.line),
             kind="system" if is_call else "message",
             bot=is_bot(self.speaker),
             mentions=tuple(dict.fromkeys(mentions)),
