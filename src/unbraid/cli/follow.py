@@ -88,7 +88,7 @@ def command(
                 sys.stdout.buffer.writelines(map(jsonl.line, records))
             sys.stdout.buffer.flush()
             written += len(records)
-    if not (received or state or reading["channel"]):
+    if not (state or reading["channel"]):
         follower.stream._warn_of_unused_corrections()
     name = "stdin" if log == "-" else log
     if follower.reader.not_understood and not (written or received or state):
