@@ -21,6 +21,7 @@ class Bot(discord.Client):
             intents=discord.Intents(guilds=True, guild_messages=True, message_content=True)
         )
         self.unbraid = unbraid
+        self.names: dict[int, str] = {}
 
     async def on_message(self, message: discord.Message) -> None:
         is_reply = message.type is discord.MessageType.reply and message.reference
@@ -53,7 +54,9 @@ class Bot(discord.Client):
             self.unbraid.delete(self.name_of(event.channel_id), str(id_))
 
     def name_of(self, channel_id: int) -> str:
-        return getattr(self.get_channel(channel_id), "name", str(channel_id))
+        """Keep the first name seen, so that a deletion finds its message after a renaming."""
+        name = getattr(self.get_channel(channel_id), "name", str(channel_id))
+        return self.names.setdefault(channel_id, name)
 
 
 def text_of(message: discord.Message) -> str:

@@ -49,10 +49,12 @@ def test_links_are_those_of_a_stream_that_saw_the_same_changes(
 
 def test_the_questions_are_those_of_the_stored_topics_large_or_small(db, monkeypatch):
     monkeypatch.setattr(question_table, "_LARGE_TOPIC", 4)
+    monkeypatch.setattr(question_table, "_MOST_STALE", 2)
     messages = chat(300, channel="help", marks=True)
     with opened_store(db, HashingWithHeads()) as store:
         for start in range(0, 300, 10):
             store.add("help", messages[start : start + 10])
+        assert store._db.execute("SELECT count(*) FROM stale_topics").fetchone() == (2,)
         listed = store.questions(EVERY_QUESTION)["questions"]
         topics = {record.topic for record in store.records("help", None, 300)}
         expected = [q for topic in topics for q in questions_in(store.topic("help", topic))]

@@ -85,11 +85,8 @@ CREATE TABLE questions (
 ) WITHOUT ROWID;
 CREATE INDEX questions_by_status ON questions (status, moment, channel, position, waiting);
 
-CREATE TABLE stale_topics (
-    channel TEXT NOT NULL,
-    topic TEXT NOT NULL,
-    PRIMARY KEY (channel, topic)
-) WITHOUT ROWID;
+-- In order of their latest change.
+CREATE TABLE stale_topics (channel TEXT NOT NULL, topic TEXT NOT NULL, UNIQUE (channel, topic));
 COMMIT;
 """
 

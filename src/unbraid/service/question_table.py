@@ -20,14 +20,13 @@ Status = Literal["open", "answered", "solved", "handled", "dismissed"]
 
 Order = Literal["oldest", "newest", "surest"]
 
-_SORT_KEYS: dict[Order, str] = {
-    "oldest": "0, moment, channel, position",
-    "newest": "0, -moment, channel, -position",
-    "surest": "-waiting, moment, channel, position",
-}
+_IN_TIME = ("moment", "channel", "position")
 
-_LARGE_TOPIC = 200
+_LARGE_TOPIC = 60
 """A topic with more messages is searched for requests when they are read, not at each message."""
+
+_MOST_STALE = 40
+"""Only so many large topics are put off, so that a reader never waits for a long backlog."""
 
 _RECENT_SECONDS = 300
 _OPENING_LENGTH = 200
@@ -69,18 +68,20 @@ class QuestionTable:
                 self._index(channel, topic, _topic_of(rows))
             else:
                 self._db.execute(
-                    "INSERT OR IGNORE INTO stale_topics VALUES (?, ?)", (channel, topic)
+                    "INSERT OR REPLACE INTO stale_topics VALUES (?, ?)", (channel, topic)
                 )
+                self.catch_up(leave=_MOST_STALE)
 
     def is_stale(self) -> bool:
         """Say whether `catch_up` has to run before the index is read."""
         return bool(self._db.execute("SELECT 1 FROM stale_topics").fetchone())
 
-    def catch_up(self) -> None:
-        """Index the large topics that have changed."""
-        for channel, topic in self._db.execute("SELECT * FROM stale_topics").fetchall():
+    def catch_up(self, *, leave: int = 0) -> None:
+        """Index the large topics that have changed, except the `leave` that changed last."""
+        query = "SELECT rowid, channel, topic FROM stale_topics ORDER BY 1 DESC LIMIT -1 OFFSET ?"
+        for row, channel, topic in self._db.execute(query, (leave,)).fetchall():
             self._index(channel, topic, self._read(channel, topic))
-        self._db.execute("DELETE FROM stale_topics")
+            self._db.execute("DELETE FROM stale_topics WHERE rowid = ?", (row,))
 
     def search(self, search: Search) -> dict[str, Any]:
         """Return a page of `questions`, the `next` page's key or None, and the `total`."""
@@ -91,13 +92,14 @@ class QuestionTable:
                 where += f" AND {test}"
                 values.append(value)
         [(total,)] = self._db.execute(f"SELECT count(*) FROM questions WHERE {where}", values)
-        key = _SORT_KEYS[search.order]
+        key = ("-waiting", *_IN_TIME) if search.order == "surest" else _IN_TIME
+        beyond, direction = ("<", "DESC") if search.order == "newest" else (">", "ASC")
         if search.after:
-            where += f" AND ({key}) > (?, ?, ?, ?)"
-            values += _read_key(search.after)
+            where += f" AND ({', '.join(key)}) {beyond} ({', '.join('?' * len(key))})"
+            values += _read_key(search.after)[-len(key) :]
         rows = self._db.execute(
-            f"SELECT channel, topic, id, status, {key} FROM questions WHERE {where} "
-            "ORDER BY 5, 6, 7, 8 LIMIT ?",
+            f"SELECT channel, topic, id, status, -waiting, {', '.join(_IN_TIME)} FROM questions "
+            f"WHERE {where} ORDER BY {', '.join(f'{each} {direction}' for each in key)} LIMIT ?",
             (*values, search.limit + 1),
         ).fetchall()
         page, read = rows[: search.limit], cache(self._read)

@@ -30,7 +30,8 @@ export class Card {
     this.fail = fail;
     this.part("details").addEventListener("toggle", () => this.showTopic());
     for (const button of this.element.querySelectorAll("button")) {
-      button.addEventListener("click", () => mark(this.question, button.value));
+      // The second half of a double click would land on the request that has moved up.
+      button.addEventListener("click", (event) => event.detail > 1 || mark(this.question, button.value));
     }
   }
 
