@@ -19,7 +19,9 @@ def dev_pieces() -> dict[str, list[dict]]:
 def split(name: str, rows: list[dict], model: unbraid.Model) -> unbraid.Result:
     """Split a piece with its marked replies in view, and none of its labels."""
     fields = ("id", "time", "speaker", "text", "reply_to")
-    return model.disentangle([{"channel": name, **{key: row[key] for key in fields}} for row in rows])
+    return model.disentangle(
+        [{"channel": name, **{key: row[key] for key in fields}} for row in rows]
+    )
 
 
 def with_labelled_topics(name: str, rows: list[dict]) -> unbraid.Result:

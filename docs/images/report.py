@@ -43,6 +43,7 @@ help | Is there a way to export a notebook to PDF with its images? | File, Expor
 hosting | Does the upgrade need downtime? | About a minute.
 help | Can I link to a heading? | !Right-click it and copy the link.
 sync | Can I keep one notebook offline only? | Yes, switch off its cloud icon.
+hosting | The Docker image restarts in a loop since I moved to a Raspberry Pi 5.
 help | Does the web clipper work in Firefox? It saves an empty page for me.
 help | Are there templates for meeting minutes? | !Look in the gallery.
 """
@@ -86,8 +87,14 @@ def invented_records():
                 if answer.startswith("!"):
                     say(channel, moment, asker, "That did it, thanks!", opening, solution=0.9)
             for text in ME_TOO if not answers and channel != "help" else ():
-                say(channel, moment := moment + timedelta(hours=1), rng.choice(ASKERS), text, opening)
-    say("help", MONDAY + timedelta(6.5), "mia", "Version 4.3 is out tomorrow.")
+                say(
+                    channel,
+                    moment := moment + timedelta(hours=1),
+                    rng.choice(ASKERS),
+                    text,
+                    opening,
+                )
+    say("help", MONDAY + timedelta(6.7), "mia", "Version 4.3 is out tomorrow.")
     return sorted(records, key=lambda record: record["time"])
 
 
@@ -98,7 +105,7 @@ def main() -> None:
         path = Path(folder, "report.html")
         unbraid.read_results(io.BytesIO(saved)).report(path, since="2031-03-17", until="2031-03-23")
         browser = playwright.chromium.launch(executable_path=chromium, args=FLAGS.split())
-        page = browser.new_page(viewport={"width": 1280, "height": 1060}, device_scale_factor=1.25)
+        page = browser.new_page(viewport={"width": 1280, "height": 1180}, device_scale_factor=1.25)
         page.goto(path.as_uri())
         page.screenshot(path=Path(__file__).with_suffix(".png"))
 

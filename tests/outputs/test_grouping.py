@@ -44,7 +44,7 @@ def groups(chat, **options):
             "ファイルを削除する方法を教えてください",
             "再設定",
         ),
-        ("请问怎么重置密码？", "重置密码的按钮在哪里", "请问怎么删除文件？", "密码"),
+        ("请问怎么重置密码？", "重置密码的按钮在哪里", "请问怎么删除文件？", "重置密码"),
         ("비밀번호를 초기화하려면?", "비밀번호 초기화 방법", "파일을 삭제하려면?", "비밀번호를"),
         (
             "Hola, ¿cómo cambio la contraseña del correo?",
@@ -58,6 +58,13 @@ def test_requests_about_one_thing_are_grouped_in_any_language(one, other, unrela
     [(ids, key_words)] = groups(chat_of([one, unrelated, other]))
 
     assert ids == ["0", "2"] and word in key_words
+
+
+def test_a_subject_that_fills_a_small_chat_is_still_one_group():
+    details = "laptop phone tablet urgent forgot locked admin email safari firefox".split()
+    chat = chat_of([*(f"{word}: how do I reset my password?" for word in details), "wifi drops"])
+
+    assert [len(ids) for ids, _ in groups(chat)] == [10]
 
 
 def test_names_links_and_pictures_are_not_the_subject():

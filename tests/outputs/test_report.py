@@ -26,7 +26,9 @@ def hostile_chat():
         link = {"url": "javascript:window.hacked=1"}
         rows.append(asks("01T09:00", text, f"{text} | wifi drops", **link))
         rows.append(answers("01T09:00", text + "!", text, len(rows) - 1, **link))
-        rows.append(asks("01T09:00", text + "?", f"{text} | wifi drops", url='https://a.example/"><b'))
+        rows.append(
+            asks("01T09:00", text + "?", f"{text} | wifi drops", url='https://a.example/"><b')
+        )
     return [*records(rows, channel="</title>" + HOSTILE[0] + HOSTILE[2]), *FORTNIGHT]
 
 
@@ -56,7 +58,10 @@ def test_health_stands_beside_the_period_before(week):
 
     assert [health[name] for name in names] == [7, 3, 1, 4, 0.5, 1200]
     assert [health["before"][name] for name in names] == [2, 1, 0, 1, 0.5, 7200]
-    assert week["period_before"] == {"since": "2031-03-01T09:00:00Z", "until": "2031-03-08T09:00:00Z"}
+    assert week["period_before"] == {
+        "since": "2031-03-01T09:00:00Z",
+        "until": "2031-03-08T09:00:00Z",
+    }
     days = [(step["in_period"], step["requests"]) for step in health["over_time"]]
     assert days == [(False, n) for n in (0, 0, 1, 0, 1, 0, 0)] + [
         (True, n) for n in (0, 1, 1, 1, 1, 1, 2)

@@ -6,6 +6,11 @@ from collections.abc import Collection, Iterable
 
 from unbraid.insights.words.terms import terms_of
 
+# Plain IDF would weigh a subject down for being asked often, and typos up, until the most repeated
+# requests no longer matched. These two keep the weights closer together.
+_FEWEST_TEXTS = 5000
+_ADDED_COUNT = 5
+
 
 class Rarity:
     """The inverse document frequency of each term in a sample of texts."""
@@ -19,7 +24,7 @@ class Rarity:
             self._texts += 1
 
     def __getitem__(self, term: str) -> float:
-        return 1 + math.log((1 + self._texts) / (1 + self._counts[term]))
+        return 1 + math.log(max(self._texts, _FEWEST_TEXTS) / (_ADDED_COUNT + self._counts[term]))
 
 
 def key_words(

@@ -27,6 +27,12 @@ _ASCII_WORDS = re.compile(r"[a-z0-9]+").findall
 _ENDING = re.compile(
     r"(?<=...)(?:ing|ed|ies|es|(?<!s)s|e|y|ами|ями|ого|ему|ыми|[аеиоы][вмхйт]|[аеиоуыэюяьй]+)$"
 )
+_HIRAGANA = re.compile("[\u3040-\u309f]")
+# These are cut out before characters are paired, since they would pair with their neighbours.
+_CHINESE_GRAMMAR = re.compile(
+    "请问|請問|怎[么麼]|[为為]?什[么麼]|如何|有?[没沒]有|可以|[这這那一][个個]|[问問][题題]|大家|[谢謝]+|一下"
+    "|知道|有人|你好|哪[里裡]|[我你的了吗嗎呢吧啊在是]"
+)
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
@@ -58,6 +64,8 @@ def _pieces(text: str) -> Iterator[tuple[str, str]]:
         yield from zip(words, words, strict=True)
         return
     text = unicodedata.normalize("NFKC", text).lower().replace("ё", "е")
+    if not _HIRAGANA.search(text):
+        text = _CHINESE_GRAMMAR.sub(" ", text)
     for han, southeast_asian, word in _runs().findall(text):
         if word:
             yield word, word
@@ -76,7 +84,8 @@ def _term(word: str) -> str | None:
     if any(map(str.isdigit, word)) or word[0] >= "\u0e00":
         return word
     plain = _ACCENTS.sub("", unicodedata.normalize("NFD", _ENDING.sub("", word)))
-    return plain[:_STEM]
+    # English doubles a consonant before an ending, as in "resetting".
+    return (plain[:-1] if len(plain) > 3 and plain[-1] == plain[-2] else plain)[:_STEM]
 
 
 @cache
