@@ -215,3 +215,25 @@ def test_logs_that_differ_in_more_than_a_date_stay_apart(save, tmp_path, names):
         save(name, "[09:00] <ana> hi\n")
 
     assert len(read(tmp_path).channels) == 2
+
+
+def test_weechats_terminal_codes_do_not_hide_a_line(parse):
+    lines = (
+        "2024-03-01 09:00:00\tana\tone\n\x1b[0m2024-03-01 09:00:01\t\x1b[38;5;9mraj\x1b[0m\ttwo\n"
+    )
+
+    assert [m[:2] for m in parse("a.log", lines)] == [("ana", "one"), ("raj", "two")]
+
+
+def test_someone_who_only_pastes_lines_is_no_relay(parse):
+    lines = ["<ana> a", "<bo> b", "<cy> <ana> a", "<cy> <bo> b", "<cy> <ana> c"]
+
+    assert [m.speaker for m in parse("a.log", "\n".join(lines))][2:] == ["cy"] * 3
+
+
+def test_early_textual_logs_have_unmarked_events_too(parse):
+    lines = ["————————————— Begin Session —————————————", "Website: example.org", "<ana> hi"]
+
+    messages = parse("a.txt", "".join(f"[00:05:51] {line}\n" for line in lines))
+
+    assert [m.kind for m in messages] == ["system", "system", "message"]

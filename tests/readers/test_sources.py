@@ -1,9 +1,14 @@
 """Files, folders, archives, encodings and limits."""
 
+import bz2
 import gzip
 import io
+import lzma
+import multiprocessing
 import pickle
 import random
+import subprocess
+import sys
 import zipfile
 
 import pytest
@@ -111,12 +116,76 @@ def test_nesting_is_limited(parse, layout):
             parse("a.json", layout % ("[" * depth + "]" * depth))
 
 
-@pytest.mark.parametrize("pack", [lambda data: zipped(a=data), gzip.compress], ids=["zip", "gzip"])
-def test_expansion_is_limited(parse, monkeypatch, pack):
-    monkeypatch.setattr(limits, "FREE_EXPANSION", 100_000)
+@pytest.mark.parametrize(
+    "pack",
+    [
+        lambda data: zipped(a=data),
+        lambda data: zipped(**{"a.zip": zipped(a=data)}),
+        lambda data: zipped(**{"a.gz": gzip.compress(data)}),
+        gzip.compress,
+        bz2.compress,
+        lzma.compress,
+    ],
+    ids=["zip", "zip in a zip", "gzip in a zip", "gzip", "bzip2", "xz"],
+)
+def test_expansion_is_refused_before_anything_is_parsed(parse, monkeypatch, pack):
+    monkeypatch.setattr(limits, "FREE_EXPANSION", 1_000_000)
+    monkeypatch.setattr("unbraid.readers.formats.irc.Parser.parse", None)
 
     with pytest.raises(InputError, match="expands to more than the limit"):
-        parse("a.dat", pack(b"[09:00] <ana> " + b"a" * 3_000_000))
+        parse("a.dat", pack(b"<a> b\n" * 300_000))
+
+
+def test_zips_may_lie_inside_one_another_up_to_a_limit(parse):
+    archive = zipped(a=LOG)
+    for _ in range(limits.DEEPEST_ZIP - 1):
+        archive = zipped(**{"a.zip": archive})
+
+    assert len(parse("a.zip", archive)) == 2
+    with pytest.raises(InputError, match="deeper than the limit of 3"):
+        parse("a.zip", zipped(**{"a.zip": archive}))
+
+
+def test_a_damaged_inner_zip_costs_only_itself_and_a_sent_one_is_passed_over(parse):
+    chat = {"_chat.txt": "[23/05/2024, 14:05:00] Ana: hi\n", "code.zip": zipped(a=LOG)}
+    archive = zipped(**{"bad.zip": zipped(a=LOG)[:-30], "good.zip": zipped(**chat)})
+
+    with pytest.warns(UnbraidWarning, match=r"bad\.zip: .*damaged.*skipped"):
+        assert texts(parse("a.zip", archive)) == ["hi"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
+def test_a_full_temporary_folder_is_named(save):
+    code = (
+        "import resource, unbraid.cli, unbraid.readers.channels.store as store;"
+        "store.IN_MEMORY = 0; resource.setrlimit(resource.RLIMIT_FSIZE, (999, 999));"
+        "unbraid.cli.main()"
+    )
+    command = [sys.executable, "-c", code, "channels", save("a.log", LOG * 200)]
+
+    (error,) = subprocess.run(command, capture_output=True, text=True).stderr.splitlines()
+
+    assert "temporary file" in error and "TMPDIR" in error
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
+def test_forked_workers_read_the_same_messages_from_the_temporary_file(save, monkeypatch):
+    monkeypatch.setattr(store, "IN_MEMORY", 0)
+    monkeypatch.setattr(store, "BLOCK", 4)
+    said = [f"line {number}" for number in range(8000)]
+    log = read(save("a.log", "".join(f"[09:00] <ana> {text}\n" for text in said)))
+
+    def check():
+        assert texts(log) == said
+
+    workers = [multiprocessing.get_context("fork").Process(target=check) for _ in range(4)]
+    for worker in workers:
+        worker.start()
+    for worker in workers:
+        worker.join()
+
+    assert [worker.exitcode for worker in workers] == [0] * 4
 
 
 def test_a_long_log_in_a_temporary_file_behaves_as_a_list(save, monkeypatch):

@@ -1,3 +1,4 @@
+import csv
 import json
 from datetime import UTC, datetime
 
@@ -279,3 +280,27 @@ def test_replies_show_that_rows_with_one_stamp_are_newest_first(parse):
     table = "\n".join(["id,time,speaker,text,reply_to", *rows]).replace(",09", ",2024-03-05 09")
 
     assert [m.id for m in parse("chat.csv", table)] == ["a", "b", "c"]
+
+
+def test_a_long_cell_is_read_and_the_csv_modules_limit_is_left_alone(parse):
+    before, text = csv.field_size_limit(), "a long line\n" * 20_000
+
+    assert parse("a.csv", f'speaker,text\nana,"{text}"\nbo,ok\n')[0].text == text
+    assert csv.field_size_limit() == before < len(text)
+
+
+def test_a_quote_that_the_file_ends_in_draws_a_warning(parse):
+    with pytest.warns(UnbraidWarning, match="a.csv:3: a quote is never closed"):
+        assert len(parse("a.csv", 'speaker,text\nana,hi\nbo,"well, I was go')) == 2
+
+
+def test_rows_may_end_in_a_carriage_return_and_cells_hold_line_feeds(parse):
+    messages = parse("a.csv", 'speaker,text\rana,"one\ntwo"\rbo,ok\r')
+
+    assert [m.text for m in messages] == ["one\ntwo", "ok"]
+
+
+def test_rows_that_a_spreadsheet_sorted_by_falling_time_keep_their_ties(parse):
+    rows = "".join(f"{n},2024-03-05 09:0{minute},ana,hi\n" for n, minute in ("21", "31", "10"))
+
+    assert [m.id for m in parse("a.csv", "id,time,speaker,text\n" + rows)] == ["1", "2", "3"]

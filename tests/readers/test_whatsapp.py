@@ -25,6 +25,11 @@ from unbraid.core.errors import UnbraidWarning
         "۲۰۲۴/۵/۲۳،\u200f ۱۴:۰۵ - ",
         "२३/५/२४, २:०५ pm - ",
         "14:05, 23/05/2024 - ",
+        "May 23, 2024, 2:05 PM - ",
+        "23 de may. de 2024 14:05 - ",
+        "23. Mai 2024, 14:05 - ",
+        "23-May-24, 2:05 pm - ",
+        "24/05/23 午後2:05 - ",
         "2024년 5월 23일 오후 2:05 - ",
         "۱۴۰۳/۳/۳، ۱۴:۰۵ - ",
         "23/5/24, 2:05 दोपहर - ",
@@ -134,3 +139,13 @@ def test_the_other_person_of_a_chat_for_two_is_not_taken_for_the_group(parse):
     messages = parse("_chat.txt", "".join(f"[23/05/2024, 14:05:00] Bo: {t}\n" for t in texts))
 
     assert [m.kind for m in messages] == ["system", "message", "message", "message"]
+
+
+@pytest.mark.parametrize("text", [".", ")", "5 pm"])
+def test_a_name_needs_no_space_after_its_colon(parse, text):
+    lines = f"23/05/2024, 14:05 - Ana:{text}\n23/05/2024, 14:06 - Ana set the call for 10:30\n"
+
+    assert [m[:2] for m in parse("chat.txt", lines)] == [
+        ("Ana", text),
+        ("", "Ana set the call for 10:30"),
+    ]

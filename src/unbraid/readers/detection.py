@@ -56,7 +56,8 @@ def text_format(lines: Sequence[str], asked: str | None = None) -> LineFormat | 
     if 2 * sum(bool(_PLAINLY_IRC.match(line)) for line in filled[:20]) > len(filled[:20]):
         return list(LINE_FORMATS.load("irc"))[-1]
     for judged in (filled[:_JUDGED_LINES], filled):
-        counts = {format: format.count_matches(judged) for format in LINE_FORMATS.load()}
+        formats = LINE_FORMATS.load(text="\n".join(judged))
+        counts = {format: format.count_matches(judged) for format in formats}
         best = max(counts, key=counts.__getitem__)
         # A long paste can leave few stamped lines, but then the file starts with one.
         if counts[best] and (4 * counts[best] >= len(judged) or best.count_matches(judged[:1])):

@@ -65,8 +65,10 @@ def guess_warning(name: str, encoding: str) -> str | None:
 def line_end_of(head: bytes, encoding: str) -> str:
     """Return a carriage return if that alone ends the file's lines, and else a line feed."""
     text = head.decode(encoding, "replace")
+    # Excel on a Mac ends rows with it, but keeps line feeds inside cells.
     # A final carriage return may be the first half of a CRLF.
-    return "\r" if "\n" not in text and "\r" in text[:-1] else "\n"
+    ends_first_line = "\r" in text[:-1].partition("\n")[0] and "\r\n" not in text
+    return "\r" if ends_first_line and text.count("\r") >= text.count("\n") else "\n"
 
 
 def is_binary(head: bytes, encoding: str) -> bool:

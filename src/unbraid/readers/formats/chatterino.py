@@ -16,7 +16,7 @@ from unbraid.readers.formats.text_base import LineFormat, TextLog
 from unbraid.readers.tables.bots import is_bot
 from unbraid.readers.times.written import read_stamp
 
-_MARKER = re.compile(r"# (?:Start|Stop) logging at (\d{4}-\d\d-\d\d)")
+_MARKER = re.compile(r"#\s(?:Start|Stop)\slogging\sat\s(\d{4}-\d\d-\d\d)")
 # The log of mentions names the channel first. The stamp can be turned off.
 _LINE = re.compile(r"(?:#\w+ )?(?:\[([^\[\]]{4,40})\])? *(.*)")
 # A display name comes before the login only if it is in another script.

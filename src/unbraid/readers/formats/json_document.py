@@ -136,7 +136,13 @@ def _read_chat(context: ReadContext, document: Document, name: str = "") -> None
         names = list(map(str, columns))
         records = (dict(zip(names, r, strict=False)) if type(r) is list else r for r in records)
     first = list(islice(records, _JUDGED))
-    if format := _export(context, document.header, first):
+    if first and type(first[0]) is str and "tmi.twitch.tv " in first[0]:
+        # The services that keep a Twitch channel's recent messages give its raw lines.
+        from unbraid.readers.formats.twitch_irc import read_lines as read_twitch_lines
+
+        context.problems.unit = "record"
+        read_twitch_lines(context, ([str(record)] for record in chain(first, records)))
+    elif format := _export(context, document.header, first):
         format.read_document(context, Document(document.header, chain(first, records)))
     else:
         _read_table(context, chain(first, records), name)

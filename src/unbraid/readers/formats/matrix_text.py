@@ -12,7 +12,9 @@ from unbraid.readers.formats.quotable import Quotable
 from unbraid.readers.formats.text_base import LineFormat, TextLog, is_stamp
 from unbraid.readers.tables.bots import is_bot
 
-_START = re.compile(r"([^\[\s].{7,50}?(?:\d[:.]\d\d[:.]\d\d|\d분 \d\d?초)[^\d\[\]:-]{0,9}?) - (.*)")
+_START = re.compile(
+    r"([^\[\s].{7,50}?(?:\d[:.]\d\d[:.]\d\d|\d분 \d\d?초)[^\d\[\]:-]{0,9}?)\s[-–]\s(.*)"
+)
 # A stamp of numbers alone could be WhatsApp's, so it needs one of these signs too.
 _NUMBERS_ALONE = re.compile(r"[\d\W]+\D*")
 _SIGN = re.compile(r"@[^\s:]+:\w+\.\w|\b(?:the|this) room\b|\(Media omitted\)|\d - \* |M - \* ")
@@ -71,7 +73,7 @@ class Parser(TextLog):
         """Make a message, an action or a notice of an event's text."""
         text = text.strip()
         notice = Message("", text, id_, time, self.channel, "system")
-        name, colon, said = f"{text} ".partition(": ")
+        name, colon, said = f"{text} ".replace(":\xa0", ": ", 1).partition(": ")
         if text.startswith("* "):
             name = self._known_name(text[2:]) or text[2:].partition(" ")[0]
             quoted = said = text[2 + len(name) :].strip()

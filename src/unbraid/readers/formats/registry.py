@@ -5,6 +5,7 @@ an earlier entry wins when a file fits several. One name may have several entrie
 export in several ways. `docs/extending.md` shows how to add a format.
 """
 
+import re
 from collections.abc import Iterator
 from importlib import import_module
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
@@ -21,10 +22,16 @@ F = TypeVar("F")
 
 
 class Entry(NamedTuple):
-    """A format's `--from` name, and the module that defines it."""
+    """A format's `--from` name, and the module that defines it.
+
+    Attributes:
+        sign: A pattern that some line near the start of every such text log has. Without a match,
+            detection does not import the module, which keeps the command's start quick.
+    """
 
     name: str
     module: str
+    sign: str = ""
 
 
 class FormatList(Generic[F]):
@@ -36,10 +43,14 @@ class FormatList(Generic[F]):
     def __contains__(self, name: str | None) -> bool:
         return any(entry.name == name for entry in self.entries)
 
-    def load(self, name: str | None = None) -> Iterator[F]:
-        """Yield the formats with this name, or all. Each is imported only when it is reached."""
+    def load(self, name: str | None = None, *, text: str | None = None) -> Iterator[F]:
+        """Yield the formats with this name, or all. Each is imported only when it is reached.
+
+        Args:
+            text: The start of a file. Formats whose sign it lacks are left out.
+        """
         for entry in self.entries:
-            if name in (None, entry.name):
+            if name in (None, entry.name) and (text is None or re.search(entry.sign, text, re.M)):
                 yield import_module(f"{__package__}.{entry.module}").FORMAT
 
 
@@ -79,19 +90,19 @@ JSON_FORMATS: "FormatList[JsonFormat]" = FormatList(
 """The records of these may be in an array, in an array inside an object, or one on each line."""
 
 LINE_FORMATS: "FormatList[LineFormat]" = FormatList(
-    Entry("discord", "discord_text"),
-    Entry("line", "line_app"),
-    Entry("kakaotalk", "kakaotalk"),
-    Entry("signal", "sigtop"),
-    Entry("signal", "sigtop_short"),
-    Entry("signal", "signal_markdown"),
-    Entry("matrix", "matrix_text"),
-    Entry("meet", "meet"),
-    Entry("twitch", "twitch_irc"),
-    Entry("chatterino", "chatterino"),
-    Entry("zoom", "zoom"),
+    Entry("discord", "discord_text", r"^={62}|^\[.{8,50}\] [^:\n]{1,110}$"),
+    Entry("line", "line_app", r"^\[LINE\]|^\D{0,3}\d\d?[:.]\d\d\D{0,6}\s"),
+    Entry("kakaotalk", "kakaotalk", r" :|\] \[|Date Saved|저장한|保存"),
+    Entry("signal", "sigtop", r"^Type: "),
+    Entry("signal", "sigtop_short", r"^\d{4}-\d\d-\d\d \d\d:\d\d "),
+    Entry("signal", "signal_markdown", r"  $"),
+    Entry("matrix", "matrix_text", r"(?:[:.]\d\d[:.]\d\d|초)\D{0,9}\s[-–]\s"),
+    Entry("meet", "meet", r"\.\d{3},"),
+    Entry("twitch", "twitch_irc", r"tmi\.twitch\.tv"),
+    Entry("chatterino", "chatterino", r"^#\sSt"),
+    Entry("zoom", "zoom", r"^(?:[\d-]{10} )?\d\d?:\d\d:\d\d"),
     Entry("whatsapp", "whatsapp"),
-    Entry("irc", "irc_lounge"),
+    Entry("irc", "irc_lounge", r"Z\] "),
     # IRC accepts the widest range of lines, so it stays last.
     Entry("irc", "irc"),
 )

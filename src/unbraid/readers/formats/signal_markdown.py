@@ -12,7 +12,8 @@ from unbraid.readers.formats.quotable import Quotable
 from unbraid.readers.formats.text_base import LineFormat, TextLog
 
 _START = re.compile(r"\[(\d{4}-\d\d-\d\d,? \d\d:\d\d(?::\d\d)?)\] ([^:<]{1,100}):(?: |$)(.*)")
-_QUOTE = re.compile(r" *\n+((?:>.*(?:\n|$))+)")
+# The first form is that of a file saved with a blank line after each line.
+_QUOTE = re.compile(r" *(?:\n{4}((?:>.*\n\n)+)|\n+((?:>.*(?:\n|$))+))")
 _REACTIONS = re.compile(r"\n\(- .* -\)")
 _FILE = re.compile(r"!?\[([^\[\]\n]*)\]\(\.\.?/(?:media|exported_stickers)/[^)\n]*\) *")
 
@@ -54,7 +55,7 @@ class Parser(TextLog):
         """Make a message of all its lines, without the quotation and the reactions."""
         parent = None
         if quote := _QUOTE.match(text):
-            parent = self.memory.quotable.find(re.sub(r"(?m)^> ?", "", quote[1]))
+            parent = self.memory.quotable.find(re.sub(r"(?m)^> ?", "", quote[1] or quote[2]))
             text = text[quote.end() :]
         text = _REACTIONS.sub("", text)
         text = _FILE.sub("", text).strip() or placeholder(*_FILE.findall(text))

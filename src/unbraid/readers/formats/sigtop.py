@@ -15,10 +15,12 @@ from unbraid.readers.times.timestamps import Stamps
 
 _TYPE = re.compile(r"Type: ([a-z][a-z0-9-]*)\s*")
 _TIME_FIELD = re.compile(r"(?:Sent|Received): (?:\w{3}, \d\d? \w{3} \d{4} [\d:]{8} |unknown)")
+# The text may start with such a word too, so the later fields have to be of their exact form.
 _FIELD = re.compile(
-    r"\n*(Conversation|From|Type|Version|Sent|Received|Attachment|Reaction|Edited): (.*)(?:\n|$)"
+    r"\n*(From|Type|Version|(?:Sent|Received)(?=: (?:\w{3}, \d|unknown))"
+    r"|Attachment(?=: .* bytes\))|Reaction(?=: \S+ from )|Edited(?=: \d+ versions)): (.*)(?:\n|$)"
 )
-_QUOTE = re.compile(r"\n*> From: (.*)\n+> Sent: (.*)(?:\n>.*)*")
+_QUOTE = re.compile(r"\n*> From: (.*)(?P<gap>\n+)> Sent: (.*)(?:(?P=gap)>.*)*")
 _DETAIL = re.compile(r"(.+) \(([^()]*)\)")
 
 
@@ -91,7 +93,7 @@ class Parser(TextLog):
         time, parent = self._time(fields.get("Sent", ""), int(id_)), None
         if quote := _QUOTE.match(text):
             author, text = _name(quote[1])[0], text[quote.end() :]
-            sent = self._time(quote[2], int(id_)) or ""
+            sent = self._time(quote[3], int(id_)) or ""
             parent = self.memory.quotable.find(sent, is_author=author.__eq__)
         self.memory.quotable.add(id_, speaker, time or "")
         message = super().message(id_, speaker, time, text.strip() or placeholder(*files))
@@ -114,7 +116,7 @@ def _fields(block: str) -> tuple[dict[str, str], list[str], str]:
     fields: dict[str, str] = {}
     files, end = [], 0
     while found := _FIELD.match(block, end):
-        if found[0][0] == "\n" and "Sent" in fields and not _TIME_FIELD.match(found[0].lstrip()):
+        if found[1] in ("From", "Type", "Version") and fields.keys() & {"Sent", "Received"}:
             break
         fields.setdefault(found[1], found[2].strip())
         end = found.end()

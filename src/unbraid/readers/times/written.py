@@ -42,7 +42,7 @@ class Stamp(NamedTuple):
 
 def read_stamp(text: str, dates: Dates, where: int) -> Stamp:
     """Read a date, a clock or both, in any order. Raises ValueError if there is neither."""
-    text = plain_digits(text)
+    text = _normalised(text)
     found = _CLOCK.search(text) or [None, *_DOTTED_CLOCK.finditer(text)][-1]
     if found and found.re is _DOTTED_CLOCK and _is_only_a_date(text, found):
         found = None
@@ -75,7 +75,7 @@ def read_day(text: str, dates: Dates, where: int, *, twelve_hours: bool = False)
     Args:
         twelve_hours: Whether the clock beside it has AM or PM, which suggests the American order.
     """
-    text = plain_digits(text)
+    text = _normalised(text)
     if numeric := _NUMERIC_DATE.search(text):
         if named := _WEEKDAY.search(text):
             dates.learn_from_weekday(numeric[0], _WEEKDAYS.index(named[1]))
@@ -96,11 +96,11 @@ def read_day(text: str, dates: Dates, where: int, *, twelve_hours: bool = False)
     return date(int(year) + shift, months[-1], int(day[:9])).isoformat()
 
 
-def plain_digits(text: str) -> str:
-    """Write the digits of any script as ASCII ones, and drop the marks of writing direction."""
+def _normalised(text: str) -> str:
+    """Give a stamp ASCII digits and spaces, composed letters, and no marks of direction."""
     if text.isascii():
         return text
-    return _NUMBER.sub(_ascii_number, _DIRECTION.sub("", text))
+    return _NUMBER.sub(_ascii_number, _DIRECTION.sub("", unicodedata.normalize("NFKC", text)))
 
 
 def _ascii_number(found: re.Match[str]) -> str:
