@@ -13,7 +13,8 @@ from pathlib import Path
 
 import unbraid
 from unbraid.core.labels import Labels
-from unbraid.evaluation.evaluate import figures, predict, tallies
+from unbraid.evaluation.counting import figures, tallies
+from unbraid.evaluation.predictions import predict
 from unbraid.metrics.aggregate import intervals, pooled
 from unbraid.readers.labels import labels_of, read_labels
 from unbraid.scorers.default.training.samples import Sample, sample_of

@@ -56,6 +56,7 @@ def test_one_message_in_the_wrong_thread_gives_the_figures_worked_out_by_hand(tm
     assert scores == pytest.approx(
         {
             **dict.fromkeys(["link_p", "link_r", "link_f1", "graph_accuracy"], 500 / 6),
+            "unmarked_accuracy": 500 / 6,
             "vi": 100 * (1 - variation / math.log2(6)),
             "ari": 100 * (4 - 6 * 7 / 15) / (6.5 - 6 * 7 / 15),
             "one_to_one": 500 / 6,

@@ -232,7 +232,7 @@ def read_results(
     corrections: StrPath | None = None,
     progress: Progress = silent,
 ) -> Result:
-    """Load saved JSONL records, with their links, without running a model.
+    """Load records saved as JSONL, CSV or Parquet, with their links, without running a model.
 
     Args:
         source: A file, gzipped or not; a folder of them; "-" for stdin; an open file; or a list.

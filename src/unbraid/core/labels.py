@@ -48,6 +48,13 @@ class Labels:
                 threads.merge(parent, child)
         return cls(name, {child: threads[child] for child in parents}, parents, messages)
 
+    def labelled(self) -> list[str]:
+        """Return the id of each message that has any label, in the log's order."""
+        if not self.roles:
+            return list(self.threads)
+        ids = {*self.threads, *self.roles.topics, *self.roles.requests}
+        return [message.id for message in self.messages if message.id in ids]
+
     def positions(self) -> dict[str, int]:
         """Return each message's index in `messages`, by id."""
         return {message.id: index for index, message in enumerate(self.messages)}

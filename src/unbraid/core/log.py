@@ -1,6 +1,6 @@
 """A chat that has been read: its channels and their messages, in order."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
@@ -54,6 +54,8 @@ class Channel:
             by id. A message that opens a thread is its own parent.
         gold_threads: From a `gold_thread` column: each labelled message's thread, by id.
         gold_roles: From `gold_topic`, `gold_request`, `gold_answers` and `gold_solves` columns.
+        gold_blank: The ids of the rows whose `gold_parent` is empty and that have no topic, so
+            that they may not have been labelled at all.
     """
 
     name: str
@@ -61,6 +63,7 @@ class Channel:
     gold_parents: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)
     gold_threads: Mapping[str, str] = field(default_factory=dict, repr=False)
     gold_roles: RoleLabels = field(default_factory=RoleLabels, repr=False)
+    gold_blank: Set[str] = field(default=frozenset(), repr=False)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from unbraid.core.errors import InputError
 from unbraid.core.labels import Labels
 from unbraid.core.messages import Message
-from unbraid.evaluation.evaluate import Prediction
+from unbraid.evaluation.predictions import Prediction
 from unbraid.writers.display import clock, one_line
 
 _MESSAGES_BEFORE = 4

@@ -2,38 +2,54 @@
 
 from collections.abc import Collection, Hashable, Sequence
 
-from unbraid.metrics.aggregate import Figures, Tally, precision_recall
+from unbraid.metrics.aggregate import Counts, Figures, Tally, precision_recall, summed
 
 Parents = Sequence[Collection[Hashable]]
 
 
 def link_scores(gold: Parents, predicted: Parents) -> Figures:
     """Return precision, recall and F1 over links, a message's link to itself included."""
-    return link_figures(link_tally(gold, predicted, range(len(gold))))
+    return link_figures(summed(link_counts(gold, predicted, range(len(gold)))))
 
 
-def link_tally(gold: Parents, predicted: Parents, threads: Sequence[Hashable]) -> Tally:
+def link_counts(gold: Parents, predicted: Parents, threads: Sequence[Hashable]) -> Counts:
     """Count the right links, the messages with no wrong link, and the threads with one."""
-    pairs = [(set(true), set(said)) for true, said in zip(gold, predicted, strict=True)]
-    right = [said <= true for true, said in pairs]
+    right = _right(gold, predicted)
     spoiled = {thread for thread, is_right in zip(threads, right, strict=True) if not is_right}
+    first_of: dict[Hashable, int] = {}
+    opens = [first_of.setdefault(thread, at) == at for at, thread in enumerate(threads)]
     return {
-        "links_matched": sum(len(true & said) for true, said in pairs),
-        "links_predicted": sum(map(len, predicted)),
-        "links_gold": sum(map(len, gold)),
-        "linked": len(right),
-        "linked_right": sum(right),
-        "linked_threads": len(set(threads)),
-        "linked_threads_spoiled": len(spoiled),
+        "links_matched": [
+            len({*true} & {*said}) for true, said in zip(gold, predicted, strict=True)
+        ],
+        "links_predicted": list(map(len, predicted)),
+        "links_gold": list(map(len, gold)),
+        "linked": [1] * len(right),
+        "linked_right": right,
+        "linked_threads": opens,
+        "linked_threads_spoiled": [
+            opens[at] and each in spoiled for at, each in enumerate(threads)
+        ],
     }
 
 
-def rank_tally(gold: Parents, ranked: Sequence[Sequence[Hashable]], ranks: Sequence[int]) -> Tally:
+def unmarked_counts(gold: Parents, predicted: Parents) -> Counts:
+    """Count the messages with no wrong link. They must be those that are no marked replies."""
+    return {"unmarked": [1] * len(gold), "unmarked_right": _right(gold, predicted)}
+
+
+def _right(gold: Parents, predicted: Parents) -> list[bool]:
+    return [set(said) <= set(true) for true, said in zip(gold, predicted, strict=True)]
+
+
+def rank_counts(
+    gold: Parents, ranked: Sequence[Sequence[Hashable]], ranks: Sequence[int]
+) -> Counts:
     """Count the messages with a true parent among their best k candidates, for each k."""
     return {
-        f"recall_at_{k}": sum(
+        f"recall_at_{k}": [
             not set(true).isdisjoint(best[:k]) for true, best in zip(gold, ranked, strict=True)
-        )
+        ]
         for k in ranks
     }
 
@@ -43,10 +59,13 @@ def link_figures(tally: Tally) -> Figures:
     if not (count := tally.get("linked")):
         return {}
     counts = (tally[f"links_{kind}"] for kind in ("matched", "predicted", "gold"))
-    return {
+    figures = {
         **precision_recall("link", *counts),
         **{name: 100 * tally[name] / count for name in tally if name.startswith("recall_at_")},
         "graph_accuracy": 100 * tally["linked_right"] / count,
-        "conversation_accuracy": 100
-        * (1 - tally["linked_threads_spoiled"] / tally["linked_threads"]),
     }
+    if threads := tally["linked_threads"]:
+        figures["conversation_accuracy"] = 100 * (1 - tally["linked_threads_spoiled"] / threads)
+    if unmarked := tally.get("unmarked"):
+        figures["unmarked_accuracy"] = 100 * tally["unmarked_right"] / unmarked
+    return figures

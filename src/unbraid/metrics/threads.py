@@ -1,45 +1,67 @@
-"""Metrics of threads. All logs are pooled into one table, not averaged."""
+"""Metrics of threads and topics. All logs are pooled into one table, not averaged."""
 
 import math
 from collections.abc import Hashable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from unbraid.core.scores import Indexes
-from unbraid.metrics.aggregate import Figures, Tally, precision_recall
+from unbraid.metrics.aggregate import Counts, Figures, Tally, precision_recall
+
+_OF_TOPICS = ("messages", "paired", "exact_matched", "exact_predicted", "exact_gold")
 
 
-def thread_tally(gold: Sequence[Hashable], predicted: Sequence[Hashable]) -> Tally:
+def thread_counts(gold: Sequence[Hashable], predicted: Sequence[Hashable]) -> Counts:
     """Compare the threads of one log's labelled messages, given in order."""
     true, said = _numbered(gold), _numbered(predicted)
-    true_sizes, said_sizes = np.bincount(true), np.bincount(said)
-    cells, overlap = np.unique(true * len(true) + said, return_counts=True)
+    cells, cell_of, overlap = np.unique(
+        true * len(true) + said, return_inverse=True, return_counts=True
+    )
     rows, columns = np.divmod(cells, len(true))
-    row_sizes, column_sizes = true_sizes[rows], said_sizes[columns]
-    best_f = np.zeros(len(true_sizes))
-    np.maximum.at(best_f, rows, 2 * overlap / (row_sizes + column_sizes))
+    # For each message: the size of its true thread, of its predicted one, and of their overlap.
+    in_true, in_said, in_both = np.bincount(true)[true], np.bincount(said)[said], overlap[cell_of]
+    best_f = np.zeros(len(true))
+    np.maximum.at(best_f, true, 2 * in_both / (in_true + in_said))
+    opens_true, opens_said = _opens(true) & (in_true > 1), _opens(said) & (in_said > 1)
     # For each message and each of the three before it: do both agree on sharing a thread?
-    agreed = np.concatenate([(true[k:] == true[:-k]) == (said[k:] == said[:-k]) for k in (1, 2, 3)])
-    counts = {
-        "messages": len(true),
-        "variation": (overlap * np.log2(row_sizes * column_sizes / overlap**2)).sum(),
-        "pairs_shared": _pairs(overlap).sum(),
-        "pairs_gold": _pairs(true_sizes).sum(),
-        "pairs_predicted": _pairs(said_sizes).sum(),
-        "paired": _best_pairing(rows, columns, overlap),
-        "exact_matched": ((overlap == row_sizes) & (overlap == column_sizes) & (overlap > 1)).sum(),
-        "exact_predicted": (said_sizes > 1).sum(),
-        "exact_gold": (true_sizes > 1).sum(),
-        "shen": (best_f * true_sizes).sum(),
-        "neighbours": len(agreed),
-        "neighbours_agreed": agreed.sum(),
+    agreed = np.zeros(len(true))
+    for k in (1, 2, 3):
+        agreed[k:] += (true[k:] == true[:-k]) == (said[k:] == said[:-k])
+    return {
+        "messages": np.ones(len(true)),
+        "variation": np.log2(in_true * in_said / in_both**2),
+        "pairs_shared": (in_both - 1) / 2,
+        "pairs_gold": (in_true - 1) / 2,
+        "pairs_predicted": (in_said - 1) / 2,
+        "paired": _best_pairing(rows, columns, overlap)[true] == said,
+        "exact_matched": opens_true & (in_both == in_true) & (in_both == in_said),
+        "exact_predicted": opens_said,
+        "exact_gold": opens_true,
+        "shen": best_f[true],
+        "neighbours": np.arange(len(true)).clip(max=3),
+        "neighbours_agreed": agreed,
     }
-    return {name: float(count) for name, count in counts.items()}
+
+
+def topic_counts(gold: Sequence[Hashable], predicted: Sequence[Hashable]) -> Counts:
+    """Compare topics just as threads are compared."""
+    counts = thread_counts(gold, predicted)
+    return {f"topic_{name}": counts[name] for name in _OF_TOPICS}
+
+
+def topic_figures(tally: Tally) -> Figures:
+    """Return the topics' one-to-one overlap and exact match; nothing if none were counted."""
+    if not tally.get("topic_messages"):
+        return {}
+    total, paired, *exact = (tally[f"topic_{name}"] for name in _OF_TOPICS)
+    return {"topic_one_to_one": 100 * paired / total, **precision_recall("topic_exact", *exact)}
 
 
 def thread_figures(tally: Tally) -> Figures:
     """Return VI, ARI, one-to-one overlap, exact match, Shen-F and Local-3."""
-    total = tally["messages"]
+    if not (total := tally.get("messages")):
+        return {}
     exact = (tally[f"exact_{kind}"] for kind in ("matched", "predicted", "gold"))
     figures = {
         "vi": 100 * (1 - tally["variation"] / total / math.log2(total)) if total > 1 else 100.0,
@@ -58,8 +80,9 @@ def _numbered(threads: Sequence[Hashable]) -> Indexes:
     return np.array([numbers.setdefault(name, len(numbers)) for name in threads], np.int64)
 
 
-def _pairs(sizes: Indexes) -> Indexes:
-    return sizes * (sizes - 1) // 2
+def _opens(threads: Indexes) -> NDArray[np.bool_]:
+    """Say whether each message is its thread's first. Threads are numbered as they open."""
+    return np.diff(np.maximum.accumulate(threads), prepend=-1) > 0
 
 
 def _adjusted_rand(tally: Tally) -> float:
@@ -69,8 +92,8 @@ def _adjusted_rand(tally: Tally) -> float:
     return 100.0 if at_most == by_chance else 100 * (both - by_chance) / (at_most - by_chance)
 
 
-def _best_pairing(rows: Indexes, columns: Indexes, overlap: Indexes) -> int:
-    """Return the most messages that a one-to-one pairing of threads can share."""
+def _best_pairing(rows: Indexes, columns: Indexes, overlap: Indexes) -> Indexes:
+    """Return each row's column in the one-to-one pairing that shares the most messages."""
     from scipy.sparse import csr_array, eye_array, hstack
     from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
@@ -78,5 +101,4 @@ def _best_pairing(rows: Indexes, columns: Indexes, overlap: Indexes) -> int:
     # raised by 1, since the solver reads a weight of 0 as a missing edge.
     table = csr_array((overlap + 1.0, (rows.astype(np.int32), columns.astype(np.int32))))
     padded = hstack([table, eye_array(table.shape[0])], format="csr")
-    paired = min_weight_full_bipartite_matching(padded, maximize=True)
-    return round(padded[paired].sum()) - table.shape[0]
+    return min_weight_full_bipartite_matching(padded, maximize=True)[1]

@@ -13,6 +13,7 @@ from unbraid.core.files import StrPath
 from unbraid.core.labels import Labels
 from unbraid.core.log import Channel, Log, RoleLabels
 from unbraid.core.messages import SPOKEN
+from unbraid.readers.channels.unfilled_labels import without_unfilled
 from unbraid.readers.logs import read
 
 _ANNOTATION = ".annotation.txt"
@@ -138,8 +139,8 @@ def labels_of(log: Log, *, marks: bool = False, where: str = "The log") -> list[
     """Return the labels in a log's corrections and gold columns; else, if allowed, its marks."""
     found = [
         _from_corrections(c, own) if own else _from_columns(c)
-        for c in log.channels
-        if (own := log.corrections.of(c.name)) or c.gold_parents or c.gold_threads
+        for c in without_unfilled(log.channels)
+        if (own := log.corrections.of(c.name)) or _has_labels(c)
     ]
     if marks and not found:
         found = [labels for c in log.channels if (labels := _from_marks(c)).threads]
@@ -150,6 +151,11 @@ def labels_of(log: Log, *, marks: bool = False, where: str = "The log") -> list[
             f"or put a NAME{_ANNOTATION} beside NAME.ascii.txt."
         )
     return found
+
+
+def _has_labels(channel: Channel) -> bool:
+    roles = channel.gold_roles
+    return any((channel.gold_parents, channel.gold_threads, roles.topics, roles.requests))
 
 
 def _from_columns(channel: Channel) -> Labels:

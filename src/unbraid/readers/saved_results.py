@@ -1,4 +1,4 @@
-"""Reading the JSONL records that unbraid wrote back into a result."""
+"""Reading the records that unbraid wrote back into a result."""
 
 import json
 import os
@@ -13,6 +13,7 @@ from unbraid.core.progress import Progress
 from unbraid.readers.channels.saved_channel import SavedChannel, SavedRecord, parse_record
 from unbraid.readers.channels.store import Spool
 from unbraid.readers.files.sources import Source, sources_of
+from unbraid.readers.formats.saved_table import saved_rows
 
 Saved = StrPath | IO[bytes]
 
@@ -81,14 +82,17 @@ def _records(files: list[Source], progress: Progress) -> Iterator[SavedRecord]:
     skipped = done = 0
     total = sum(file.size for file in files)
     for file in files:
-        for number, line in enumerate(_lines(file, done, total, progress), 1):
+        lines: Iterable[bytes | dict[str, Any]] = saved_rows(file) or _lines(
+            file, done, total, progress
+        )
+        for number, line in enumerate(lines, 1):
             try:
-                if line.strip():
+                if isinstance(line, dict) or line.strip():
                     yield parse_record(line)
             except ValueError as error:
                 problem = f"{file.name}:{number}: not a saved record ({error})"
                 if number == 1:
-                    advice = "Give a file made by unbraid split --to jsonl."
+                    advice = "Give a JSONL, CSV or Parquet file made by unbraid split."
                     raise InputError(f"{problem}. {advice}") from error
                 skipped += 1
                 if skipped <= _WARNINGS:

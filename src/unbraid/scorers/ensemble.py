@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unbraid.core.messages import Message
-from unbraid.core.scores import Indexes, Scores, offsets_of
+from unbraid.core.scores import Floats, Indexes, Scores, offsets_of
 from unbraid.scorers.base import Feed, Scorer, WindowScorer
 
 ExtraParents = dict[int, tuple[int, ...]]
@@ -60,7 +60,7 @@ class _AverageFeed:
         first, count = self._scored, min(map(len, held))
         self._scored += count
         self._waiting = [own.since(self._scored) for own in held]
-        return average([_head(own, count) for own in held]) if count else Scores.empty(first)
+        return average([own.before(self._scored) for own in held]) if count else Scores.empty(first)
 
 
 class Average:
@@ -77,25 +77,16 @@ class Average:
         while first < len(messages):
             waiting = [own or next(source) for own, source in zip(waiting, sources, strict=True)]
             count = min(map(len, waiting))
-            yield average([_head(own, count) for own in waiting])
+            yield average([own.before(first + count) for own in waiting])
             first += count
             waiting = [own.since(first) for own in waiting]
 
 
-def _head(scores: Scores, count: int) -> Scores:
-    stop = scores.offsets[count]
-    mentions = None if scores.mentions is None else scores.mentions[:count]
-    return Scores(
-        scores.first,
-        scores.offsets[: count + 1],
-        scores.parents[:stop],
-        scores.log_probs[:stop],
-        mentions,
-    )
-
-
 def average(members: Sequence[Scores]) -> Scores:
-    """Average scores of the same messages. A candidate that a member lacks counts as 0."""
+    """Average scores of the same messages. A candidate that a member lacks counts as 0.
+
+    Topics and roles are the mean of the members that have them.
+    """
     first, count = members[0].first, len(members[0])
     children = np.concatenate([each.children for each in members])
     parents = np.concatenate([each.parents for each in members])
@@ -104,13 +95,34 @@ def average(members: Sequence[Scores]) -> Scores:
     children, parents = children[order], parents[order]
     starts = np.flatnonzero(np.diff(children, prepend=-1) | np.diff(parents, prepend=-1))
     means = np.logaddexp.reduceat(log_probs[order], starts) - np.log(len(members))
+    roles = [each.roles for each in members if each.roles is not None]
     return Scores(
         first,
         offsets_of(np.bincount(children[starts] - first, minlength=count)),
         parents[starts],
         means.astype(np.float32),
         next((each.mentions for each in members if each.mentions is not None), None),
+        _mean_topic_starts(members, order, starts),
+        np.mean(roles, axis=0) if roles else None,
     )
+
+
+def _mean_topic_starts(members: Sequence[Scores], order: Indexes, starts: Indexes) -> Floats | None:
+    """Average the members' pairs, which `order` sorts and `starts` divides by candidate."""
+    if all(each.topic_starts is None for each in members):
+        return None
+    unknown = [np.full(len(each.parents), np.nan) for each in members]
+    own = [
+        u if m.topic_starts is None else m.topic_starts
+        for m, u in zip(members, unknown, strict=True)
+    ]
+    values = np.concatenate(own)[order]
+    known = np.add.reduceat(~np.isnan(values), starts, dtype=np.int64)
+    means = np.add.reduceat(np.nan_to_num(values), starts) / known.clip(min=1)
+    # A candidate that only members without topics have takes the value of its message's first pair,
+    # as does any parent that is no candidate.
+    children = np.concatenate([each.children for each in members])[order][starts]
+    return np.where(known, means, means[np.searchsorted(children, children)]).astype(np.float32)
 
 
 def combine(

@@ -20,6 +20,7 @@ class Gold:
     parents: dict[str, tuple[str, ...]] = field(default_factory=dict)
     threads: dict[str, str] = field(default_factory=dict)
     roles: RoleLabels = field(default_factory=RoleLabels)
+    blank: set[str] = field(default_factory=set)
 
 
 @dataclass

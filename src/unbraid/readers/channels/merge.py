@@ -50,7 +50,14 @@ def assemble(
         if gold.threads and all(parents == (id_,) for id_, parents in gold.parents.items()):
             gold.parents = {}  # The column is there, but nobody filled it in.
         found.append(
-            Channel(names[at], whole.store.named(names[at]), gold.parents, gold.threads, gold.roles)
+            Channel(
+                names[at],
+                whole.store.named(names[at]),
+                gold.parents,
+                gold.threads,
+                gold.roles,
+                gold.blank,
+            )
         )
         formats += [fragment.format for fragment in group]
     if channels and not found:
@@ -119,6 +126,7 @@ def _joined(group: list[ChannelFragment]) -> ChannelFragment:
     for fragment in group:
         gold.parents |= fragment.gold.parents
         gold.threads |= fragment.gold.threads
+        gold.blank |= fragment.gold.blank
         gold.roles.update(fragment.gold.roles)
     messages = chain.from_iterable(fragment.store.drain() for fragment in group)
     return replace(group[0], store=Store(group[0].store.spool, messages), gold=gold)
@@ -146,6 +154,7 @@ def _prefix_ids(fragment: ChannelFragment, prefix: str) -> None:
         {full(id_): tuple(map(full, parents)) for id_, parents in fragment.gold.parents.items()},
         {full(id_): thread for id_, thread in fragment.gold.threads.items()},
         fragment.gold.roles.renamed(full),
+        set(map(full, fragment.gold.blank)),
     )
 
 

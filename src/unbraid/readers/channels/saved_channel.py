@@ -61,9 +61,11 @@ _message_fields = attrgetter(*Message._fields)
 _role_fields = attrgetter(*ROLE_FIELDS)
 
 
-def parse_record(line: bytes) -> SavedRecord:
-    """Return the record on a line, or raise a ValueError that says what is wrong with it."""
+def parse_record(line: bytes | dict[str, Any]) -> SavedRecord:
+    """Return the record on a line or in a table's row, or raise a ValueError that says why not."""
     try:
+        if isinstance(line, dict):
+            return msgspec.convert(line, SavedRecord, strict=False)
         try:
             return _DECODER.decode(line)
         except ValueError:

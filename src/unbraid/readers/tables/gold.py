@@ -18,7 +18,10 @@ def add_labels(gold: Gold, id_: str, row: Sequence[Any], columns: Mapping[str, i
     cells = {name: row[at] for name, at in columns.items() if name in COLUMNS}
     if "gold_parent" in cells:
         ids = (as_id(each) for each in as_list(cells["gold_parent"], r"[,;|]|(?<=\d) (?=\d)"))
-        gold.parents[id_] = tuple(each for each in ids if each) or (id_,)
+        parents = tuple(each for each in ids if each)
+        gold.parents[id_] = parents or (id_,)
+        if not parents and as_id(cells.get("gold_topic")) is None:
+            gold.blank.add(id_)
     if (thread := as_id(cells.get("gold_thread"))) is not None:
         gold.threads[id_] = thread
     if (topic := as_id(cells.get("gold_topic"))) is not None:
