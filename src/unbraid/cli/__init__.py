@@ -23,6 +23,7 @@ _COMMANDS = (
     "follow",
     "serve",
     "batch",
+    "label",
     "eval",
     "train",
     "models",

@@ -33,6 +33,8 @@ def add_by_channel(
     for name, fragment in fragments.items():
         fragment.ids = "table" if "id" in rows.fields_found else "position"
         named = "channel" in rows.fields_found or name != context.stem
-        fragment.key = name if named else series_of(context.source.path)
+        # A labelled piece brings its own context, so it is not one day of a longer log.
+        piece = "context" in rows.fields_found and rows.gold[name].parents
+        fragment.key = name if named else None if piece else series_of(context.source.path)
         fragment.gold, fragment.by_time = rows.gold[name], not rows.own_output
         fragment.saved = rows.own_output

@@ -1,0 +1,1 @@
+"""Having a language model label a log, through an OpenAI-compatible endpoint."""
