@@ -91,3 +91,22 @@ def test_models_of_different_designs_are_not_averaged(fit):
         fit("model-average", init=members)
     with pytest.raises(ModelError, match="needs several models"):
         fit("model-average", init=members[:1])
+
+
+def test_topics_and_roles_are_the_mean_of_the_members_that_have_them():
+    def member(parents, topic_starts=None, roles=None):
+        log_probs = np.log(np.full(len(parents), 1 / len(parents), np.float32))
+        heads = (None if each is None else np.float32(each) for each in (topic_starts, roles))
+        return Scores(5, np.array([0, len(parents)]), np.array(parents), log_probs, None, *heads)
+
+    mean = average(
+        [
+            member([5, 4, 3], [-1, 2, 6], [[0.2, 0, 1]]),
+            member([5, 4], [-3, 4], [[0.6, 0, 0]]),
+            member([5, 1]),
+        ]
+    )
+
+    assert mean.parents.tolist() == [5, 4, 3, 1]
+    assert mean.topic_starts.tolist() == [-2, 3, 6, -2]
+    assert mean.roles[0].tolist() == pytest.approx([0.4, 0, 0.5])

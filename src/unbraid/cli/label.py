@@ -77,9 +77,9 @@ def command(
     context = click.get_current_context()
     if output:
         inputs = [*given.logs, *filter(None, [given.reading.get("corrections")])]
-        check_output(output, None, {"jsonl": FORMATS["jsonl"]}, inputs=inputs, on_terminal="jsonl")
-        if Path(output).is_dir():
-            raise OutputError(f"{output}: is a folder. Name a file for the labels.")
+        check_output(output, "jsonl", FORMATS, inputs=inputs, on_terminal="jsonl")
+        if Path(output).is_dir() or not output.lower().endswith(FORMATS["jsonl"]):
+            raise OutputError(f"{output}: labels are JSONL. Name a file that ends in .jsonl.")
     endpoint = None
     if llm and llm_model and output:
         endpoint = context.with_resource(closing(Endpoint(llm, llm_model, timeout=timeout)))
