@@ -108,7 +108,8 @@ def _of_use(labels: Labels, prediction: Prediction) -> Iterator[_Counted]:
         listed = found.requests.keys() & roles.requests.keys()
         sides = [[at[each] for each in side] for side in (true, listed)]
         yield list(at), request_counts("request", sides[0], sides[1], speakers)
-        if roles.answers:
+        # A request is known to be open only if any labelled message could have been its answer.
+        if roles.answers.keys() >= roles.requests.keys():
             true.difference_update(roles.answers.values(), roles.solves.values())
             listed = {each for each in listed if found.requests[each]}
             sides = [[at[each] for each in s if at[each] < len(at) - TAIL] for s in (true, listed)]
@@ -123,7 +124,9 @@ def _predicted_threads(gold: Labels, predicted: Labels) -> list[str]:
     """
     if predicted.parents is not None and not gold.from_marks:
         ids = list(predicted.parents)
-        start = ids.index(next(iter(gold.threads)))
+        # Corrections, and a review of some topics, leave context between their labels too.
+        scattered = gold.from_corrections or (gold.roles and gold.parents)
+        start = len(ids) if scattered else ids.index(next(iter(gold.threads)))
         links = {child: predicted.parents[child] for child in {*ids[start:], *gold.threads}}
         predicted = Labels.from_links(predicted.name, links)
     return [predicted.threads[message] for message in gold.threads]

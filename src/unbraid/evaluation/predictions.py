@@ -88,7 +88,7 @@ def _predicted_by(settings: LinkSettings, labels: Labels) -> Prediction:
             f"{labels.name}: these labels come without their log, so no model can be run on it. "
             "Give the folder of annotation files, or predictions with --pred."
         )
-    if settings.decoder == "matching-oracle" and (labels.parents is None or labels.from_marks):
+    if settings.decoder == "matching-oracle" and (not labels.parents or labels.from_marks):
         raise InputError(
             f"{labels.name}: matching-oracle needs a labelled parent for each message."
         )
