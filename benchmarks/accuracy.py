@@ -34,8 +34,7 @@ COLUMNS = {
 
 def changed(logs: list[Labels], change: Callable[[Sample], Sample]) -> list[Labels]:
     return [
-        replace(log, messages=[line.message for line in change(sample_of(log, whole=True))])
-        for log in logs
+        replace(log, messages=[line.message for line in change(sample_of(log))]) for log in logs
     ]
 
 

@@ -58,6 +58,8 @@ def test_scores_do_not_depend_on_where_blocks_are_cut(scorer, cuts, lookahead, s
 
     assert np.array_equal(whole.parents, pieces.parents)
     assert np.allclose(whole.log_probs, pieces.log_probs, atol=1e-4)
+    assert np.allclose(whole.topic_starts, pieces.topic_starts, atol=1e-4)
+    assert np.allclose(whole.roles, pieces.roles, atol=1e-4)
     assert list(whole.mentions) == list(pieces.mentions)
 
 
@@ -73,6 +75,7 @@ def test_nothing_beyond_the_declared_reach_changes_a_score(scorer):
     pairs = whole.offsets[stop - first]
     assert np.array_equal(whole.parents[:pairs], alone.parents[:pairs] + start)
     assert np.allclose(whole.log_probs[:pairs], alone.log_probs[:pairs], atol=1e-4)
+    assert np.allclose(whole.roles[: stop - first], alone.roles[: stop - first], atol=1e-4)
 
 
 @settings(max_examples=40)

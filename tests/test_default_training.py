@@ -1,5 +1,6 @@
 import json
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,15 +11,21 @@ import unbraid
 from unbraid.cli import main
 from unbraid.core.labels import Labels
 from unbraid.core.scores import Scores
+from unbraid.readers.labels import read_labels
 from unbraid.scorers.loading import load_scorer
 
 torch = pytest.importorskip("torch", reason="needs the train extra")
 
+from unbraid.scorers.default.training import trainer  # noqa: E402
+from unbraid.scorers.default.training.epochs import Lessons  # noqa: E402
 from unbraid.scorers.default.training.examples import Examples  # noqa: E402
 from unbraid.scorers.default.training.network import Network  # noqa: E402
+from unbraid.scorers.default.training.options import Options  # noqa: E402
 from unbraid.scorers.default.training.samples import sample_of  # noqa: E402
-from unbraid.scorers.default.training.teaching import taught, teachable  # noqa: E402
+from unbraid.scorers.default.training.teaching import opinion_of, taught  # noqa: E402
 from unbraid.scorers.default.training.variation import varied  # noqa: E402
+
+RELEASED = Path(__file__).parent / "stored" / "v1" / "bundled" / "model"
 
 
 def odd_room(path, *, seed=0, context=0, column="gold_parent"):
@@ -36,21 +43,60 @@ def odd_room(path, *, seed=0, context=0, column="gold_parent"):
     return path
 
 
+def help_desk(path, seed):
+    """Write one long thread in which each request starts a topic, and only some get an answer."""
+    rng, rows = random.Random(seed), []
+    for _ in range(60):
+        asker, helper = rng.sample(NAMES, 2)
+        request, helps = str(len(rows)), rng.random() < 0.5
+        said = [(asker, "zork the gadget"), (helper, "frob it" if helps else "blip blop")]
+        for at, (speaker, text) in enumerate(said):
+            parent = rows[-1]["id"] if rows else None
+            row = {"id": str(len(rows)), "speaker": speaker, "text": text, "reply_to": parent}
+            labels = {"gold_parent": parent, "gold_topic": request, "gold_request": not at}
+            answers = request if at and helps else None
+            rows.append(row | labels | {"gold_answers": answers, "gold_solves": None})
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path
+
+
 def train(*arguments):
     return CliRunner().invoke(main, ["train", "default", *map(str, arguments)])
 
 
-def test_the_numpy_network_gives_what_the_torch_one_does():
-    scorer = load_scorer("default")
-    messages = [message for message in chat(500) if message.kind == "message"]
+@pytest.mark.parametrize("model", ["default", RELEASED])
+def test_the_numpy_network_gives_what_the_torch_one_does(model):
+    scorer = load_scorer(model)
+    messages = [message for message in chat(500, marks=True) if message.kind == "message"]
     labels = Labels("made up", {message.id: "all" for message in messages}, None, messages)
-    examples = Examples([sample_of(labels)], scorer.lexicon, lambda: scorer.lookahead)
+    examples = Examples([sample_of(labels)], scorer.lexicon, scorer.features, lambda: 16)
 
     [batch] = examples.batches(len(messages))
-    log_probs, _ = Network(scorer.weights).eval()(batch)
+    with torch.no_grad():
+        outputs = Network(scorer.weights).eval()(batch)
 
-    expected = Scores.join(list(scorer.score(messages))).log_probs
-    assert np.allclose(np.exp(log_probs[batch.real].detach().numpy()), np.exp(expected), atol=5e-3)
+    scores = Scores.join(list(scorer.score(messages)))
+    assert np.allclose(outputs.links[batch.real].exp(), np.exp(scores.log_probs), atol=5e-3)
+    if model == "default":
+        assert np.allclose(outputs.roles.sigmoid(), scores.roles, atol=5e-3)
+        assert np.ptp(outputs.topic_starts[batch.real].numpy() - scores.topic_starts) < 0.1
+
+
+def test_a_new_model_learns_requests_answers_and_topics(tmp_path):
+    room, unseen = help_desk(tmp_path / "room.jsonl", 0), help_desk(tmp_path / "unseen.jsonl", 1)
+
+    done = train("--data", room, "-o", tmp_path / "model", "--set", "variation=0")
+
+    assert done.exit_code == 0, done.stderr
+    rows = [json.loads(line) for line in unseen.read_text().splitlines()]
+    result = unbraid.load(tmp_path / "model").disentangle(unseen)
+    assert {each.id: each.answers for each in result.questions()} == {
+        row["id"]: tuple(each["id"] for each in rows if each["gold_answers"] == row["id"])
+        for row in rows
+        if row["gold_request"]
+    }
+    assert [record.topic for record in result] == [row["gold_topic"] for row in rows]
+    assert len(result.threads) == 1
 
 
 @pytest.mark.parametrize("column", ["gold_parent", "gold_thread"])
@@ -75,27 +121,76 @@ def test_fine_tuning_learns_what_the_default_model_gets_wrong(tmp_path):
     assert unbraid.evaluate(unseen, after)["link_f1"] > 80
 
 
-def test_a_seed_fixes_the_weights_teachers_and_all(tmp_path):
-    room = odd_room(tmp_path / "room.jsonl", context=100)
+def test_fine_tuning_learns_from_an_exports_marked_replies(tmp_path):
+    rows = [json.loads(line) for line in odd_room(tmp_path / "room.jsonl").read_text().splitlines()]
+    for row in rows:
+        parent = row.pop("gold_parent")
+        row["reply_to"] = None if parent == row["id"] else parent
+    (tmp_path / "export.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
 
-    weights = []
-    for name, seed in (("a", 1), ("b", 1), ("c", 2)):
-        done = train("--data", room, "-o", tmp_path / name, "--seed", seed, "--set", "epochs=1")
-        weights.append((tmp_path / name / "model.safetensors").read_bytes())
+    done = train("--init", "default", "--data", tmp_path / "export.jsonl", "-o", tmp_path / "model")
 
-    assert "to label 100 more lines" in done.stderr
-    assert weights[0] == weights[1] != weights[2]
+    unseen = odd_room(tmp_path / "unseen.jsonl", seed=1)
+    before, after = (unbraid.load(name) for name in ("default", tmp_path / "model"))
+    assert "held-back labels" in done.stderr
+    assert (
+        unbraid.evaluate(unseen, after)["link_f1"]
+        > unbraid.evaluate(unseen, before)["link_f1"] + 20
+    )
 
 
-def test_teachers_label_only_the_lines_before_peoples_labels():
-    messages = chat(200)
+def test_fine_tuning_that_does_harm_keeps_the_old_weights(tmp_path):
+    room, other = odd_room(tmp_path / "room.jsonl"), tmp_path / "other.jsonl"
+    # These labels are the default model's own links, which the odd room's habit contradicts.
+    own = unbraid.disentangle(odd_room(other, seed=1))
+    rows = (
+        {"id": r.id, "speaker": r.speaker, "text": r.text, "gold_parent": r.parent} for r in own
+    )
+    other.write_text("".join([json.dumps(row) + "\n" for row in rows]))
+
+    done = train("--init", "default", "--data", room, "--dev", other, "-o", tmp_path / "model")
+
+    assert "The old weights are kept" in done.stderr
+    kept, old = load_scorer(tmp_path / "model").weights, load_scorer("default").weights
+    assert all(np.array_equal(kept[name], old[name]) for name in old)
+
+
+def test_a_broken_off_run_goes_on_to_the_weights_of_an_unbroken_one(tmp_path):
+    logs = read_labels([odd_room(tmp_path / "room.jsonl", context=100)])
+    overrides = {"epochs": "2", "teachers": "1", "teacher_epochs": "1"}
+    said, stages = [], []
+
+    def stop(task, done, total):
+        if task == "Training" and done > 60:
+            raise KeyboardInterrupt
+
+    def weights(name, **options):
+        trainer.train(logs, [], tmp_path / name, overrides=overrides, **options)
+        return (tmp_path / name / "model.safetensors").read_bytes()
+
+    with pytest.raises(KeyboardInterrupt):
+        weights("resumed", progress=stop)
+    resumed = weights("resumed", progress=lambda *now: stages.append(now), report=said.append)
+
+    assert resumed == weights("whole") != weights("other", seed=1)
+    assert min(done for task, done, _ in stages if task != "Learning words") >= 50
+    assert "labelled 70 more messages" in said[0]
+    assert not (tmp_path / "resumed" / "checkpoint").exists()
+
+
+def test_teachers_label_only_what_has_no_labels():
+    scorer, messages = load_scorer("default"), chat(200)
     labels = Labels("made up", {message.id: "all" for message in messages[120:]}, None, messages)
+    samples = [sample_of(labels)]
+    lessons = Lessons((), (), scorer.lexicon, scorer.features, Options())
 
-    lines = taught(teachable(sample_of(labels, whole=True)), [load_scorer("default")])
+    [own], [theirs] = taught(samples, [opinion_of(Network(scorer.weights), samples, lessons)])
 
-    assert [line.message.id for line in lines] == [message.id for message in messages[:120]]
-    assert all(sum(line.shares) == pytest.approx(1) for line in lines)
-    assert not any(line.labelled for line in lines if line.message.kind == "system")
+    spoken = [message.id for message in messages[30:120] if message.kind == "message"]
+    assert [line.message.id for line in theirs if line.labelled] == spoken
+    assert all(sum(line.shares) == pytest.approx(1) for line in theirs if line.labelled)
+    assert not any(line.shares for line in own)
+    assert all(0 <= line.outputs[1] <= 1 for line in own if line.labelled)
 
 
 @pytest.mark.parametrize("seed", range(20))

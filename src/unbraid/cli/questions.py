@@ -1,11 +1,14 @@
 """`unbraid questions`: list the questions in a log, and what became of them."""
 
+from collections.abc import Iterable
+
 import click
 
 from unbraid.cli.output import check_output, format_option, opened, output_option, print_summary
 from unbraid.cli.period import period_options
 from unbraid.cli.results import Input, input_options
 from unbraid.insights.period import questions_between
+from unbraid.insights.question import Question
 from unbraid.result import links_of
 from unbraid.writers.question_summary import QuestionSummary
 from unbraid.writers.questions import FORMATS, write
@@ -15,7 +18,8 @@ from unbraid.writers.questions import FORMATS, write
 @click.option(
     "--unanswered",
     is_flag=True,
-    help="Keep only the open ones: not answered, and not settled by their asker.",
+    help="Keep only the open ones: not answered, and not settled by their asker. A table "
+    "shows the surest first.",
 )
 @period_options
 @output_option
@@ -38,6 +42,9 @@ def command(
     result, summary = given.load()
     question_summary = QuestionSummary()
     questions = map(question_summary.count, questions_between(links_of(result), since, until))
+    listed: Iterable[Question] = (each for each in questions if each.is_open or not unanswered)
+    if unanswered and to == "table":
+        listed = sorted(listed, key=lambda each: (each.too_recent, -each.waiting))
     with opened(output) as file:
-        write((each for each in questions if each.is_open or not unanswered), file, to=to)
+        write(listed, file, to=to)
     print_summary(f"{summary}\n{question_summary}")

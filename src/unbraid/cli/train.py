@@ -56,7 +56,9 @@ class _Command(click.Command):
     "--seed", type=click.IntRange(0, 2**32 - 1), default=0, metavar="N", help="[default: 0]"
 )
 @click.option(
-    "--device", metavar="NAME", help="cpu, cuda, cuda:N or mps.  [default: cuda if there]"
+    "--device",
+    metavar="NAME",
+    help="cpu, cuda, cuda:N or mps.  [default: cuda if there; cpu for the recipe default]",
 )
 @click.option("--set", "changes", multiple=True, metavar="KEY=VALUE", help="Change a setting.")
 @click.option("--list", "listing", is_flag=True, help="List the recipes.")
@@ -78,6 +80,7 @@ def command(
 
     RECIPE is a name from --list, or a TOML file of settings. Labels are a folder of annotation
     files, a table with a gold_parent or gold_thread column, or any log with --corrections.
+    The recipe default also learns from an export's marked replies.
     """
     if listing:
         recipes = {"default": "The default model, for your own chat"} | recipe_summaries()
@@ -88,8 +91,8 @@ def command(
         raise click.UsageError("Name a recipe first. `unbraid train --list` shows them.")
     overrides = _overrides(changes)
     if recipe == "default":
-        if device not in (None, "auto", "cpu") or len(init) > 1:
-            raise click.UsageError("The recipe default trains on the CPU, from one --init at most.")
+        if len(init) > 1:
+            raise click.UsageError("The recipe default starts from one --init at most.")
         chosen, settings = None, _trainer(papers=False).settings(overrides, fine_tuning=bool(init))
     else:
         chosen = read_recipe(recipe, overrides | ({"device": device} if device else {}))
@@ -103,13 +106,14 @@ def command(
     output = output_path(output)
     train = _trainer(papers=chosen is not None).train
     with progress_bar() as progress:
-        labelled = read_labels(data, corrections=corrections, progress=progress)
-        logs = labelled, read_labels(dev, progress=progress)
+        labelled = read_labels(data, marks=not chosen, corrections=corrections, progress=progress)
+        logs = labelled, read_labels(dev, marks=not chosen, progress=progress)
         options = {"seed": seed, "progress": progress, "report": note}
         if chosen:
             train(chosen, *logs, output, init=init, **options)
         else:
-            train(*logs, output, init=init[0] if init else None, overrides=overrides, **options)
+            start = init[0] if init else None
+            train(*logs, output, init=start, overrides=overrides, device=_device(device), **options)
 
 
 def _trainer(*, papers: bool) -> ModuleType:
@@ -118,6 +122,13 @@ def _trainer(*, papers: bool) -> ModuleType:
         require("accelerate", extra="train", purpose="Training")
     family = "papers" if papers else "default"
     return importlib.import_module(f"unbraid.scorers.{family}.training.trainer")
+
+
+def _device(name: str | None) -> str:
+    """Return the device for the recipe `default`, whose network is small enough for a CPU."""
+    from unbraid.scorers.papers.devices import choose_device
+
+    return "cpu" if name in (None, "auto") else str(choose_device(str(name)))
 
 
 def _overrides(changes: tuple[str, ...]) -> dict[str, str]:

@@ -8,6 +8,7 @@ comes from the links: the nearest one up the chain of parents.
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 from unbraid.core.clock import elapsed
 from unbraid.core.messages import SPOKEN
@@ -21,6 +22,9 @@ ASKS = 0.45
 
 ANSWERS = 0.5
 SOLVES = 0.5
+
+_DEEPEST = 8
+"""How many nested requests up a message is traced, which keeps a huge topic from being slow."""
 
 _TURN = 4
 """A request may be spread over this many messages that its asker sends in a row."""
@@ -47,21 +51,18 @@ class _Turn:
     answers: list[Record] = field(default_factory=list)
     solutions: list[Record] = field(default_factory=list)
 
-    def add(self, record: Record) -> bool:
-        """Take the next message, and say whether it is part of the request's wording."""
+    def add(self, record: Record) -> None:
+        """Take the next message, which may state the request or add to its wording."""
         own = record.request_probability or 0.0
         self.records.append(record)
         self.probability = 1 - (1 - self.probability) * (1 - own)
         if self.asking and own >= ASKS / 2:
             self.asking = self.records[self.records.index(self.asking[0]) :]
-            return True
-        if not self.asking and self.probability >= ASKS:
+        elif not self.asking and self.probability >= ASKS:
             # The request keeps this id from now on, so that a stream can announce it at once.
             shares = [each.request_probability or 0.0 for each in self.records]
             first = next(at for at, share in enumerate(shares) if share >= max(shares) / 2)
             self.asking = self.records[first:]
-            return True
-        return False
 
     def requests(self) -> Iterator["_Turn"]:
         """Yield the requests that a reply to this turn follows from, nearest first."""
@@ -97,8 +98,8 @@ def _by_model(records: Sequence[Record]) -> list[Question]:
         else:
             turns.append(turn := _Turn(speaker, above))
         turn_of[record.id] = turn
-        if speaks and turn.add(record) and above is turn:
-            continue
+        if speaks:
+            turn.add(record)
         if parent:
             _follow_up(parent, record, speaker, speaks=speaks)
     return [_question(turn) for turn in turns if turn.asking]
@@ -111,7 +112,7 @@ def _continues(turn: _Turn, speaker: str) -> bool:
 def _follow_up(parent: _Turn, record: Record, speaker: str, *, speaks: bool) -> None:
     """Count a message towards the nearest request by another person, and its speaker's own."""
     theirs = own = None
-    for request in parent.requests():
+    for request in islice(parent.requests(), _DEEPEST):
         if any(each is record for each in request.asking):
             continue
         if request.speaker == speaker:

@@ -16,7 +16,7 @@ FORMATS: dict[str, tuple[str, ...]] = {
     "table": (".txt",),
 }
 
-_HEADINGS = ("Channel", "Asked", "Asker", "Status", "Wait", "Replies", "Answered by")
+_HEADINGS = ("Channel", "Asked", "Asker", "Status", "Sure", "Wait", "Replies", "Answered by")
 _NAME_COLUMNS = ("Channel", "Asker", "Answered by")
 _WIDEST_COLUMN = 18
 _NARROWEST_QUESTION = 40
@@ -106,6 +106,8 @@ def _cells(question: Question) -> dict[str, str]:
         f"{day(question.time)} {clock(question.time)}".strip(),
         question.asker,
         _status(question),
+        # The wording rules give no probability, only yes or no.
+        f"{question.waiting:.0%}" if question.is_open and question.waiting < 1 else "",
         "" if wait is None else duration(wait),
         str(len(question.replies)),
         ", ".join(question.answered_by),

@@ -7,40 +7,24 @@ import numpy as np
 
 from unbraid.core.scores import Floats, Indexes
 from unbraid.scorers.default.features.extractor import Arrived, Described
-from unbraid.scorers.default.features.lexicon import SPECIAL
-
-HEADS, HEAD_WIDTH = 2, 16
-"""The learned dot products between a message and a candidate."""
+from unbraid.scorers.default.features.lexicon import SPECIAL, Tokens
+from unbraid.scorers.default.features.meanings import Meanings
+from unbraid.scorers.default.shapes import BARRED, DOT_WIDTH, DOTS, NEAR, Sizes
 
 _TILE = 8
 
 
-class Sizes(NamedTuple):
-    """The widths of a word's vector, of a message's, and of a pair's two hidden layers."""
+class Judged(NamedTuple):
+    """Logits for some messages. The last two are None if the network has no heads.
 
-    word: int
-    message: int
-    first: int
-    second: int
+    Attributes:
+        links: Shape (messages, candidates), and so has `topic_starts`.
+        roles: Shape (messages, 3): being a request, an answer and a solution.
+    """
 
-    def shapes(self, words: int, features: Mapping[str, list[str]]) -> dict[str, tuple[int, ...]]:
-        """Return the shape of each weight. A matrix is (inputs, outputs)."""
-        end = self.first + HEADS * HEAD_WIDTH
-        return {
-            "rarity": (words,),
-            "topics": (words, self.word),
-            "words": (words, self.word),
-            "message": (len(features["message"]) + 4 * self.word, self.message),
-            "message_bias": (self.message,),
-            "child": (self.message + len(features["later"]), end),
-            "child_bias": (end,),
-            "parent": (self.message, end),
-            "pair": (len(features["pair"]) + HEADS + 1, self.first),
-            "second": (self.first, self.second),
-            "rivals": (self.first, self.second),
-            "second_bias": (self.second,),
-            "link": (self.second,),
-        }
+    links: Floats
+    topic_starts: Floats | None = None
+    roles: Floats | None = None
 
 
 class Network:
@@ -50,40 +34,61 @@ class Network:
     many messages come at once, so that a stream gives the very numbers that a file does.
     """
 
-    def __init__(self, weights: Mapping[str, Floats]) -> None:
-        self._weights = weights
-        topics = weights["topics"] * weights["rarity"][:, None]
-        topics[: len(SPECIAL)] = 0
-        self._bags = np.concatenate([weights["words"], topics], axis=1)
-        self._first = len(weights["second"])
+    def __init__(self, weights: Mapping[str, Floats], meanings: Meanings | None) -> None:
+        self._weights, self._meanings, self._sizes = weights, meanings, Sizes.of(weights)
+        self._topic_weights = weights["rarity"].copy()
+        self._topic_weights[: len(SPECIAL)] = 0
+        self._topics = weights["topics"] * self._topic_weights[:, None]
 
     def encode(self, arrived: Arrived) -> tuple[Floats, Floats]:
-        """Return a row for each message: its own vector, and what it offers as a candidate."""
-        weights, (words, _, _, counts) = self._weights, arrived.tokens
-        last = counts.cumsum() - 1
-        first = last - counts + 1
-        bags = np.add.reduceat(self._bags.take(words, axis=0), first)
-        width = bags.shape[1] // 2
-        bag, topic = bags[:, :width], bags[:, width:]
-        bag /= np.sqrt(counts, dtype=np.float32)[:, None]
-        topic /= np.maximum(np.sqrt((topic * topic).sum(axis=1, keepdims=True)), 1e-6)
-        landmarks = words[np.array([first, np.minimum(first + 1, last), last]).T]
-        inputs = arrived.features.T, bag, weights["words"][landmarks].reshape(len(counts), -1)
-        own = np.maximum(_product(inputs, weights["message"]) + weights["message_bias"], 0)
-        return own, np.concatenate([_product([own], weights["parent"]), topic], axis=1)
+        """Return a row for each message: its own vector, and what it offers as a candidate.
 
-    def score(self, described: Described, own: Floats, offers: Floats, rows: Indexes) -> Floats:
-        """Return logits, shape (messages, candidates); `rows` are the candidates' in `offers`."""
-        weights, first = self._weights, self._first
-        child = _product([own, described.later.T], weights["child"]) + weights["child_bias"]
-        end = child.shape[1]
-        asked = np.zeros((len(rows), HEADS + 1, offers.shape[1] - first), np.float32)
-        for head in range(HEADS):
-            span = slice(head * HEAD_WIDTH, (head + 1) * HEAD_WIDTH)
-            asked[:, head, span] = child[:, first:][:, span]
-        asked[:, HEADS, end - first :] = offers[rows[:, 0], end:]
-        parents = offers.take(rows, axis=0)
-        dots = asked @ parents[:, :, first:].transpose(0, 2, 1)
+        An offer holds its share of a pair's first layer, its keys for the learned dot products,
+        the unit vectors of its subject, and the gist that its neighbours see.
+        """
+        weights, tokens = self._weights, arrived.tokens
+        last = tokens.counts.cumsum() - 1
+        first = last - tokens.counts + 1
+        vectors = weights["words"].take(tokens.words, axis=0)
+        subjects = [_unit(np.add.reduceat(self._topics.take(tokens.words, axis=0), first))]
+        phrases = []
+        if self._meanings:
+            meant = self._meant(self._meanings, tokens)
+            vectors += meant[:, : self._sizes.word]
+            subject = meant[:, self._sizes.word :] * weights["rarity"].take(tokens.words)[:, None]
+            subjects.append(_unit(np.add.reduceat(subject, first)))
+            phrases.append(self._phrases(vectors, first, last))
+        bag = np.add.reduceat(vectors, first) / np.sqrt(tokens.counts, dtype=np.float32)[:, None]
+        landmarks = vectors[np.array([first, np.minimum(first + 1, last), last]).T]
+        inputs = [arrived.features.T, bag, landmarks.reshape(len(first), -1), *phrases]
+        own = np.maximum(_product(inputs, weights["message"]) + weights["message_bias"], 0)
+        gists = [_product([own], weights["gist"])] if self._meanings else []
+        return own, np.concatenate([_product([own], weights["parent"]), *subjects, *gists], axis=1)
+
+    def _meant(self, meanings: Meanings, tokens: Tokens) -> Floats:
+        """Project each token's frozen vector. Words repeat, so each is projected only once."""
+        rows, places = np.unique(tokens.meanings, return_inverse=True)
+        return _product([meanings.vectors(rows)], self._weights["meaning"]).take(places, axis=0)
+
+    def _phrases(self, vectors: Floats, first: Indexes, last: Indexes) -> Floats:
+        """Return the strongest response of each filter to any three tokens in a row."""
+        count, width = vectors.shape
+        rows = np.zeros((-count // _TILE * -_TILE, 3, width), np.float32)
+        rows[1:count, 0], rows[:count, 1], rows[: count - 1, 2] = vectors[:-1], vectors, vectors[1:]
+        rows[first, 0] = rows[last, 2] = 0
+        responses = rows.reshape(-1, _TILE, 3 * width) @ self._weights["phrase"]
+        return np.maximum.reduceat(responses.reshape(len(rows), -1)[:count], first)
+
+    def score(self, described: Described, own: Floats, offers: Floats, first_offer: int) -> Judged:
+        """Judge some messages. Row 0 of `offers` is the spoken message number `first_offer`."""
+        weights, first = self._weights, self._sizes.first
+        rows = np.maximum(described.numbers - first_offer, 0)
+        inputs = [own, described.later.T]
+        if self._meanings:
+            inputs += self._surroundings(described.around, offers, rows[:, 0], first_offer)
+        child = _product(inputs, weights["child"]) + weights["child_bias"]
+        parents = offers[:, : offers.shape[1] - self._sizes.gist].take(rows, axis=0)
+        dots = self._queries(child, parents[:, 0]) @ parents[:, :, first:].transpose(0, 2, 1)
         pairs = np.concatenate([described.pairs.transpose(1, 0, 2), dots], axis=1)
         hidden = np.ascontiguousarray(pairs).transpose(0, 2, 1) @ weights["pair"]
         hidden += parents[:, :, :first]
@@ -92,10 +97,49 @@ class Network:
         if described.numbers[0, -1] < 0:
             hidden[described.numbers < 0] = 0
         # Each candidate is judged beside the strongest signs that any of its rivals shows.
-        rivals = _product([hidden.max(axis=1)], weights["rivals"]) + weights["second_bias"]
-        hidden = hidden @ weights["second"]
-        hidden += rivals[:, None]
-        return np.maximum(hidden, 0, out=hidden) @ weights["link"]
+        strongest = hidden.max(axis=1)
+        second = hidden @ weights["second"]
+        second += (_product([strongest], weights["rivals"]) + weights["second_bias"])[:, None]
+        links = np.maximum(second, 0, out=second) @ weights["link"]
+        if not self._meanings:
+            return Judged(links)
+        links[~described.allowed] = BARRED
+        shares = np.exp(links - links.max(axis=1, keepdims=True))
+        shares /= shares.sum(axis=1, keepdims=True)
+        likely = (shares[:, None] @ hidden)[:, 0]
+        seen = _product([*inputs, likely, strongest, shares[:, :1]], weights["head"])
+        heads = _product([np.maximum(seen + weights["head_bias"], 0)], weights["outputs"])
+        heads += weights["outputs_bias"]
+        return Judged(links, second @ weights["topic_start"] + heads[:, :1], heads[:, 1:])
+
+    def _queries(self, child: Floats, offer: Floats) -> Floats:
+        """Lay out what each message asks of its candidates, so that one product gives each dot."""
+        first, sizes = self._sizes.first, self._sizes
+        widths = [DOT_WIDTH] * DOTS + [sizes.word] + [sizes.subject] * bool(sizes.subject)
+        asked = np.concatenate([child[:, first:], offer[:, child.shape[1] :]], axis=1)
+        queries, start = np.zeros((len(child), len(widths), asked.shape[1]), np.float32), 0
+        for row, width in enumerate(widths):
+            queries[:, row, start : start + width] = asked[:, start : start + width]
+            start += width
+        return queries
+
+    def _surroundings(
+        self, around: Indexes, offers: Floats, own: Indexes, first_offer: int
+    ) -> list[Floats]:
+        """Return the neighbours' gists, and how alike the subjects before, here and after are."""
+        sizes = self._sizes
+        width = sizes.word + sizes.subject
+        tails = offers[:, -width - sizes.gist :]
+        near = tails.take(np.maximum(around - first_offer, 0), axis=0) * (around >= 0)[:, :, None]
+        before = _unit(near[:, :NEAR, :width].sum(axis=1))
+        after = _unit(near[:, NEAR : 2 * NEAR, :width].sum(axis=1))
+        here = tails[own, :width]
+        alike = np.array([before * here, after * here, before * after]).sum(axis=2).T
+        return [near[:, 2 * NEAR :, width:].reshape(len(own), -1), alike]
+
+
+def _unit(vectors: Floats) -> Floats:
+    return vectors / np.maximum(np.sqrt((vectors * vectors).sum(axis=1, keepdims=True)), 1e-6)
 
 
 def _product(parts: Sequence[Floats], matrix: Floats) -> Floats:

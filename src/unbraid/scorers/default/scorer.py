@@ -1,5 +1,6 @@
 """Running the default model over a channel as its messages arrive."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -7,17 +8,22 @@ import numpy as np
 
 from unbraid.core.messages import Message
 from unbraid.core.process import reuse_large_blocks
+from unbraid.core.records import ROLE_FIELDS
 from unbraid.core.scores import Floats, Scores, offsets_of
 from unbraid.scorers.base import Feed, WindowScorer
+from unbraid.scorers.default.features.candidates import CANDIDATES
 from unbraid.scorers.default.features.extractor import STEP, Described, Extractor, FeatureNames
 from unbraid.scorers.default.features.lexicon import Lexicon
 from unbraid.scorers.default.features.scales import WINDOW
-from unbraid.scorers.default.network import Network
+from unbraid.scorers.default.network import Judged, Network
 from unbraid.scorers.text.mentions import MEMORY
 
 REACH_BACK = 2 * WINDOW + MEMORY + 1
 """A candidate lies within the window, its features look one window further, and the names in
 those messages were learned within `MEMORY` before that."""
+
+_STARTS_TOPIC = math.log(0.2 / 0.8)
+"""The logit from which a thread is cut. It is low: a missed cut costs more than a false one."""
 
 
 class DefaultScorer(WindowScorer):
@@ -33,19 +39,25 @@ class DefaultScorer(WindowScorer):
         lookahead: int,
         features: FeatureNames,
     ) -> None:
-        self.features = features
+        self.features, self.has_heads = features, lexicon.meanings is not None
         self.lexicon, self.weights, self.lookahead = lexicon, weights, lookahead
-        self._network = Network(weights)
+        self._network = Network(weights, lexicon.meanings)
         reuse_large_blocks()
 
     def open(self, *, lookahead: int) -> Feed:
         return _Feed(
-            Extractor(self.lexicon, self.features), self._network, min(lookahead, self.lookahead)
+            Extractor(self.lexicon, self.features),
+            self._network,
+            self.has_heads,
+            min(lookahead, self.lookahead),
         )
 
 
 class _Feed:
-    def __init__(self, extractor: Extractor, network: Network, lookahead: int) -> None:
+    def __init__(
+        self, extractor: Extractor, network: Network, has_heads: bool, lookahead: int
+    ) -> None:
+        self._has_heads = has_heads
         self._extractor, self._network, self._lookahead = extractor, network, lookahead
         self._scored = 0
         self._mentions: list[tuple[str, ...]] = []
@@ -73,26 +85,28 @@ class _Feed:
             return Scores.empty(first)
         self._scored += count
         mentions, self._mentions = self._mentions[:count], self._mentions[count:]
-        lines = np.arange(first, first + count)
         described = self._extractor.describe(first + count, self._lookahead)
-        if described is None:
-            return Scores(first, np.arange(count + 1), lines, np.zeros(count, np.float32), mentions)
-        real, spoken = described.numbers >= 0, described.lines[:, 0] - first
-        kept = np.zeros((count, real.shape[1]), np.bool_)
-        parents, logits = np.zeros(kept.shape, np.int64), np.zeros(kept.shape, np.float32)
-        kept[:, 0], parents[:, 0] = True, lines
-        kept[spoken], parents[spoken] = real, described.lines
-        logits[spoken] = self._logits(described)
-        scores = Scores.from_logits(
-            first, offsets_of(kept.sum(axis=1)), parents[kept], logits[kept]
-        )
-        return replace(scores, mentions=mentions)
+        shape = count, CANDIDATES
+        kept, parents = np.zeros(shape, np.bool_), np.zeros(shape, np.int64)
+        links, starts = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
+        roles = np.zeros((count, len(ROLE_FIELDS)), np.float32)
+        kept[:, 0], parents[:, 0] = True, np.arange(first, first + count)
+        if described:
+            spoken, judged = described.lines[:, 0] - first, self._judge(described)
+            kept[spoken], parents[spoken] = described.numbers >= 0, described.lines
+            links[spoken] = judged.links
+            if judged.topic_starts is not None and judged.roles is not None:
+                starts[spoken] = judged.topic_starts - _STARTS_TOPIC
+                roles[spoken] = 0.5 + 0.5 * np.tanh(judged.roles / 2)
+        scores = Scores.from_logits(first, offsets_of(kept.sum(axis=1)), parents[kept], links[kept])
+        if not self._has_heads:
+            return replace(scores, mentions=mentions)
+        return replace(scores, mentions=mentions, topic_starts=starts[kept], roles=roles)
 
-    def _logits(self, described: Described) -> Floats:
+    def _judge(self, described: Described) -> Judged:
         own, offers = np.concatenate(self._own), np.concatenate(self._offers)
-        count = len(described.numbers)
-        rows = np.maximum(described.numbers - self._first_offer, 0)
-        expired = max(int(rows[-1, 0]) + 1 - WINDOW, 0)
+        count, first_offer = len(described.numbers), self._first_offer
+        expired = max(int(described.numbers[-1, 0]) - first_offer + 1 - WINDOW, 0)
         self._own, self._offers = [own[count:]], [offers[expired:]]
         self._first_offer += expired
-        return self._network.score(described, own[:count], offers, rows)
+        return self._network.score(described, own[:count], offers, first_offer)

@@ -7,19 +7,17 @@ from typing import Annotated, Any
 import msgspec
 import numpy as np
 
+from unbraid.scorers.default.features.candidates import FIRST_RULES
 from unbraid.scorers.default.features.extractor import MOST_LOOKAHEAD, feature_names
 from unbraid.scorers.default.features.lexicon import SPECIAL, Lexicon
-from unbraid.scorers.default.network import Sizes
+from unbraid.scorers.default.features.meanings import Meanings
 from unbraid.scorers.default.scorer import DefaultScorer
+from unbraid.scorers.default.shapes import Sizes
 from unbraid.scorers.folder import CONFIG, WEIGHTS, damaged, read_weights, save_model
 
 _Count = Annotated[int, msgspec.Meta(ge=0)]
+_MEANING_ARRAYS = {"keys": np.uint32, "codes": np.uint8, "scales": np.float16}
 _HALF_PRECISION = ("words", "topics")
-
-
-def sizes_of(weights: Mapping[str, Any]) -> Sizes:
-    """Return the widths that a network's weights have."""
-    return Sizes(weights["words"].shape[1], len(weights["parent"]), *weights["second"].shape)
 
 
 def save(scorer: DefaultScorer, folder: Path, training: Mapping[str, Any]) -> None:
@@ -27,13 +25,15 @@ def save(scorer: DefaultScorer, folder: Path, training: Mapping[str, Any]) -> No
     config = {
         "reach_back": scorer.reach_back,
         "lookahead": scorer.lookahead,
-        "sizes": sizes_of(scorer.weights)._asdict(),
+        "sizes": Sizes.of(scorer.weights)._asdict(),
         "common_words": len(scorer.lexicon.common),
         "training": training,
         "features": scorer.features,
     }
     arrays: dict[str, Any] = dict(scorer.weights)
     arrays |= {name: arrays[name].astype(np.float16) for name in _HALF_PRECISION}
+    if meanings := scorer.lexicon.meanings:
+        arrays |= {f"meaning_{name}": getattr(meanings, name) for name in _MEANING_ARRAYS}
     spelled = "\n".join(scorer.lexicon.words).encode("utf-8", "replace")
     save_model(folder, "default", config, arrays | {"lexicon": np.frombuffer(spelled, np.uint8)})
 
@@ -51,6 +51,7 @@ def load(folder: Path, config: Mapping[str, Any]) -> DefaultScorer:
     try:
         stored = msgspec.convert(config, _Config)
         sizes = Sizes(**stored.sizes)
+        stored.features.setdefault("candidates", FIRST_RULES)
         for kind, known in feature_names().items():
             if unknown := [name for name in stored.features[kind] if name not in known]:
                 raise ValueError(f"this unbraid lacks its {kind} feature {unknown[0]}")
@@ -68,5 +69,15 @@ def load(folder: Path, config: Mapping[str, Any]) -> DefaultScorer:
         weights[name] = arrays[name].astype(np.float32)
         if not np.isfinite(weights[name]).all():
             raise damaged(folder / WEIGHTS, f"the weight {name} holds values that are not numbers")
-    lexicon = Lexicon(words, weights["rarity"], stored.common_words)
+    meanings = _meanings(arrays, sizes.meaning, folder) if sizes.head else None
+    lexicon = Lexicon(words, weights["rarity"], stored.common_words, meanings)
     return DefaultScorer(lexicon, weights, stored.lookahead, stored.features)
+
+
+def _meanings(arrays: Mapping[str, Any], width: int, folder: Path) -> Meanings:
+    found = [arrays.get(f"meaning_{name}", np.zeros(0)) for name in _MEANING_ARRAYS]
+    rows = found[0].size
+    is_whole = rows and [each.shape for each in found] == [(rows,), (rows, width / 2), (rows,)]
+    if not is_whole or [each.dtype for each in found] != list(_MEANING_ARRAYS.values()):
+        raise damaged(folder / WEIGHTS, "its multilingual vectors are missing or garbled")
+    return Meanings(*found)

@@ -91,6 +91,11 @@ class MentionFinder:
             self._forget()
         return speaker, addressed, answered
 
+    def distance_to(self, message_id: str) -> int | None:
+        """Return how many spoken messages before the latest one another is, if it is remembered."""
+        distance = self._count - 1 - self._authors.get(message_id, (-MEMORY - 2,))[0]
+        return distance if 0 < distance <= MEMORY else None
+
     def _in_text(self, tokens: list[str], speaker: Person) -> list[Person]:
         by_token = self._by_token
         places = []

@@ -1,5 +1,7 @@
 """Choosing the few earlier messages that are worth scoring as a message's parent."""
 
+from collections.abc import Container
+
 import numpy as np
 
 from unbraid.core.scores import Indexes
@@ -22,18 +24,27 @@ RULES = {
     "same_addressee": (60, 20, 6),
     "similar": (60, 40, 2),
     "export_thread": (0, 10, 0),
+    "marked": (0, 0, 0),
+    "question": (30, 35, 2),
+    "after_silence": (30, 35, 2),
 }
+FIRST_RULES = list(RULES)[: list(RULES).index("marked")]
+"""Those of a model folder that names none."""
+
+_SILENCE = 20
+"""Minutes after which a message is likely to open a conversation."""
+
 SIMILAR = 0.25
 _BARRED = 20_000
 
 
-def candidates(look: Lookahead) -> Indexes:
+def candidates(look: Lookahead, rules: Container[str]) -> Indexes:
     """Return distances, shape (messages, CANDIDATES), nearest first: 0 is the message itself.
 
     Near a channel's start, the last ones reach the blank rows before it.
     """
     price = np.where(look.real, DISTANCES * RULES["any"][2], _BARRED).astype(np.int16)
-    masks = _masks(look)
+    masks = {name: mask for name, mask in _masks(look).items() if name in rules}
     base, each, step = np.array([RULES[name] for name in masks], np.int16).T[:, :, None, None]
     fits = np.array(list(masks.values())) & look.real
     prices = fits.cumsum(axis=2, dtype=np.int16) * each
@@ -61,7 +72,23 @@ def _masks(look: Lookahead) -> dict[str, Mask]:
         | ((speakers == next_addressee) & (look.next_called[span] <= look.horizon)[:, None]),
         "same_addressee": (look.addressees == addressee) & (addressee != 0),
         "similar": look.history.overlap[span, :, 0] > SIMILAR,
+        "marked": facts.reply[span, None] == DISTANCES,
+        "question": (look.behind(facts.asks) != 0) & ~look.own,
+        "after_silence": look.behind(facts.silence) >= _SILENCE,
     }
     if (threads := facts.export_thread[span, None]).any():
         masks["export_thread"] = (look.behind(facts.export_thread) == threads) & (threads != 0)
     return masks
+
+
+def allowed(look: Lookahead, distances: Indexes) -> Mask:
+    """Return which candidates exist and agree with the export's marks. Each message has one."""
+    facts, rows = look.history.facts, look.rows[:, None] - distances
+    found: Mask = facts.speaker[rows] != 0
+    reply, thread = facts.reply[look.span, None], facts.export_thread[look.span, None]
+    if thread.any():
+        members = (facts.export_thread[rows] == thread) & (distances != 0)
+        members[:, 0] = ~members.any(axis=1)
+        found = np.where(thread != 0, members, found)
+    marked = (distances == reply) & (reply != 0)
+    return np.where(marked.any(axis=1, keepdims=True), marked, found)

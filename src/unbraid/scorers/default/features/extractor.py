@@ -8,8 +8,8 @@ import numpy as np
 
 from unbraid.core.messages import Message
 from unbraid.core.scores import Floats, Indexes
-from unbraid.scorers.default.features.candidates import candidates
-from unbraid.scorers.default.features.history import History
+from unbraid.scorers.default.features.candidates import RULES, allowed, candidates
+from unbraid.scorers.default.features.history import History, Mask
 from unbraid.scorers.default.features.lexicon import SPECIAL, Lexicon, Tokens
 from unbraid.scorers.default.features.lookahead import Lookahead
 from unbraid.scorers.default.features.message_arrays import MessageReader
@@ -17,6 +17,7 @@ from unbraid.scorers.default.features.message_features import Features, message_
 from unbraid.scorers.default.features.overlap import Overlap
 from unbraid.scorers.default.features.pair_features import Pairs, later_features
 from unbraid.scorers.default.features.scales import WINDOW
+from unbraid.scorers.default.features.surroundings import surroundings
 
 STEP = 384
 """Messages to hand over at a time: enough to spread numpy's overhead, few enough for the cache."""
@@ -24,7 +25,8 @@ STEP = 384
 MOST_LOOKAHEAD = 100
 
 FeatureNames = Mapping[str, list[str]]
-"""The names of the `message`, `later` and `pair` features, in the order of a model's weights."""
+"""The names of the `message`, `later` and `pair` features, in the order of a model's weights,
+and of the rules that choose its `candidates`."""
 
 
 class Arrived(NamedTuple):
@@ -45,12 +47,16 @@ class Described(NamedTuple):
         numbers: Shape (messages, candidates): each one's number among the spoken messages;
             negative where the channel has too few earlier ones.
         lines: The same candidates, by index in the channel.
+        allowed: Which of them exist and agree with the export's marks.
+        around: See `surroundings`.
         later: Shape (later features, messages).
         pairs: Shape (pair features, messages, candidates).
     """
 
     numbers: Indexes
     lines: Indexes
+    allowed: Mask
+    around: Indexes
     later: Floats
     pairs: Floats
 
@@ -91,11 +97,13 @@ class Extractor:
             return None
         self._waiting -= count
         look = Lookahead(history, start, start + count, lookahead)
-        distances = candidates(look)
+        distances = candidates(look, self.names.get("candidates", RULES))
         rows = look.rows[:, None] - distances
         return Described(
             rows + history.origin,
             history.facts.line[rows],
+            allowed(look, distances),
+            surroundings(look),
             self._stacked("later", later_features(look)),
             self._stacked("pair", Pairs(look, distances).features()),
         )
@@ -112,4 +120,4 @@ def feature_names() -> dict[str, list[str]]:
     extractor = Extractor(Lexicon(SPECIAL, np.ones(len(SPECIAL), np.float32), 0))
     extractor.read([Message("", "")])
     extractor.describe(1, 0)
-    return extractor.names
+    return extractor.names | {"candidates": list(RULES)}

@@ -1,5 +1,6 @@
 """The words that a model knows, and the numbers that stand for any token."""
 
+import struct
 from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unbraid.core.scores import Floats, Indexes
+from unbraid.scorers.default.features.meanings import Meanings
 from unbraid.scorers.text.mentions import NAME, key_of
 
 EMPTY = "<empty>"
@@ -33,6 +35,7 @@ CUES = {
 _CUE_BITS = {word: 1 << bit for bit, words in enumerate(CUES.values()) for word in words.split()}
 _STEM = 5
 _CACHED = 100_000
+_pack = struct.Struct("=4i").pack
 
 
 class Tokens(NamedTuple):
@@ -42,12 +45,14 @@ class Tokens(NamedTuple):
         words: Positions in the lexicon.
         stems: Equal for tokens that start alike; 0 for one that says nothing of the topic.
         cues: A bit for each of `CUES`.
+        meanings: Rows of the frozen vectors; 0 if the lexicon has none.
         counts: Shape (messages,).
     """
 
     words: Indexes
     stems: Indexes
     cues: Indexes
+    meanings: Indexes
     counts: Indexes
 
 
@@ -58,35 +63,44 @@ class Lexicon:
         words: `SPECIAL`, then the others, commonest first. Fewer than 65,536.
         rarity: Each word's inverse document frequency; 0 if it is too common to show a topic.
         common: How many of the words are so usual that they are seldom meant as a name.
+        meanings: None in a model that gives only links.
     """
 
-    def __init__(self, words: Sequence[str], rarity: Floats, common: int) -> None:
-        self.words, self.rarity = words, rarity
+    def __init__(
+        self, words: Sequence[str], rarity: Floats, common: int, meanings: Meanings | None = None
+    ) -> None:
+        self.words, self.rarity, self.meanings = words, rarity, meanings
         self.known = {word: position for position, word in enumerate(words)}
         self.common = frozenset(words[:common])
-        self._codes = _Codes(self.known, rarity > 0)
+        self._codes = _Codes(self.known, rarity > 0, meanings)
 
     def encode(self, messages: Sequence[list[str]]) -> Tokens:
         """Turn each message's tokens, of which it has at least one, into numbers."""
         if len(self._codes) > _CACHED:
             self._codes.clear()
         counts = np.fromiter(map(len, messages), np.int64, len(messages))
-        codes = np.fromiter(map(self._codes.__getitem__, chain.from_iterable(messages)), np.int64)
-        return Tokens(codes & 0xFFFF, codes >> 32, codes >> 16 & 0xFFFF, counts)
+        packed = b"".join(map(self._codes.__getitem__, chain.from_iterable(messages)))
+        words, stems, cues, meanings = (
+            np.frombuffer(packed, np.int32).reshape(-1, 4).T.astype(np.int64, order="C")
+        )
+        return Tokens(words, stems, cues, meanings, counts)
 
 
-class _Codes(dict[str, int]):
-    """Each token's stem, cues and word in one number, so that a token costs one look-up."""
+class _Codes(dict[str, bytes]):
+    """Each token's four numbers of `Tokens`, packed so that a token costs one look-up."""
 
-    def __init__(self, known: dict[str, int], topical: NDArray[np.bool_]) -> None:
-        self._known, self._topical = known, topical
+    def __init__(
+        self, known: dict[str, int], topical: NDArray[np.bool_], meanings: Meanings | None
+    ) -> None:
+        self._known, self._topical, self._meanings = known, topical, meanings
 
-    def __missing__(self, token: str) -> int:
+    def __missing__(self, token: str) -> bytes:
         word = token if token in self._known else _shape(token)
         position = self._known[word]
         stem = key_of(token[:_STEM] if token.isalpha() else token) if self._topical[position] else 0
         cues = _CUE_BITS.get(token, 0) | _CUE_BITS.get(word, 0)
-        code = self[token] = stem << 32 | cues << 16 | position
+        meaning = self._meanings.row_of(token) if self._meanings else 0
+        code = self[token] = _pack(position, stem, cues, meaning)
         return code
 
 

@@ -9,10 +9,14 @@ from unbraid.core.clock import Clock
 from unbraid.core.messages import SPOKEN, Message
 from unbraid.core.scores import Indexes
 from unbraid.scorers.default.features.lexicon import EMPTY, Lexicon, Tokens
+from unbraid.scorers.default.features.scales import WINDOW
 from unbraid.scorers.text.mentions import NAME, MentionFinder, key_of
 from unbraid.scorers.text.tokens import tokenize
 
+FAR = WINDOW + 1
+
 _MOST_MINUTES = 100_000
+_SECONDS = {f"{second:02}": second for second in range(60)}
 _CALLING = frozenset({NAME, "@", ":", ",", ";", ">"})
 
 
@@ -23,6 +27,11 @@ class Facts(NamedTuple):
         line: The index in the channel.
         minute: Since the channel's start.
         absence: Messages since the speaker's previous one; 0 if none is remembered.
+        second: Within its minute.
+        reply: The distance to the message that it is marked as a reply to: 0 without a mark, and
+            `FAR` if that is not within the window.
+        asks: Whether it has a question mark.
+        silence: Minutes since the message before.
     """
 
     line: Indexes
@@ -37,6 +46,10 @@ class Facts(NamedTuple):
     characters: Indexes
     capital: Indexes
     opens_with_name: Indexes
+    second: Indexes
+    reply: Indexes
+    asks: Indexes
+    silence: Indexes
 
 
 class MessageArrays(NamedTuple):
@@ -58,7 +71,7 @@ class MessageReader:
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
         self._finder = MentionFinder(lexicon.common, lexicon.known)
-        # Nearly all labelled chat is stamped to the minute, so the model knows no finer time.
+        # Much chat is stamped to the minute, so seconds are kept apart, for features of their own.
         self._clock = Clock(resolution=60)
         self._minute = 0
         self.lines = 0
@@ -89,9 +102,13 @@ class MessageReader:
             if gap := gap_before(message.time):
                 self._minute += min(gap // 60, _MOST_MINUTES)
             thread = key_of(message.export_thread) if message.export_thread else 0
+            stamp, reply = message.time or "", 0
+            if message.reply_to is not None:
+                reply = min(finder.distance_to(message.reply_to) or FAR, FAR)
             facts += (
                 line, self._minute, speaker.key, first, second, thread, speaker.absence,
                 gap is not None, message.bot, len(text), text[:1].isupper(), opens_with_name,
+                _SECONDS.get(stamp[17:19] or stamp[6:8], 0), reply, "?" in tokens, (gap or 0) // 60,
             )  # fmt: skip
             texts.append(tokens or [EMPTY])
             mentions.append(names)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from unbraid.scorers.default.features.history import History, Look
 from unbraid.scorers.default.features.lexicon import CUES, Tokens
-from unbraid.scorers.default.features.message_arrays import Facts
+from unbraid.scorers.default.features.message_arrays import FAR, Facts
 from unbraid.scorers.default.features.scales import DISTANCES, amount, nearness
 
 Features = dict[str, NDArray[Any]]
@@ -32,6 +32,9 @@ def _text(facts: Facts, tokens: Tokens) -> Features:
         "tokens": amount(tokens.counts) - 1,
         "capital": facts.capital,
         "opens_with_name": facts.opens_with_name,
+        "marked": facts.reply != 0,
+        "marked_far": facts.reply == FAR,
+        "marked_nearness": nearness(facts.reply),
     }
 
 
@@ -81,6 +84,11 @@ def _room(history: History, look: Look, facts: Facts) -> Features:
     minutes = amount(facts.minute[:, None] - look.behind(history.facts.minute)[:, [1, *_SPANS]])
     return {
         "timed": facts.timed,
+        "timed_to_the_second": look.behind(history.facts.second)[:, :3].any(axis=1),
+        "marks_in_window": np.sqrt(
+            (look.behind(history.facts.reply) != 0).sum(axis=1) / (counts[6, :, 2] * 100 + 5)
+        )
+        * 2,
         **{f"minutes_over_{span}": minutes[:, at] for at, span in enumerate((1, *_SPANS))},
         **{
             f"{name}_in_{span}": counts[row, :, at]

@@ -4,6 +4,7 @@ import numpy as np
 
 from unbraid.core.scores import Indexes
 from unbraid.scorers.default.features.lookahead import Lookahead
+from unbraid.scorers.default.features.message_arrays import FAR
 from unbraid.scorers.default.features.message_features import Features
 from unbraid.scorers.default.features.scales import DISTANCES, WINDOW, amount, nearness
 
@@ -54,7 +55,8 @@ class Pairs:
 
     def features(self) -> Features:
         """Return arrays of shape (messages, candidates) by name."""
-        return self._apart() | self._roles() | self._between() | self._exchanges() | self._words()
+        groups = self._apart, self._marks, self._roles, self._between, self._exchanges, self._words
+        return {name: values for group in groups for name, values in group().items()}
 
     def _apart(self) -> Features:
         look, distances, minute = self._look, self._distances, self._history.facts.minute
@@ -66,7 +68,14 @@ class Pairs:
         pace = (minute[self._child] - minute[self._child - 12] + 0.5) * 5
         seconds = np.clip(distances * pace, minutes * 60 - 50, minutes * 60 + 55)
         typing = self._history.facts.characters[self._child] / 4 + 3
+        second = self._history.facts.second
+        exact = minutes * 60 + second[self._child] - second[self._parent]
+        has_seconds = look.behind(second)[:, :3].any(axis=1, keepdims=True) & (distances != 0)
+        lag = np.log1p(exact.clip(0, 900), dtype=np.float32)
         return {
+            "seconds": (7 - lag) / 3 * has_seconds,
+            "seconds_to_type": (lag - np.log(typing)).clip(-3, 3) / 1.5 * has_seconds,
+            "days": np.minimum(minutes, 4320) / 2160,
             "time_to_type": np.log((seconds + 1) / typing).clip(-3, 3) / 1.5 * (distances != 0),
             "itself": distances == 0,
             "adjacent": distances == 1,
@@ -77,6 +86,26 @@ class Pairs:
             "longest_silence": amount(silences.take(self._cells)),
             "their_next": nearness(self._after - self._parent),
             "minutes_to_their_next": amount(minute[self._after] - minute[self._parent]),
+        }
+
+    def _marks(self) -> Features:
+        """Say how the replies that the export marks bear on the pair."""
+        look, reply = self._look, self._history.facts.reply
+        every = np.arange(len(reply))
+        targets = np.where((reply != 0) & (reply != FAR), every - reply, -1)
+        first_reply = np.full(len(reply) + 1, len(reply))
+        np.minimum.at(first_reply, np.maximum(targets, -1), every)
+        replied = first_reply[self._parent]
+        my_before, my_after = self._before[:, :1], self._after[:, :1]
+        return {
+            "marked_parent": targets[self._child] == self._parent,
+            "marked_reply_between": replied < self._child,
+            "marked_reply_ahead": (replied > self._child) & (replied <= look.horizon[:, None]),
+            "marked_by_my_previous": targets[my_before] == self._parent,
+            "marked_by_my_next": targets[my_after] == self._parent,
+            "marks_my_previous": (reply[self._parent] != FAR)
+            & (self._parent - reply[self._parent] == my_before)
+            & (reply[self._parent] != 0),
         }
 
     def _roles(self) -> Features:

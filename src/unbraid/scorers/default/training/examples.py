@@ -15,34 +15,44 @@ from unbraid.scorers.default.features.lexicon import Lexicon
 from unbraid.scorers.default.training.samples import Sample
 from unbraid.scorers.default.training.targets import Targets
 
-_RUN = 32
+_RUN = 64
 """A batch is made of runs of neighbouring messages, which share most of their candidates."""
 
 
 class Batch(NamedTuple):
-    """Messages to place, and every message that is one of their candidates.
+    """Messages to place, and every message that is a candidate or a neighbour of one.
 
     Attributes:
-        features, words, counts: Of the messages of both kinds; see `Arrived`.
+        texts: Of the messages of both kinds; so are `features`, `words` and `counts`.
+        meanings: The frozen vector of each distinct token, and `meant` each token's row in it.
         candidates: Shape (placed, candidates): positions among those messages.
+        around: The positions of each one's neighbours; negative where there is none.
         real: Which candidates exist.
+        allowed: Which of them the export's marks leave possible.
         parent: Which candidates are labelled as a parent; none if only the thread is labelled.
         thread: Which candidates would put the message in its right thread.
         known: Which candidates' thread is labelled.
-        taught: The probabilities that teachers gave; 0 for a message that people labelled.
+        taught: The probabilities that teachers gave; 0 for a message that has labels.
+        outputs: Shape (placed, 4): the targets of `OUTPUTS`, NaN where there is none.
     """
 
+    texts: list[str]
     features: Tensor
     words: Tensor
     counts: Tensor
+    meanings: Tensor
+    meant: Tensor
     candidates: Tensor
+    around: Tensor
     real: Tensor
+    allowed: Tensor
     later: Tensor
     pairs: Tensor
     parent: Tensor
     thread: Tensor
     known: Tensor
     taught: Tensor
+    outputs: Tensor
 
 
 class Examples:
@@ -50,54 +60,64 @@ class Examples:
 
     Args:
         lookahead: Asked anew for each block of messages.
+
+    Attributes:
+        arrays: By name. `lines` has each example's candidates by their place in its log, and
+            `samples` the number of that log.
     """
 
     def __init__(
         self,
         samples: Iterable[Sample],
         lexicon: Lexicon,
+        features: FeatureNames,
         lookahead: Callable[[], int],
-        features: FeatureNames | None = None,
     ) -> None:
+        self._meanings = lexicon.meanings
         self._parts: dict[str, list[NDArray[Any]]] = {}
-        self._messages = 0
-        for sample in samples:
+        self._texts: list[str] = []
+        for number, sample in enumerate(samples):
             if any(line.labelled and line.message.kind in SPOKEN for line in sample):
-                self._add(sample, Extractor(lexicon, features), lookahead)
-        self._arrays = {name: np.concatenate(self._parts.pop(name)) for name in list(self._parts)}
-        self._starts = offsets_of(self._arrays.get("counts", np.zeros(0, np.int64)))
+                self._add(number, sample, Extractor(lexicon, features), lookahead)
+        self.arrays = {name: np.concatenate(self._parts.pop(name)) for name in list(self._parts)}
+        self._starts = offsets_of(self.arrays.get("counts", np.zeros(0, np.int64)))
 
     def __len__(self) -> int:
-        return len(self._arrays.get("numbers", ()))
+        return len(self.arrays.get("numbers", ()))
 
-    def _add(self, sample: Sample, extractor: Extractor, lookahead: Callable[[], int]) -> None:
+    def _add(
+        self, number: int, sample: Sample, extractor: Extractor, lookahead: Callable[[], int]
+    ) -> None:
         messages = [line.message for line in sample]
-        base, targets = self._messages, Targets(sample)
+        base, targets = len(self._texts), Targets(sample)
+        self._texts += [message.text for message in messages if message.kind in SPOKEN]
         wanted = np.array([line.labelled for line in sample])
         for start in range(0, len(messages), STEP):
             arrived, _ = extractor.read(messages[start : start + STEP])
             if arrived:
-                self._messages += len(arrived.tokens.counts)
+                tokens = arrived.tokens
                 self._keep(
                     features=arrived.features.T,
-                    words=arrived.tokens.words,
-                    counts=arrived.tokens.counts,
+                    words=tokens.words,
+                    meanings=tokens.meanings,
+                    counts=tokens.counts,
                 )
             ahead = lookahead()
             stop = start + STEP - (ahead if start + STEP < len(messages) else 0)
             if not (described := extractor.describe(stop, ahead)):
                 continue
             kept = wanted[described.lines[:, 0]]
-            numbers = described.numbers[kept]
+            numbers, around = described.numbers[kept], described.around[kept]
+            pairs = torch.from_numpy(described.pairs).half().permute(1, 2, 0)[kept]
             self._keep(
+                samples=np.full(len(numbers), number),
+                lines=described.lines[kept],
                 numbers=np.maximum(numbers, 0) + base,
+                around=np.where(around < 0, -1, around + base),
                 real=numbers >= 0,
+                allowed=described.allowed[kept],
                 later=described.later.T[kept],
-                pairs=torch.from_numpy(described.pairs)
-                .half()
-                .permute(1, 2, 0)[kept]
-                .contiguous()
-                .numpy(),
+                pairs=pairs.contiguous().numpy(),
                 **targets.of(described.lines[kept], numbers >= 0),
             )
 
@@ -105,30 +125,36 @@ class Examples:
         for name, array in arrays.items():
             self._parts.setdefault(name, []).append(array)
 
-    def batches(self, size: int, chance: np.random.Generator | None = None) -> Iterator[Batch]:
+    def batches(
+        self, size: int, chance: np.random.Generator | None = None, device: str = "cpu"
+    ) -> Iterator[Batch]:
         """Yield every example once: shuffled if there is a source of chance, else in order."""
         order = np.arange(len(self))
         if chance:
-            runs = chance.permutation(len(self) // _RUN + 1)
-            order = order[runs[order // _RUN].argsort(kind="stable")]
+            run = max(min(_RUN, size // 4), 1)
+            runs = chance.permutation(len(self) // run + 1)
+            order = order[runs[order // run].argsort(kind="stable")]
         for start in range(0, len(self), size):
-            yield self._batch(order[start : start + size])
+            yield self._batch(order[start : start + size], device)
 
-    def _batch(self, chosen: Indexes) -> Batch:
-        arrays = self._arrays
-        messages, positions = np.unique(arrays["numbers"][chosen], return_inverse=True)
+    def _batch(self, chosen: Indexes, device: str) -> Batch:
+        arrays = self.arrays
+        numbers, around = arrays["numbers"][chosen], arrays["around"][chosen]
+        messages = np.unique(np.concatenate([numbers.ravel(), around[around >= 0]]))
         counts = arrays["counts"][messages]
         tokens = np.repeat(self._starts[messages] - offsets_of(counts)[:-1], counts)
-        batch = Batch(
-            *map(
-                torch.from_numpy,
-                (
-                    arrays["features"][messages],
-                    arrays["words"][tokens + np.arange(len(tokens))],
-                    counts,
-                    positions.reshape(len(chosen), -1),
-                    *(arrays[name][chosen] for name in Batch._fields[4:]),
-                ),
-            )
+        tokens += np.arange(len(tokens))
+        rows, meant = np.unique(arrays["meanings"][tokens], return_inverse=True)
+        parts = (
+            arrays["features"][messages],
+            arrays["words"][tokens].astype(np.int64),
+            counts,
+            self._meanings.vectors(rows) if self._meanings else rows,
+            meant,
+            messages.searchsorted(numbers),
+            np.where(around < 0, -1, messages.searchsorted(around)),
+            *(arrays[name][chosen] for name in Batch._fields[Batch._fields.index("real") :]),
         )
+        texts = [self._texts[at] for at in messages.tolist()]
+        batch = Batch(texts, *(torch.from_numpy(part).to(device) for part in parts))
         return batch._replace(pairs=batch.pairs.float())

@@ -2,59 +2,86 @@
 
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
+from unbraid.core.errors import ModelError
+from unbraid.core.scores import Floats
 from unbraid.scorers.default.training.examples import Batch, Examples
-from unbraid.scorers.default.training.network import IMPOSSIBLE, Network
+from unbraid.scorers.default.training.network import IMPOSSIBLE, Network, Outputs
 
 _WEIGHT_DECAY = 0.2
 _WARM_UP = 40
 _SAME_THREAD = 0.1
 _THREAD = 0.3
+_OUTPUT_WEIGHTS = (1.0, 1.0, 0.5, 0.5)
+_ENCODER_RATE = 0.015
+"""A pretrained encoder learns at this share of the rate of the rest."""
 
 
 class Fitter:
     """Holds a network's optimizer. The learning rate falls to 0 as the work nears its end."""
 
     def __init__(self, network: Network, learning_rate: float) -> None:
-        self.network, self._learning_rate, self._steps = network, learning_rate, 0
-        words = network.weights["words"]
-        others = [each for each in network.parameters() if each.requires_grad and each is not words]
-        groups: list[dict[str, Any]] = [
-            {"params": others},
-            {"params": [words], "weight_decay": 0.0},
-        ]
-        self._optimizer = torch.optim.AdamW(
-            groups, betas=(0.9, 0.98), weight_decay=_WEIGHT_DECAY, fused=True
+        self.network, self.steps = network, 0
+        groups: dict[str, dict[str, Any]] = {
+            "weights.words": {"params": [], "peak": learning_rate, "weight_decay": 0.0},
+            "encoder.pretrained": {
+                "params": [],
+                "peak": learning_rate * _ENCODER_RATE,
+                "warm_up": 5 * _WARM_UP,
+            },
+            "": {"params": [], "peak": learning_rate},
+        }
+        for name, parameter in network.named_parameters():
+            if parameter.requires_grad:
+                groups[next(filter(name.startswith, groups))]["params"].append(parameter)
+        self.optimizer = torch.optim.AdamW(
+            groups.values(), betas=(0.9, 0.98), weight_decay=_WEIGHT_DECAY, fused=True
         )
 
     def step(self, batch: Batch, done: float) -> None:
         """Learn from a batch, when the share `done` of all the work is done."""
-        self._steps += 1
-        for group in self._optimizer.param_groups:
-            group["lr"] = self._learning_rate * min(self._steps / _WARM_UP, 1) * (1 - done)
-        log_probs, same_thread = self.network.train()(batch)
-        total = loss(log_probs, same_thread, batch)
-        self._optimizer.zero_grad()
-        (total / len(log_probs)).backward()
-        self._optimizer.step()
+        self.steps += 1
+        for group in self.optimizer.param_groups:
+            group["lr"] = (
+                group["peak"] * min(self.steps / group.get("warm_up", _WARM_UP), 1) * (1 - done)
+            )
+        total = loss(self.network.train()(batch), batch)
+        self.optimizer.zero_grad()
+        (total / len(batch.real)).backward()
+        self.optimizer.step()
 
 
-def loss(log_probs: Tensor, same_thread: Tensor, batch: Batch) -> Tensor:
-    """Sum the surprise at the right parent, at the right thread, and at who shares a thread."""
-    linked, by_people = batch.parent.any(1), batch.taught.sum(1) == 0
-    on_thread = torch.where(linked, _THREAD, 1 + _THREAD) * by_people
-    pairwise = functional.binary_cross_entropy_with_logits(
-        same_thread, batch.thread.float(), reduction="none"
-    )
+def loss(outputs: Outputs, batch: Batch) -> Tensor:
+    """Sum the surprise at the right parent and thread, at who shares a thread, and at each head."""
+    linked, has_labels = batch.parent.any(1), batch.taught.sum(1) == 0
+    on_thread = torch.where(linked, _THREAD, 1 + _THREAD) * has_labels
+    pairwise = _cross_entropy(outputs.same_thread, batch.thread.float())
     return (
-        (surprise(log_probs, batch.parent) * by_people).sum()
-        + (surprise(log_probs, batch.thread) * on_thread).sum()
-        - (log_probs * batch.taught).sum()
+        (surprise(outputs.links, batch.parent & batch.allowed) * has_labels).sum()
+        + (surprise(outputs.links, batch.thread & batch.allowed) * on_thread).sum()
+        - (outputs.links * batch.taught * batch.allowed).sum()
         + _SAME_THREAD * (pairwise * batch.known)[:, 1:].sum()
+        + head_loss(outputs, batch)
     )
+
+
+def head_loss(outputs: Outputs, batch: Batch) -> Tensor | float:
+    """Sum the surprise at each of `OUTPUTS` that has a target."""
+    if outputs.topic_starts is None or outputs.roles is None:
+        return 0.0
+    # A topic's start is judged at the right parent, or at the first pair if that is out of sight.
+    parent = torch.where(batch.taught.any(1), batch.taught.argmax(1), batch.parent.int().argmax(1))
+    logits = torch.cat([outputs.topic_starts.gather(1, parent[:, None]), outputs.roles], 1)
+    weights = logits.new_tensor(_OUTPUT_WEIGHTS) * ~batch.outputs.isnan()
+    return (_cross_entropy(logits, batch.outputs.nan_to_num()) * weights).sum()
+
+
+def _cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
+    return functional.binary_cross_entropy_with_logits(logits, targets, reduction="none")
 
 
 def surprise(log_probs: Tensor, right: Tensor) -> Tensor:
@@ -64,14 +91,24 @@ def surprise(log_probs: Tensor, right: Tensor) -> Tensor:
 
 @torch.no_grad()
 def judge(network: Network, examples: Examples) -> tuple[float, float]:
-    """Return the mean surprise, and the percentage whose likeliest candidate is right.
+    """Return the mean surprise at the labels, and the percentage of messages placed rightly.
 
     Right is the labelled parent, or where only threads are labelled, any member of the thread.
     """
-    total = hits = 0.0
-    for batch in examples.batches(1024):
-        log_probs, _ = network.eval()(batch)
+    total = hits = placed = 0.0
+    for batch in examples.batches(1024, device=str(network.weights["link"].device)):
+        outputs = network.eval()(batch)
         right = torch.where(batch.parent.any(1, keepdim=True), batch.parent, batch.thread)
-        total += float(surprise(log_probs, right).sum())
-        hits += float(right.gather(1, log_probs.argmax(1, keepdim=True)).sum())
-    return total / len(examples), 100 * hits / len(examples)
+        total += float(surprise(outputs.links, right & batch.allowed).sum())
+        total += float(head_loss(outputs, batch))
+        hits += float(right.gather(1, outputs.links.argmax(1, keepdim=True)).sum())
+        placed += float(right.any(1).sum())
+    return total / len(examples), 100 * hits / max(placed, 1)
+
+
+def checked_arrays(network: Network) -> dict[str, Floats]:
+    """Return a network's weights, unless its training has diverged."""
+    weights = network.arrays()
+    if not all(np.isfinite(array).all() for array in weights.values()):
+        raise ModelError("default: the training diverged. Set a lower learning_rate.")
+    return weights

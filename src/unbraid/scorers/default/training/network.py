@@ -1,6 +1,7 @@
-"""The default model's network, on PyTorch. `unbraid.scorers.default.network` is its twin."""
+"""The default model's network, on PyTorch. `scorers/default/network.py` has the same on numpy."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -8,85 +9,167 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from unbraid.core.scores import Floats
-from unbraid.scorers.default.features.extractor import feature_names
+from unbraid.scorers.default.features.extractor import FeatureNames
 from unbraid.scorers.default.features.lexicon import SPECIAL
-from unbraid.scorers.default.network import HEAD_WIDTH, HEADS, Sizes
+from unbraid.scorers.default.shapes import DOT_WIDTH, DOTS, NEAR, Sizes
 from unbraid.scorers.default.training.examples import Batch
 
 IMPOSSIBLE = -1e4
 _FROZEN = ("rarity", "topics")
 _UNKNOWN = SPECIAL.index("<word>")
-_WORD_DROPOUT, _TEXT_DROPOUT, _MESSAGE_DROPOUT = 0.2, 0.4, 0.2
+_WORD_DROPOUT, _TEXT_DROPOUT, _MESSAGE_DROPOUT, _HEAD_DROPOUT = 0.2, 0.3, 0.15, 0.15
+_TOKEN_DROPOUT = 0.15
+
+_FOREIGN = 0.2
+"""The share of messages read with no learned word, as one in another language would be."""
+
+
+class Outputs(NamedTuple):
+    """Logits, as `Judged` has them, but for `links`, which are log-probabilities.
+
+    Attributes:
+        same_thread: Only training uses it: every candidate teaches it, not the parent alone.
+    """
+
+    links: Tensor
+    same_thread: Tensor
+    topic_starts: Tensor | None = None
+    roles: Tensor | None = None
 
 
 class Network(nn.Module):
-    """Gives each candidate a log-probability of being the parent, and a same-thread logit."""
+    """Judges a batch of messages with their candidates.
 
-    def __init__(self, weights: Mapping[str, Floats]) -> None:
+    Args:
+        encoder: Only for a teacher: turns a batch into one more vector for each message.
+    """
+
+    def __init__(self, weights: Mapping[str, Floats], encoder: nn.Module | None = None) -> None:
         super().__init__()
+        self.sizes, self.encoder = Sizes.of(weights), encoder
         self.weights = nn.ParameterDict(
             {
                 name: nn.Parameter(torch.tensor(array), requires_grad=name not in _FROZEN)
                 for name, array in weights.items()
             }
         )
-        # Only training uses this head: every candidate teaches it, not the parent alone.
-        self.same_thread = nn.Linear(len(weights["link"]), 1)
+        self.same_thread = nn.Linear(self.sizes.second, 1)
 
     @classmethod
-    def untrained(cls, sizes: Sizes, rarity: Floats, vectors: Floats) -> "Network":
+    def untrained(
+        cls,
+        sizes: Sizes,
+        features: FeatureNames,
+        rarity: Floats,
+        vectors: Floats,
+        encoder: nn.Module | None = None,
+    ) -> "Network":
         """Start from word vectors, and from random weights for the rest."""
         weights: dict[str, Floats] = {
             name: (torch.rand(shape) * 2 - 1).numpy() / shape[0] ** 0.5
-            for name, shape in sizes.shapes(len(rarity), feature_names()).items()
+            for name, shape in sizes.shapes(len(rarity), features).items()
         }
-        weights.update(rarity=rarity, topics=vectors, words=vectors * np.float32(0.5))
-        return cls(weights)
+        weights.update(rarity=rarity, topics=vectors, words=vectors * np.float32(0.3))
+        weights["outputs_bias"] = np.array([-4, -2.5, -1, -2], np.float32)
+        return cls(weights, encoder)
 
     def arrays(self) -> dict[str, Floats]:
         """Return the weights that scoring needs."""
-        return {name: weight.detach().numpy().copy() for name, weight in self.weights.items()}
+        return {name: each.detach().cpu().numpy().copy() for name, each in self.weights.items()}
 
-    def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        weights, first = self.weights, len(self.weights["second"])
-        own, topics = self._encode(batch)
+    def forward(self, batch: Batch) -> Outputs:
+        weights, first = self.weights, self.sizes.first
+        own, subjects = self._encode(batch)
         placed = batch.candidates[:, 0]
-        child = torch.cat([own[placed], batch.later], 1) @ weights["child"] + weights["child_bias"]
+        inputs = [functional.embedding(placed, own), batch.later]
+        if self.sizes.head:
+            inputs += self._surroundings(batch, own, torch.cat(subjects, 1).detach())
+        child = torch.cat(inputs, 1) @ weights["child"] + weights["child_bias"]
         offers = own @ weights["parent"]
         keys = functional.embedding(batch.candidates, offers[:, first:])
-        dots = (keys * child[:, None, first:]).unflatten(2, (HEADS, HEAD_WIDTH)).sum(3)
-        cosines = functional.embedding(batch.candidates, topics) @ topics[placed, :, None]
+        dots = [(keys * child[:, None, first:]).unflatten(2, (DOTS, DOT_WIDTH)).sum(3)]
+        for subject in subjects:
+            gathered = functional.embedding(batch.candidates, subject)
+            dots.append((gathered * gathered[:, :1]).sum(2, keepdim=True))
         # Split in two, the product needs no gradient for the features.
-        hidden = batch.pairs @ weights["pair"][: -HEADS - 1]
-        hidden += torch.cat([dots, cosines], 2) @ weights["pair"][-HEADS - 1 :]
+        features = batch.pairs.shape[2]
+        hidden = batch.pairs @ weights["pair"][:features]
+        hidden += torch.cat(dots, 2) @ weights["pair"][features:]
         hidden += functional.embedding(batch.candidates, offers[:, :first])
-        hidden = (hidden + child[:, None, :first]).relu_()
-        if not batch.real.all():
-            hidden = hidden * batch.real[:, :, None]
-        rivals = hidden.max(1).values @ weights["rivals"] + weights["second_bias"]
-        hidden = (hidden @ weights["second"] + rivals[:, None]).relu_()
-        logits = (hidden @ weights["link"]).masked_fill(~batch.real, IMPOSSIBLE)
-        return logits.log_softmax(1), self.same_thread(hidden)[:, :, 0]
+        hidden = (hidden + child[:, None, :first]).relu_() * batch.real[:, :, None]
+        strongest = hidden.max(1).values
+        rivals = strongest @ weights["rivals"] + weights["second_bias"]
+        second = (hidden @ weights["second"] + rivals[:, None]).relu_()
+        allowed = batch.allowed if self.sizes.head else batch.real
+        links = (second @ weights["link"]).masked_fill(~allowed, IMPOSSIBLE).log_softmax(1)
+        same_thread = self.same_thread(second)[:, :, 0]
+        if not self.sizes.head:
+            return Outputs(links, same_thread)
+        shares = links.detach().exp()
+        likely = (shares[:, None] @ hidden)[:, 0]
+        seen = torch.cat([*inputs, likely, strongest, shares[:, :1]], 1) @ weights["head"]
+        seen = self._dropped((seen + weights["head_bias"]).relu_(), _HEAD_DROPOUT)
+        heads = seen @ weights["outputs"] + weights["outputs_bias"]
+        topic_starts = second @ weights["topic_start"] + heads[:, :1]
+        return Outputs(links, same_thread, topic_starts, heads[:, 1:])
 
-    def _encode(self, batch: Batch) -> tuple[Tensor, Tensor]:
+    def _encode(self, batch: Batch) -> tuple[Tensor, list[Tensor]]:
+        """Return each message's vector, and the unit vectors of its subject."""
         weights, words, counts = self.weights, batch.words, batch.counts
         last = counts.cumsum(0) - 1
         first = last - counts + 1
-        rarity = weights["rarity"][words] * (words >= len(SPECIAL))
-        topics = functional.embedding_bag(
-            words, weights["topics"], first, mode="sum", per_sample_weights=rarity
-        )
+        rarity = weights["rarity"][words]
+
+        def summed(rows: Tensor, table: Tensor, shares: Tensor | None = None) -> Tensor:
+            return functional.embedding_bag(
+                rows, table, first, mode="sum", per_sample_weights=shares
+            )
+
+        subjects = [summed(words, weights["topics"], rarity * (words >= len(SPECIAL)))]
         if self.training:
-            words = words.masked_fill(torch.rand(len(words)) < _WORD_DROPOUT, _UNKNOWN)
-        bag = functional.embedding_bag(words, weights["words"], first, mode="sum")
-        landmarks = words[torch.stack([first, torch.minimum(first + 1, last), last], 1)]
+            foreign = torch.rand_like(counts, dtype=torch.float) < _FOREIGN * bool(self.sizes.head)
+            lost = torch.rand_like(rarity) < _WORD_DROPOUT
+            lost |= foreign.repeat_interleave(counts, output_size=len(words)) & (rarity > 0)
+            words = words.masked_fill(lost, _UNKNOWN)
+        vectors = functional.embedding(words, weights["words"])
+        every, phrases = torch.arange(len(words), device=words.device), []
+        if self.sizes.head:
+            meant = self._dropped(batch.meanings, _TOKEN_DROPOUT) @ weights["meaning"]
+            vectors = vectors + functional.embedding(batch.meant, meant[:, : self.sizes.word])
+            subjects.append(summed(batch.meant, meant[:, self.sizes.word :].contiguous(), rarity))
+            phrases.append(self._phrases(vectors, first, last))
+        landmarks = torch.stack([first, torch.minimum(first + 1, last), last], 1)
         text = (
-            bag / counts[:, None].sqrt(),
-            functional.embedding(landmarks, weights["words"]).flatten(1),
+            summed(every, vectors) / counts[:, None].sqrt(),
+            functional.embedding(landmarks, vectors).flatten(1),
+            *phrases,
         )
         inputs = torch.cat([batch.features, self._dropped(torch.cat(text, 1), _TEXT_DROPOUT)], 1)
-        own = (inputs @ weights["message"] + weights["message_bias"]).relu_()
-        return self._dropped(own, _MESSAGE_DROPOUT), functional.normalize(topics, eps=1e-6)
+        own = inputs @ weights["message"] + weights["message_bias"]
+        own = own + self.encoder(batch) if self.encoder else own
+        units = [functional.normalize(subject, eps=1e-6) for subject in subjects]
+        return self._dropped(own.relu_(), _MESSAGE_DROPOUT), units
+
+    def _phrases(self, vectors: Tensor, first: Tensor, last: Tensor) -> Tensor:
+        # A blank row between messages keeps a filter from reading across them.
+        owners = torch.arange(len(first), device=first.device)
+        every = torch.arange(len(vectors), device=first.device)
+        places = every + owners.repeat_interleave(last - first + 1, output_size=len(vectors))
+        spaced = vectors.new_zeros(len(vectors) + len(first) + 1, vectors.shape[1])
+        spaced = spaced.index_copy(0, places + 1, vectors)
+        left, middle, right = self.weights["phrase"].chunk(3)
+        responses = (spaced[:-2] @ left).addmm_(spaced[1:-1], middle).addmm_(spaced[2:], right)
+        return functional.embedding_bag(places, responses, first, mode="max")
+
+    def _surroundings(self, batch: Batch, own: Tensor, subjects: Tensor) -> list[Tensor]:
+        is_there = (batch.around >= 0)[:, :, None]
+        around = batch.around.clamp(min=0)
+        near = functional.embedding(around[:, : 2 * NEAR], subjects) * is_there[:, : 2 * NEAR]
+        before, after = (functional.normalize(side.sum(1), eps=1e-6) for side in near.chunk(2, 1))
+        here = subjects[batch.candidates[:, 0]]
+        alike = torch.stack([before * here, after * here, before * after], 1).sum(2)
+        gists = functional.embedding(around[:, 2 * NEAR :], own @ self.weights["gist"])
+        return [(gists * is_there[:, 2 * NEAR :]).flatten(1), alike]
 
     def _dropped(self, values: Tensor, share: float) -> Tensor:
         # On a CPU this is several times faster than `dropout`.

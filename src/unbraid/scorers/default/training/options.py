@@ -1,73 +1,77 @@
 """The settings of the recipe `default`."""
 
-import math
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from typing import Annotated
+
+import msgspec
 
 from unbraid.core.errors import ModelError
 from unbraid.scorers.default.features.extractor import MOST_LOOKAHEAD
-from unbraid.scorers.default.network import Sizes
+from unbraid.scorers.default.shapes import Sizes
+
+_Count = Annotated[int, msgspec.Meta(ge=1, le=10_000)]
+_Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 
-@dataclass(frozen=True)
-class Options:
+class Options(msgspec.Struct, frozen=True):
     """How the default model is trained.
 
     Attributes:
-        teachers: How many wider networks are trained first, to label the lines that come before
-            each log's labels. None is trained if there are no such lines.
+        teachers: How many wider networks are trained first, to label what has no labels. None is
+            trained if everything has.
+        teacher_encoder: The name or folder of a transformer through which the teachers also read
+            each message. It is too slow without a GPU.
+        taught_share: The share of the logs that only teachers labelled which each epoch sees.
         variation: The share of logs that each epoch sees changed to resemble other chat.
         lookahead: How many later lines the model may see.
         words: The most that the lexicon holds.
+        meanings_from: The name or folder of a multilingual sentence encoder from which to make
+            the frozen vectors. By default they are the bundled model's.
     """
 
-    epochs: int = 12
-    teachers: int = 4
-    learning_rate: float = 0.003
-    batch_size: int = 256
-    variation: float = 0.35
-    lookahead: int = 16
-    words: int = 12_000
-    word_width: int = 48
-    message_width: int = 64
-    first_width: int = 64
-    second_width: int = 48
+    epochs: _Count = 12
+    teachers: Annotated[int, msgspec.Meta(ge=0, le=20)] = 2
+    teacher_epochs: _Count = 8
+    teacher_encoder: str = ""
+    taught_share: _Share = 0.4
+    learning_rate: _Share = 0.003
+    batch_size: _Count = 256
+    variation: _Share = 0.35
+    lookahead: Annotated[int, msgspec.Meta(ge=0, le=MOST_LOOKAHEAD)] = 16
+    words: Annotated[int, msgspec.Meta(ge=10, le=65_000)] = 12_000
+    meanings_from: str = ""
+    word_width: _Count = 48
+    message_width: _Count = 64
+    first_width: _Count = 64
+    second_width: _Count = 48
+    subject_width: _Count = 32
+    phrase_width: _Count = 64
+    gist_width: _Count = 12
+    head_width: _Count = 64
 
-    @property
-    def sizes(self) -> Sizes:
-        """The four widths."""
-        return Sizes(self.word_width, self.message_width, self.first_width, self.second_width)
+    def sizes(self, meaning_width: int) -> Sizes:
+        """Return the widths, given that of the frozen vectors."""
+        widths = {name: getattr(self, f"{name}_width", meaning_width) for name in Sizes._fields}
+        return Sizes(**widths)
 
 
 FINE_TUNING = Options(epochs=10, learning_rate=0.0005, batch_size=64, variation=0)
 
-_RANGES = {
-    "teachers": (0, 20),
-    "variation": (0, 1),
-    "lookahead": (0, MOST_LOOKAHEAD),
-    "words": (10, 65_000),
-    "learning_rate": (0, 1),
-}
+TUNABLE = ("epochs", "learning_rate", "batch_size", "variation")
 
 
 def changed(options: Options, overrides: Mapping[str, str]) -> Options:
     """Return the options with some replaced by values given as text."""
-    names = [each.name for each in fields(options)]
+    names = Options.__struct_fields__
     for name, text in overrides.items():
         if name not in names:
             raise ModelError(
                 f"default: there is no setting {name!r}. Choose from: {', '.join(names)}."
             )
-        kind = type(getattr(options, name))
-        low, high = _RANGES.get(name, (1, 10_000))
         try:
-            value = kind(text)
-        except ValueError:
-            value = math.nan
-        if not low <= value <= high:
-            number = "whole number" if kind is int else "number"
-            raise ModelError(
-                f"default: {name} cannot be {text!r}. Give a {number} from {low} to {high:,}."
-            )
-        options = replace(options, **{name: value})
+            values = msgspec.structs.asdict(options) | {name: text}
+            options = msgspec.convert(values, Options, strict=False)
+        except msgspec.ValidationError as error:
+            reason = str(error).partition(" - at")[0]
+            raise ModelError(f"default: {name} cannot be {text!r}. {reason}.") from error
     return options

@@ -1,15 +1,18 @@
 """A labelled log in the form that is varied and then described."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from unbraid.core.clock import elapsed
 from unbraid.core.errors import InputError
 from unbraid.core.labels import Labels
-from unbraid.core.messages import SPOKEN, Message, unmarked
+from unbraid.core.messages import SPOKEN, Message
 
 _CONTEXT = 200
-"""Unlabelled messages kept before the first labelled one."""
+"""Unlabelled messages kept on each side of the labelled ones."""
+
+UNKNOWN = (math.nan,) * 4
 
 
 class Line(NamedTuple):
@@ -17,10 +20,11 @@ class Line(NamedTuple):
 
     Attributes:
         second: Since the log's start.
-        thread: None if it is not known.
+        thread: Its topic where those are labelled, else its thread; None if it is not known.
         parents: Their ids; its own if it opens a thread; empty if only its thread is known.
         labelled: Whether the model learns from it. A parent in the context has a thread only.
         shares: Where teachers gave the parents, the probability of each.
+        outputs: The probability of each of `OUTPUTS`, or NaN.
     """
 
     message: Message
@@ -29,25 +33,85 @@ class Line(NamedTuple):
     parents: tuple[str, ...] = ()
     labelled: bool = False
     shares: tuple[float, ...] = ()
+    outputs: tuple[float, ...] = UNKNOWN
 
 
 Sample = Sequence[Line]
 
 
-def sample_of(labels: Labels, *, whole: bool = False) -> Sample:
-    """Return a log's lines: all if `whole`, else the labelled ones and those around them."""
+def sample_of(labels: Labels) -> Sample:
+    """Return a log's lines, with the export's marks."""
     parents = labels.parents or {}
-    threads = {parent: labels.threads[child] for child in parents for parent in parents[child]}
-    threads |= labels.threads
+    own = {**labels.threads, **labels.roles.topics}
+    threads = {parent: own[child] for child in parents for parent in parents[child] if child in own}
+    threads |= own
+    outputs = _outputs(labels)
+    # A marked thread's first message may answer anything, so marks label only the replies.
+    labelled = {*(parents if labels.from_marks else labels.threads), *outputs}
+    if labels.from_marks:
+        threads = {}
     seconds = elapsed(message.time for message in labels.messages)
-    lines = [
-        Line(unmarked(m), second, threads.get(m.id), parents.get(m.id, ()), m.id in labels.threads)
+    return [
+        Line(
+            message=m,
+            second=second,
+            thread=threads.get(m.id),
+            parents=parents.get(m.id, ()),
+            labelled=m.id in labelled and m.kind in SPOKEN,
+            outputs=outputs.get(m.id, UNKNOWN),
+        )
         for m, second in zip(labels.messages, seconds, strict=True)
     ]
-    taught = [at for at, line in enumerate(lines) if line.labelled and line.message.kind in SPOKEN]
-    if not taught:
+
+
+def around_labels(sample: Sample) -> Sample:
+    """Return the labelled lines and those near them; none if there are no labels."""
+    labelled = [at for at, line in enumerate(sample) if line.labelled]
+    return sample[max(labelled[0] - _CONTEXT, 0) : labelled[-1] + _CONTEXT] if labelled else []
+
+
+def check_labelled(labels: Labels, sample: Sample) -> None:
+    """Refuse a log that has nothing to learn from."""
+    if not any(line.labelled for line in sample):
         raise InputError(
-            f"{labels.name}: has no labelled message to learn from. "
-            "Give .annotation.txt files, or a table with a gold_parent or gold_thread column."
+            f"{labels.name}: has no labelled message to learn from. Give .annotation.txt files, "
+            "a table with a gold_parent or gold_thread column, or an export with marked replies."
         )
-    return lines if whole else lines[max(taught[0] - _CONTEXT, 0) : taught[-1] + _CONTEXT]
+
+
+def _outputs(labels: Labels) -> dict[str, tuple[float, ...]]:
+    """Return the targets of `OUTPUTS`, by id.
+
+    Being an answer is asked only of a message that follows from another person's request, and
+    being a solution only of one that follows from its speaker's own, as `questions` reads them.
+    """
+    roles, parents = labels.roles, labels.parents or {}
+    if not roles:
+        return {}
+    requests = {id_ for id_, asks in roles.requests.items() if asks}
+    requests.update(filter(None, (*roles.answers.values(), *roles.solves.values())))
+    askers: dict[str, frozenset[str]] = {}
+    found = {}
+    for message in labels.messages:
+        id_, speaker = message.id, message.speaker_id or message.speaker
+        parent = parents.get(id_, (id_,))[0]
+        starts = roles.topics.get(id_) == id_
+        above = frozenset() if starts else askers.get(parent, frozenset())
+        askers[id_] = above | {speaker} if id_ in requests else above
+        # Without a labelled parent, it is not known what a message follows from.
+        unplaced = id_ not in parents
+        targets = (
+            starts if id_ in roles.topics and parent != id_ else None,
+            roles.requests.get(id_),
+            _named(roles.answers, id_, asked=unplaced or bool(above - {speaker})),
+            _named(roles.solves, id_, asked=unplaced or speaker in above),
+        )
+        if any(target is not None for target in targets):
+            found[id_] = tuple(math.nan if each is None else float(each) for each in targets)
+    return found
+
+
+def _named(requests: dict[str, str | None], id_: str, *, asked: bool) -> bool | None:
+    if requests.get(id_):
+        return True
+    return False if asked and id_ in requests else None

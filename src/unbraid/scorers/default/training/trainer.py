@@ -1,13 +1,11 @@
 """The recipe `default`: words first, then teachers, then the network that is kept."""
 
-import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict, replace
-from itertools import chain
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
+import msgspec
 import torch
 
 from unbraid.core.errors import InputError, ModelError
@@ -17,32 +15,35 @@ from unbraid.core.progress import Progress, silent
 from unbraid.core.scores import Floats
 from unbraid.scorers.default import DefaultScorer
 from unbraid.scorers.default.features.extractor import feature_names
-from unbraid.scorers.default.features.lexicon import Lexicon
-from unbraid.scorers.default.network import Sizes
+from unbraid.scorers.default.features.meanings import Meanings
+from unbraid.scorers.default.shapes import Sizes
 from unbraid.scorers.default.storage import save
-from unbraid.scorers.default.training.epochs import epochs
+from unbraid.scorers.default.training.checkpoint import Checkpoints, load_arrays, save_arrays
+from unbraid.scorers.default.training.epochs import Lessons, epochs
 from unbraid.scorers.default.training.examples import Examples
-from unbraid.scorers.default.training.fitting import judge
+from unbraid.scorers.default.training.fine_tuning import fine_tuned
+from unbraid.scorers.default.training.fitting import checked_arrays, judge
 from unbraid.scorers.default.training.network import Network
-from unbraid.scorers.default.training.options import FINE_TUNING, Options, changed
-from unbraid.scorers.default.training.samples import Sample, sample_of
-from unbraid.scorers.default.training.teaching import taught, teachable
-from unbraid.scorers.default.training.words import learn_words
+from unbraid.scorers.default.training.options import FINE_TUNING, TUNABLE, Options, changed
+from unbraid.scorers.default.training.pretrained import TeacherEncoder, meanings_from
+from unbraid.scorers.default.training.samples import around_labels, check_labelled, sample_of
+from unbraid.scorers.default.training.teaching import Opinion, has_gaps, opinion_of, taught
+from unbraid.scorers.default.training.words import learn_words, widespread_words
 from unbraid.scorers.loading import load_scorer
 
-_TUNABLE = ("epochs", "learning_rate", "batch_size", "variation")
+_TEACHER_OPTIONS = ("teacher_epochs", "teacher_encoder", "variation", "words", "meanings_from")
 
 
 def settings(overrides: Mapping[str, str], *, fine_tuning: bool = False) -> dict[str, Any]:
     """Return the settings by name, with the overrides checked and applied."""
-    chosen = asdict(changed(FINE_TUNING if fine_tuning else Options(), overrides))
+    chosen = msgspec.structs.asdict(changed(FINE_TUNING if fine_tuning else Options(), overrides))
     if not fine_tuning:
         return chosen
-    if fixed := [name for name in overrides if name not in _TUNABLE]:
+    if fixed := [name for name in overrides if name not in TUNABLE]:
         raise ModelError(
-            f"default: with --init, {fixed[0]} is that model's. Choose from: {', '.join(_TUNABLE)}."
+            f"default: with --init, {fixed[0]} is that model's. Choose from: {', '.join(TUNABLE)}."
         )
-    return {name: chosen[name] for name in _TUNABLE}
+    return {name: chosen[name] for name in TUNABLE}
 
 
 def train(
@@ -53,71 +54,132 @@ def train(
     seed: int = 0,
     init: str | None = None,
     overrides: Mapping[str, str] | None = None,
+    device: str = "cpu",
     progress: Progress = silent,
     report: Callable[[str], None] = lambda line: None,
 ) -> None:
-    """Train a model and write it to the folder.
+    """Train a model and write it to the folder. Run again, a broken-off run goes on.
 
     Args:
-        dev: Scored after each epoch. Fine-tuning keeps the epoch that does best on them. A new
-            model keeps its last, since the falling learning rate gains more than dev can show.
+        dev: Scored after each epoch. A new model keeps its last epoch, since the falling learning
+            rate gains more than dev can show. For fine-tuning, see `fine_tuned`.
         init: The name or folder of a default model to fine-tune.
     """
-    tuning = init is not None
-    chosen = settings(overrides or {}, fine_tuning=tuning)
-    options = replace(Options(), **chosen)
-    samples, held_out = [sample_of(log) for log in data], [sample_of(log) for log in dev]
+    chosen = settings(overrides or {}, fine_tuning=init is not None)
+    options = Options(**chosen)
     start = None if init is None else _default_model(init)
-    features = start.features if start else feature_names()
-    _check(data, folder)
+    _check(data, dev, folder)
+    record = chosen | {"seed": seed, "fine_tuned": start is not None}
+    record["labelled_messages"] = sum(len(log.threads) for log in data)
     with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(seed)
         if start:
-            options = replace(options, lookahead=start.lookahead)
-            lexicon, network = start.lexicon, Network(start.weights)
+            tuned = fine_tuned(start, data, dev, options, seed, _bar(progress, "Training"), report)
+            save(tuned, folder, record)
         else:
-            progress("Learning words", 0, None)
-            logs = [log.messages for log in data]
-            lexicon, vectors = learn_words(logs, options.words, options.word_width)
-            network = Network.untrained(options.sizes, lexicon.rarity, vectors)
-            contexts = [each for log in data if (each := teachable(sample_of(log, whole=True)))]
-            if contexts and options.teachers:
-                report(f"Training teachers, to label {sum(map(len, contexts)):,} more lines.")
-                teachers = _teachers(samples, lexicon, vectors, options, seed, progress)
-                samples += [taught(context, teachers) for context in contexts]
-        steps = epochs(
-            [network], samples, lexicon, options, seed, _bar(progress, "Training"), features
-        )
-        examples = Examples(held_out, lexicon, lambda: options.lookahead, features)
-        weights = _kept(network, steps, examples, report, best=tuning)
-    labelled = sum(len(log.threads) for log in data)
-    record = chosen | {"seed": seed, "fine_tuned": tuning, "labelled_messages": labelled}
-    save(DefaultScorer(lexicon, weights, options.lookahead, features), folder, record)
+            run = Run(data, folder, options, seed, device, progress)
+            save(run.student(run.taught_lessons(report), dev, report), folder, record)
+            run.checkpoints.clear()
     report(f"Saved. Use it with --model {folder}")
 
 
-def _teachers(
-    samples: Sequence[Sample],
-    lexicon: Lexicon,
-    vectors: Floats,
-    options: Options,
-    seed: int,
-    progress: Progress,
-) -> list[DefaultScorer]:
-    sizes = Sizes(options.word_width, *(width * 3 // 2 for width in options.sizes[1:]))
-    networks = [Network.untrained(sizes, lexicon.rarity, vectors) for _ in range(options.teachers)]
-    for _ in epochs(networks, samples, lexicon, options, seed, _bar(progress, "Teachers")):
-        pass
-    return [
-        DefaultScorer(lexicon, each.arrays(), options.lookahead, feature_names())
-        for each in networks
-    ]
+class Run:
+    """The stages of training a new model. Each leaves a checkpoint, and is not done twice."""
+
+    def __init__(
+        self,
+        data: Sequence[Labels],
+        folder: Path,
+        options: Options,
+        seed: int,
+        device: str,
+        progress: Progress,
+    ) -> None:
+        self._options, self._seed, self._device, self._progress = options, seed, device, progress
+        self.samples = [sample_of(log) for log in data]
+        # A thread's name is arbitrary, and the same labels may name it differently next time.
+        lines = (line._replace(thread=None) for sample in self.samples for line in sample)
+        self.checkpoints = Checkpoints(folder, lines)
+        progress("Learning words", 0, None)
+        logs = [log.messages for log in data]
+        meanings = self._meanings(data)
+        lexicon, self._vectors = learn_words(logs, options.words, options.word_width, meanings)
+        self._sizes = options.sizes(meanings.width)
+        # An export's marks alone are a biased sample of links, so they count only with teachers.
+        own = [each for each, log in zip(self.samples, data, strict=True) if not log.from_marks]
+        labelled = [around_labels(sample) for sample in own or self.samples]
+        self.lessons = Lessons(labelled, (), lexicon, feature_names(), options)
+
+    def _meanings(self, data: Sequence[Labels]) -> Meanings:
+        if not (name := self._options.meanings_from):
+            bundled = _default_model("default").lexicon.meanings
+            assert bundled is not None
+            return bundled
+        path = self.checkpoints.path("meanings", name)
+        if not path.exists():
+            words = widespread_words([log.messages for log in data])
+            made = meanings_from(name, words, self._progress)
+            save_arrays(path, {"keys": made.keys, "codes": made.codes, "scales": made.scales})
+        return Meanings(**load_arrays(path))
+
+    def taught_lessons(self, report: Callable[[str], None]) -> Lessons:
+        """Return the lessons with the teachers' labels added, if there is anything to label."""
+        if not (self._options.teachers and has_gaps(self.samples)):
+            return self.lessons
+        opinions = [self.opinion(number) for number in range(self._options.teachers)]
+        completed, others = taught(self.samples, opinions)
+        count = sum(line.labelled for sample in others for line in sample)
+        report(f"The teachers labelled {count:,} more messages.")
+        return replace(self.lessons, samples=completed, taught=others)
+
+    def opinion(self, number: int) -> Opinion:
+        """Train one teacher, and return what it says of every message."""
+        decisive = [getattr(self._options, name) for name in _TEACHER_OPTIONS]
+        path = self.checkpoints.path(f"teacher{number}", (self._seed, decisive))
+        if not path.exists():
+            teacher = self.teacher(number, path.with_suffix(".weights.npz"))
+            save_arrays(path, opinion_of(teacher, self.samples, self.lessons))
+        return load_arrays(path)
+
+    def teacher(self, number: int, checkpoint: Path | None) -> Network:
+        """Train a network that is too wide, or reads too slowly, to be shipped."""
+        seed, name = self._seed + 1 + number, self._options.teacher_encoder
+        sizes = self._sizes._replace(message=192, first=128, second=96, gist=32, head=128)
+        torch.manual_seed(seed)
+        network = self._untrained(sizes, TeacherEncoder(name, sizes.message) if name else None)
+        options = msgspec.structs.replace(self._options, epochs=self._options.teacher_epochs)
+        advance = _bar(self._progress, f"Teacher {number + 1} of {options.teachers}")
+        for _ in epochs(network, replace(self.lessons, options=options), seed, advance, checkpoint):
+            pass
+        return network
+
+    def student(
+        self, lessons: Lessons, dev: Sequence[Labels], report: Callable[[str], None]
+    ) -> DefaultScorer:
+        """Train the network that is kept."""
+        lookahead, lexicon = self._options.lookahead, lessons.lexicon
+        held_out = (around_labels(sample_of(log)) for log in dev)
+        examples = Examples(held_out, lexicon, lessons.features, lambda: lookahead)
+        torch.manual_seed(self._seed)
+        network = self._untrained(self._sizes)
+        path = self.checkpoints.path("student", (self._seed, self._options))
+        for epoch in epochs(network, lessons, self._seed, _bar(self._progress, "Training"), path):
+            if len(examples):
+                loss, accuracy = judge(network, examples)
+                report(f"Epoch {epoch}: dev loss {loss:.3f}, {accuracy:.1f}% placed rightly")
+        return DefaultScorer(lexicon, checked_arrays(network), lookahead, lessons.features)
+
+    def _untrained(self, sizes: Sizes, encoder: TeacherEncoder | None = None) -> Network:
+        rarity: Floats = self.lessons.lexicon.rarity
+        network = Network.untrained(sizes, self.lessons.features, rarity, self._vectors, encoder)
+        return network.to(self._device)
 
 
-def _check(data: Sequence[Labels], folder: Path) -> None:
+def _check(data: Sequence[Labels], dev: Sequence[Labels], folder: Path) -> None:
     """Refuse now what would otherwise fail after the training."""
     if not data:
         raise InputError("There are no labels to learn from. Give labelled logs with --data.")
+    for log in (*data, *dev):
+        check_labelled(log, sample_of(log))
     with whole_folder(folder):
         pass
 
@@ -134,28 +196,3 @@ def _default_model(name: str) -> DefaultScorer:
 
 def _bar(progress: Progress, task: str) -> Callable[[float], None]:
     return lambda share: progress(task, round(100 * share), 100)
-
-
-def _kept(
-    network: Network,
-    steps: Iterable[int],
-    dev: Examples,
-    report: Callable[[str], None],
-    *,
-    best: bool,
-) -> dict[str, Floats]:
-    """Run the epochs. Return the last weights, or those with the lowest dev loss of any."""
-    lowest, kept, weights = math.inf, 0, None
-    for epoch in chain([0], steps):
-        if not len(dev):
-            continue
-        loss, accuracy = judge(network, dev)
-        report(f"Epoch {epoch}: dev loss {loss:.3f}, {accuracy:.1f}% placed rightly")
-        if best and loss < lowest:
-            lowest, kept, weights = loss, epoch, network.arrays()
-    if weights:
-        report(f"Keeping epoch {kept}.")
-    weights = weights or network.arrays()
-    if not all(np.isfinite(array).all() for array in weights.values()):
-        raise ModelError("default: the training diverged. Set a lower learning_rate.")
-    return weights

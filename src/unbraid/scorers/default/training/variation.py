@@ -6,8 +6,9 @@ import random
 import re
 from collections.abc import Container
 from datetime import datetime, timedelta
+from itertools import pairwise
 
-from unbraid.core.messages import SPOKEN
+from unbraid.core.messages import SPOKEN, unmarked
 from unbraid.scorers.default.training.samples import Line, Sample
 
 _START = datetime(2020, 1, 1)
@@ -18,20 +19,53 @@ _NOT_A_LINK = re.compile(r"(?<!\S)(?!https?://)\S+")
 def varied(sample: Sample, common: Container[str], chance: random.Random) -> list[Sample]:
     """Return a log changed in some ways at random, perhaps in several pieces."""
     slow = chance.random() < 0.6
-    if slow and any(line.parents for line in sample):
+    if slow and _is_crowded(sample):
         sample = spread_out(sample, chance)
     elif chance.random() < 0.5:
         pace = _between(chance, 0.3, 6)
         sample = _stamped(
             [line._replace(second=line.second * pace) for line in _jittered(sample, chance)]
         )
+    if not has_marks(sample) and chance.random() < 0.4:
+        sample = with_marks(sample, chance)
     if chance.random() < (0.85 if slow else 0.4):
         sample = without_names(sample, common, min(chance.uniform(0.5, 1.2), 1), chance)
     if chance.random() < 0.15:
         sample = without_times(sample)
-    if chance.random() < 0.2:
+    if chance.random() < 0.1:
         sample = in_cipher(sample)
     return _in_pieces(sample, chance) if chance.random() < 0.2 else [sample]
+
+
+def has_marks(sample: Sample) -> bool:
+    """Say whether the export marks any reply or thread."""
+    return any(line.message.reply_to or line.message.export_thread for line in sample)
+
+
+def without_marks(sample: Sample) -> Sample:
+    """Hide the export's marks, so that the marked replies too have to be found."""
+    return [line._replace(message=unmarked(line.message)) for line in sample]
+
+
+def with_marks(sample: Sample, chance: random.Random) -> Sample:
+    """Mark some replies as people do on Discord: mostly those to a message further up."""
+    habit, speakers, marked, before = chance.uniform(0.3, 0.9), {}, [], None
+    for line in sample:
+        message = line.message
+        speakers[message.id] = message.speaker
+        parent = line.parents[0] if line.parents else message.id
+        is_to_another = speakers.get(parent, message.speaker) != message.speaker
+        if is_to_another and chance.random() < (habit / 3 if parent == before else habit):
+            line = line._replace(message=message._replace(reply_to=parent))
+        before = message.id if message.kind in SPOKEN else before
+        marked.append(line)
+    return marked
+
+
+def _is_crowded(sample: Sample) -> bool:
+    """Say whether a log has links, and under a minute between most messages."""
+    gaps = [later.second - line.second for line, later in pairwise(sample)]
+    return any(line.parents for line in sample) and sum(gap < 60 for gap in gaps) > 0.7 * len(gaps)
 
 
 def without_times(sample: Sample) -> Sample:

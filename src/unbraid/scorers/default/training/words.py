@@ -11,6 +11,7 @@ from scipy.sparse.linalg import svds
 from unbraid.core.messages import SPOKEN, Message
 from unbraid.core.scores import Floats
 from unbraid.scorers.default.features.lexicon import SPECIAL, Lexicon
+from unbraid.scorers.default.features.meanings import Meanings
 from unbraid.scorers.text.tokens import tokenize
 
 _COMMON = 2000
@@ -18,7 +19,9 @@ _FUNCTION_WORD = 0.02
 """A word in more than this share of messages says nothing of the topic."""
 
 
-def learn_words(logs: Sequence[Sequence[Message]], size: int, width: int) -> tuple[Lexicon, Floats]:
+def learn_words(
+    logs: Sequence[Sequence[Message]], size: int, width: int, meanings: Meanings
+) -> tuple[Lexicon, Floats]:
     """Return a lexicon of up to `size` words, and a vector of `width` numbers for each."""
     texts: list[list[str]] = []
     in_messages: Counter[str] = Counter()
@@ -47,8 +50,16 @@ def learn_words(logs: Sequence[Sequence[Message]], size: int, width: int) -> tup
     rarity[(share > _FUNCTION_WORD) | is_mark] = 0
     for shape in ("<word>", "<number>", "<code>", "<link>"):
         rarity[SPECIAL.index(shape)] = math.log(max(len(texts), 30) / 3)
-    lexicon = Lexicon(words, rarity.astype(np.float32), min(_COMMON, len(words) // 4))
+    lexicon = Lexicon(words, rarity.astype(np.float32), min(_COMMON, len(words) // 4), meanings)
     return lexicon, _vectors(lexicon, [text for text in texts if text], width)
+
+
+def widespread_words(logs: Sequence[Sequence[Message]]) -> list[str]:
+    """Return the tokens that several logs use."""
+    in_logs: Counter[str] = Counter()
+    for log in logs:
+        in_logs.update({token for m in log if m.kind in SPOKEN for token in tokenize(m.text)})
+    return sorted(word for word, count in in_logs.items() if count >= 4 and "://" not in word)
 
 
 def _vectors(lexicon: Lexicon, texts: list[list[str]], width: int) -> Floats:

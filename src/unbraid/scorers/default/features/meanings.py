@@ -1,0 +1,69 @@
+"""Frozen vectors for word beginnings in many languages, in which translations lie close together.
+
+They let what the model learned in one language carry over to another, and to rare words.
+"""
+
+import zlib
+from bisect import bisect_left
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from unbraid.core.scores import Floats, Indexes
+
+_STEP = 0.335
+"""The spacing of 16 even levels that loses least of a normal distribution with deviation 1."""
+
+_LEVELS = (np.arange(16, dtype=np.float32) - 7.5) * _STEP
+# The two numbers that each byte holds, viewed as one item so that a single look-up gives both.
+_UNPACKED = np.stack([_LEVELS.repeat(16), np.tile(_LEVELS, 16)], axis=1).view(np.int64).ravel()
+_LONGEST = 16
+
+
+class Meanings:
+    """A table of vectors, four bits a number. Words are stored only as hashes.
+
+    Args:
+        keys: Sorted hashes. Row 0, whose key and scale are 0, stands for no known word.
+        codes: Shape (words, width / 2).
+        scales: The root mean square of each vector.
+    """
+
+    def __init__(
+        self, keys: NDArray[np.uint32], codes: NDArray[np.uint8], scales: NDArray[np.float16]
+    ) -> None:
+        self.keys, self.codes, self.scales = keys, codes, scales
+        self.width: int = 2 * codes.shape[1]
+
+    @classmethod
+    def of(cls, words: Sequence[str], vectors: Floats) -> "Meanings":
+        """Pack a vector for each word. Every column should have about the same spread."""
+        keys, rows = np.unique(np.array([0, *map(_key, words)], np.uint32), return_index=True)
+        vectors = np.concatenate([np.zeros_like(vectors[:1]), vectors])[rows]
+        scales = np.sqrt((vectors * vectors).mean(axis=1))
+        levels = vectors / np.maximum(scales, 1e-6)[:, None] / _STEP + 7.5
+        digits = levels.round().clip(0, 15).astype(np.uint8)
+        return cls(keys, digits[:, ::2] << 4 | digits[:, 1::2], scales.astype(np.float16))
+
+    def row_of(self, token: str) -> int:
+        """Return the row of the token, or of its longest known beginning if it is a word."""
+        keys, shortest = self.keys.data, len(token)
+        if token.isalpha():
+            # Two characters of a script without spaces may be two words.
+            shortest = min(len(token), 3) if token[0] < "\u0e00" else 1
+        for length in range(min(len(token), max(shortest, _LONGEST)), shortest - 1, -1):
+            row = bisect_left(keys, key := _key(token[:length]))
+            if row < len(keys) and keys[row] == key:
+                return row
+        return 0
+
+    def vectors(self, rows: Indexes) -> Floats:
+        """Return shape (rows, width)."""
+        levels = _UNPACKED.take(self.codes.take(rows, axis=0)).view(np.float32)
+        levels *= self.scales.take(rows).astype(np.float32)[:, None]
+        return levels
+
+
+def _key(word: str) -> int:
+    return zlib.crc32(word.encode("utf-8", "replace"))

@@ -1,0 +1,119 @@
+"""What training takes from pretrained transformers. The model that is saved needs none."""
+
+import json
+import unicodedata
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from unbraid.core.errors import ModelError, require
+from unbraid.core.progress import Progress
+from unbraid.core.scores import Floats
+from unbraid.scorers.default.features.meanings import Meanings
+from unbraid.scorers.default.training.examples import Batch
+from unbraid.scorers.text.tokens import tokenize
+
+MEANING_WIDTH = 80
+
+_SPACED = ("LATIN", "CYRILLIC", "ARABIC", "GREEK", "HEBREW", "DEVANAGARI", "HANGUL")
+_UNSPACED = ("CJK", "HIRAGANA", "KATAKANA", "THAI")
+_COMMON = -12
+"""A piece of one or two letters is kept only if its log-probability is above this."""
+
+_MOST_TOKENS = 96
+
+
+def _load(name: str) -> tuple[Any, Any]:
+    library = require("transformers", extra="train", purpose="A pretrained encoder")
+    try:
+        return library.AutoTokenizer.from_pretrained(name), library.AutoModel.from_pretrained(name)
+    except (OSError, ValueError) as error:
+        raise ModelError(
+            f"{name}: cannot be loaded as an encoder ({error}). Give its name on the Hugging Face "
+            "hub, or a folder."
+        ) from error
+
+
+def meanings_from(name: str, more_words: Iterable[str], progress: Progress) -> Meanings:
+    """Encode each word beginning of a SentencePiece vocabulary, and some more words, on its own."""
+    tokenizer, encoder = _load(name)
+    vocabulary = json.loads(tokenizer.backend_tokenizer.to_str())["model"]
+    if vocabulary["type"] != "Unigram":
+        raise ModelError(f"{name}: has no SentencePiece vocabulary. Name a multilingual encoder.")
+    pieces = (_word_beginning(piece, score) for piece, score in vocabulary["vocab"])
+    words = list(dict.fromkeys([*filter(None, pieces), *more_words]))
+    encoded = tokenizer(words)["input_ids"]
+    lengths = np.array([len(ids) for ids in encoded])
+    vectors = np.zeros((len(words), encoder.config.hidden_size), np.float32)
+    with torch.inference_mode():
+        for length in np.unique(lengths):
+            rows = np.flatnonzero(lengths == length)
+            for some in np.array_split(rows, len(rows) // 256 + 1):
+                states = encoder(torch.tensor([encoded[row] for row in some])).last_hidden_state
+                vectors[some] = states.mean(1).numpy()
+            progress("Encoding words", int((lengths <= length).sum()), len(words))
+    return Meanings.of(words, reduced(vectors, MEANING_WIDTH))
+
+
+def _word_beginning(piece: str, score: float) -> str | None:
+    word = piece.lstrip("▁").lower()
+    if tokenize(word) != [word]:
+        return None
+    script = unicodedata.name(word[0], "?").split()[0]
+    is_telling = len(word) > 2 or score > _COMMON or script == "HANGUL"
+    is_wanted = script in _UNSPACED or (script in _SPACED and piece[0] == "▁" and is_telling)
+    return word if is_wanted else None
+
+
+def reduced(vectors: Floats, width: int) -> Floats:
+    """Keep the strongest components, and rotate them so that four bits suit every column."""
+    centred = vectors - vectors.mean(axis=0)
+    variances, axes = np.linalg.eigh(centred.T @ centred / len(centred))
+    rotation, _ = np.linalg.qr(np.random.default_rng(0).normal(size=(width, width)))
+    kept = centred @ (axes[:, -width:] / variances[-width:] ** 0.25 @ rotation).astype(np.float32)
+    return kept / kept.std()
+
+
+class TeacherEncoder(nn.Module):
+    """Reads each message of a batch on its own with a transformer, which is fine-tuned."""
+
+    def __init__(self, name: str, width: int) -> None:
+        super().__init__()
+        self._tokenizer, self.pretrained = _load(name)
+        # Frozen, the words of languages that the labels lack stay in step with the others.
+        self.pretrained.get_input_embeddings().requires_grad_(False)
+        # A few of an encoder's numbers are huge and nearly constant, which would swamp the rest.
+        self.spread = nn.BatchNorm1d(
+            self.pretrained.config.hidden_size, momentum=0.02, affine=False
+        )
+        self.output = nn.Linear(self.pretrained.config.hidden_size, width)
+        self._ids: dict[str, list[int]] = {}
+
+    def forward(self, batch: Batch) -> Tensor:
+        if new := [text for text in batch.texts if text not in self._ids]:
+            encoded = self._tokenizer(new, verbose=False)["input_ids"]
+            # Both ends of a long message are kept, since the question often comes last.
+            head, tail = _MOST_TOKENS * 2 // 3, _MOST_TOKENS // 3
+            short = (ids[:head] + ids[max(head, len(ids) - tail) :] for ids in encoded)
+            self._ids.update(zip(new, short, strict=True))
+        rows = [self._ids[text] for text in batch.texts]
+        order = np.argsort([len(ids) for ids in rows], kind="stable")
+        # Most messages are short, so the few long ones are padded apart from them.
+        groups = filter(len, np.split(order, [len(order) * 3 // 4]))
+        device = batch.words.device
+        pooled = torch.cat([self._pooled([rows[at] for at in each], device) for each in groups])
+        return self.output(self.spread(pooled)[torch.from_numpy(order.argsort()).to(device)] / 4)
+
+    def _pooled(self, rows: list[list[int]], device: torch.device) -> Tensor:
+        padding = self._tokenizer.pad_token_id
+        padded = np.full((len(rows), len(rows[-1])), padding)
+        for at, row in enumerate(rows):
+            padded[at, : len(row)] = row
+        ids = torch.from_numpy(padded).to(device)
+        mask = ids != padding
+        with torch.autocast(device.type, torch.bfloat16, enabled=device.type == "cuda"):
+            states = self.pretrained(ids, attention_mask=mask).last_hidden_state
+        return (states.float() * mask[:, :, None]).sum(1) / mask.sum(1, keepdim=True)
