@@ -219,3 +219,10 @@ def test_the_marks_of_the_export_and_the_guide_overrule_the_model(
 def test_a_bad_output_is_refused_before_anything_is_sent(run, arguments, log, mock, name):
     assert run(*arguments, "-o", log.parent / name).exit_code == 1
     assert mock.sheets == []
+
+
+@pytest.mark.parametrize("url", ["127.0.0.1/v1", "http://127.0.0.1:99999", "http://a:b@127.0.0.1"])
+def test_a_bad_url_is_a_usage_error(run, arguments, url):
+    outcome = run(*arguments, "--llm", url)
+
+    assert outcome.exit_code == 2 and "base URL" in outcome.stderr

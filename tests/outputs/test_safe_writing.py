@@ -102,9 +102,12 @@ def test_results_saved_beside_their_logs_are_not_read_as_chat(run, raw_log, name
     assert f"{name}: holds saved results" in again.stderr
 
 
-@pytest.mark.parametrize("command", [["questions"], ["chunks"], ["split", "--to", "convokit"]])
+@pytest.mark.parametrize(
+    "command",
+    ["questions", "chunks", *(f"split --to {to}" for to in ("convokit", "html", "threads"))],
+)
 def test_no_other_output_beside_the_logs_is_read_as_chat(run, raw_log, command):
-    run(*command, raw_log, "--model", "previous", "-o", raw_log.with_name("out.jsonl"))
+    run(*command.split(), raw_log, "--model", "previous", "-o", raw_log.with_name("out.jsonl"))
 
     assert len(run("split", raw_log.parent, "--model", "previous").stdout.splitlines()) == 2
 

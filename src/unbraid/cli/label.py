@@ -1,9 +1,9 @@
 """`unbraid label`: have a language model label a log."""
 
-import re
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import click
 
@@ -12,21 +12,28 @@ from unbraid.cli.output import check_output
 from unbraid.cli.results import Input, input_options
 from unbraid.core.errors import OutputError
 from unbraid.core.files import locked
-from unbraid.labelling.endpoint import Endpoint, EndpointError
+from unbraid.labelling.endpoint import KEY, Endpoint, EndpointError
 from unbraid.labelling.run import Estimate, Labelling, Outcome
 from unbraid.labelling.sheets import SHEET_SIZE
 from unbraid.result import links_of
 from unbraid.writers import FORMATS
 from unbraid.writers.display import counted
 
-_URL = re.compile(r"https?://(?:\[[\da-f:.]+\]|[\w.-]+)(?::\d{1,5})?(?:/[!-~]*)?", re.I)
 _AGAIN = "Run the same command again to go on: the labels so far are kept."
 
 
 def _base_url(context: click.Context, option: click.Parameter, url: str | None) -> str | None:
-    if url is not None and not _URL.fullmatch(url):
-        raise click.BadParameter("give the API's base URL, as in http://localhost:11434/v1.")
-    return url and url.rstrip("/").removesuffix("/chat/completions")
+    if url is None:
+        return None
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        is_web = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        # A name and password in the URL would be printed with it.
+        if is_web and url.isprintable() and "@" not in parts.netloc:
+            return url.rstrip("/").removesuffix("/chat/completions")
+    raise click.BadParameter(
+        f"give the API's base URL, as in http://localhost:11434/v1, and any key in {KEY}."
+    )
 
 
 @click.command("label")
@@ -112,7 +119,8 @@ def _describe(estimate: Estimate, url: str | None) -> str:
         return f"{work}: nothing to send"
     return (
         f"{work}: about {estimate.tokens_sent:,} tokens to send{f' to {url}' * bool(url)} in "
-        f"{counted(estimate.requests, 'request')}, and {estimate.tokens_received:,} to receive"
+        f"{counted(estimate.requests, 'request')} of up to {estimate.longest_request:,}, "
+        f"and {estimate.tokens_received:,} to receive"
     )
 
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 _NUMBER = r"[0-9]{1,6}"
 _LINE = re.compile(rf"({_NUMBER})[.:]? +({_NUMBER}|-)((?: +(?:T|Q|[AS]{_NUMBER}))*)", re.I)
-_REASONING = re.compile(r".*</think>|<think>.*", re.S)
 
 
 class Line(NamedTuple):
@@ -28,7 +27,8 @@ def lines_in(reply: str, wanted: Collection[int], *, cut_short: bool) -> dict[in
     Args:
         cut_short: Whether the server says that the reply was cut.
     """
-    texts = _REASONING.sub("", reply).split("\n")
+    # A reasoning model may draft other lines before its answer.
+    texts = reply.rpartition("</think>")[2].partition("<think>")[0].split("\n")
     found: dict[int, set[Line | None]] = {}
     for place, text in enumerate(texts, 1):
         if not (match := _LINE.fullmatch(" ".join(text.split()).strip("`"))):

@@ -38,6 +38,7 @@ class Estimate:
     requests: int = 0
     tokens_sent: int = 0
     tokens_received: int = 0
+    longest_request: int = 0
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,9 @@ class Labelling:
             total.labelled += len(known)
             if wanted := _missing(sheet, known):
                 total.requests += 1
-                total.tokens_sent += _tokens(GUIDE, sheet.text(wanted, {}, set()))
+                tokens = _tokens(GUIDE, sheet.text(wanted, {}, set()))
+                total.tokens_sent += tokens
+                total.longest_request = max(total.longest_request, tokens)
                 total.tokens_received += _TOKENS_A_LINE * len(wanted)
         return total
 
