@@ -1,7 +1,17 @@
 """Reading the page and pressing its keys."""
 
-from made_up import CHAT
+from made_up import CHAT, row
 from playwright.sync_api import expect
+
+LONG_CHAT = [row(f"n{at % 7}", f"line {at}.", at - 3 if at % 30 > 2 else None) for at in range(600)]
+
+# Returns the text of the first row in view, and its height on the screen.
+TOP_ROW = """() => {
+    const { top } = document.getElementById("log").getBoundingClientRect();
+    const row = [...document.querySelectorAll("#log .message")]
+        .find((node) => node.getBoundingClientRect().bottom > top + 2);
+    return [row.querySelector(".text").textContent, Math.round(row.getBoundingClientRect().y)];
+}"""
 
 
 def texts(*positions):

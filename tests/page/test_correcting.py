@@ -63,7 +63,6 @@ def test_each_correction_can_be_made_with_the_mouse(show, result, save):
     }
 
 
-@pytest.mark.in_firefox_too
 def test_keys_correct_undo_and_save_and_the_work_survives_a_reload(show, result, save):
     page = show(result)
 

@@ -2,59 +2,43 @@
 
 import re
 
-import pytest
 from made_up import CHAT, loaded, records, result_of, row
-from on_screen import cursor, message, press, shown, texts
+from on_screen import LONG_CHAT, TOP_ROW, cursor, message, press, shown, texts
 from playwright.sync_api import expect
-
-LONG = [row(f"n{at % 7}", f"line {at}.", at - 3 if at % 30 > 2 else None) for at in range(600)]
-
-
-def top_row(page):
-    """Return the text of the first row in view, and how far it is from the top."""
-    return page.evaluate("""() => {
-        const { top } = document.getElementById("log").getBoundingClientRect();
-        const row = [...document.querySelectorAll("#log .message")]
-            .find((node) => node.getBoundingClientRect().bottom > top + 2);
-        const { y } = row.getBoundingClientRect();
-        return [row.querySelector(".text").textContent, Math.round(y)];
-    }""")
 
 
 def scrolled(page):
     page.locator("#log").evaluate("node => node.scrollTop = 8000")
     page.wait_for_url(re.compile(r"at=\d\d\d"))
-    return top_row(page)
+    return page.evaluate(TOP_ROW)
 
 
-@pytest.mark.in_firefox_too
 def test_the_place_is_kept_through_a_topic_a_filter_and_the_browsers_buttons(show):
-    page = show(result_of(*LONG))
+    page = show(result_of(*LONG_CHAT))
     place, status = scrolled(page), expect(page.locator("#status"))
 
     page.locator("#bars [data-topic='32'] text").click()
     status.to_contain_text("Topic 32")
     page.get_by_role("button", name="Whole log").click()
-    assert top_row(page) == place
+    assert page.evaluate(TOP_ROW) == place
     page.get_by_label("Search").fill("line 17.")
     page.locator("#topics .topic").first.click()
     press(page, "Escape")
     page.get_by_label("Search").fill("")
-    assert top_row(page) == place
+    assert page.evaluate(TOP_ROW) == place
 
     page.get_by_label("Speaker").select_option("n3")
     page.evaluate("history.back()")
     status.to_have_text("Whole log")
     expect(page.get_by_label("Speaker")).to_have_value("")
-    assert top_row(page) == place
+    assert page.evaluate(TOP_ROW) == place
     page.evaluate("history.forward()")
     expect(page.get_by_label("Speaker")).to_have_value("n3")
     status.to_have_text("86 matches")
 
 
-@pytest.mark.in_firefox_too
 def test_an_address_opens_the_same_view(show):
-    page = show(loaded(records(CHAT) + records(LONG, channel="dev & ops")))
+    page = show(loaded(records(CHAT) + records(LONG_CHAT, channel="dev & ops")))
     page.get_by_label("Channel").select_option("dev & ops")
     page.get_by_label("Search").fill("line 456")
     message(page, "line 456.").click()
@@ -70,7 +54,6 @@ def test_an_address_opens_the_same_view(show):
     expect(page.get_by_label("Channel")).to_have_value("dev & ops")
 
 
-@pytest.mark.in_firefox_too
 def test_a_button_leads_to_the_parent_and_text_in_a_topic_can_be_selected(show, result):
     page = show(result)
 

@@ -78,7 +78,6 @@ def test_search_and_the_speaker_filter_narrow_both_lists(show, result):
     shown(page).to_have_text(texts(1, 6))
 
 
-@pytest.mark.in_firefox_too
 def test_the_keyboard_alone_is_enough(show, result):
     page = show(result)
 

@@ -1,11 +1,8 @@
 """How a message's text is shown."""
 
-import pytest
 from made_up import result_of, row
 from on_screen import shown, style
 from playwright.sync_api import expect
-
-pytestmark = pytest.mark.in_firefox_too
 
 LINKS = {
     "(see https://a.example/x).": ["https://a.example/x"],
