@@ -96,6 +96,7 @@ def test_the_limit_on_a_line_holds_in_every_format(name, monkeypatch):
         ("[09:00] <ana> hi\n" + "[09:01] bo says hi\n" * 5, "5 of its 6 lines would be skipped"),
         (WHATSAPP * 3 + UNKNOWN * 8, "8 lines that look like messages"),
         (WHATSAPP + "A line of a long report.\n" * 40, "only 1 of its 41 lines"),
+        ("2024-03-01 09:00:00 - INFO: started\n" * 3, "its speakers are INFO"),
         ("speaker,text\nana,hi\n" + "noise\n" * 4, "as csv, 4 of its 5 lines"),
         ('{"speaker": "a", "text": "b"}\n' + '{"speaker": "a"}\n' * 4, "as jsonl, 4 of its 5"),
     ],

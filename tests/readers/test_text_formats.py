@@ -255,3 +255,31 @@ def test_chatterinos_days_are_one_channel_whatever_the_stamp(save, tmp_path):
 
     assert (channel.name, said(channel.messages)) == ("pond", [("ana", "hi")] * 2)
     assert channel.messages[2].time == "2024-12-14T20:00:15"
+
+
+def test_a_heading_proves_the_format_of_one_long_message(parse):
+    assert len(parse("a.txt", discord("[23.05.2024 14:05] mod\n" + "Be kind.\n" * 40))) == 1
+
+
+def test_kakaotalks_table_has_its_notices_marked(parse):
+    rows = '2024-07-19 17:03:00,"Bo","Bo님이 들어왔습니다."\n2024-07-19 17:04:00,"Bo","hi"\n'
+
+    assert said(parse("KakaoTalk_Chat_Club.csv", "Date,User,Message\n" + rows)) == [("Bo", "hi")]
+
+
+@pytest.mark.parametrize(
+    ("lines", "format", "speaker"),
+    [
+        ("[2024-03-1 09:00:02] #pond ana: hi", "chatterino", "ana"),
+        ("[20:00:21] ゆきみ yukimi_art: hi", "chatterino", "ゆきみ"),
+        ("[20:00:21] ana: hi", "irc", "ana"),
+        ("2025-07-15 18:02 Ana Lu: hi", "signal", "Ana Lu"),
+        ("2025-07-15 06:02 PM - Ana Lu: hi", "whatsapp", "Ana Lu"),
+        ("[2024-05-23 14:05:00] Ana Lu: hi", "whatsapp", "Ana Lu"),
+        ("5/23/24, 2:05:01 PM - Ana Lu: is the room free?", "whatsapp", "Ana Lu"),
+    ],
+)
+def test_formats_that_look_alike_are_told_apart(save, lines, format, speaker):
+    log = read(save("a.txt", lines))
+
+    assert (log.format, [m.speaker for m in log]) == (format, [speaker])

@@ -3,6 +3,9 @@
 Detection sees only the start of a file. These checks see what came of reading all of it.
 """
 
+import re
+from itertools import islice
+
 from unbraid.core.errors import InputError
 from unbraid.core.messages import SPOKEN
 from unbraid.readers.context import EmptyError, NotChatError, ReadContext
@@ -14,6 +17,7 @@ _FEW_MESSAGES = 2
 _LONG_TEXT = 25
 """So many lines under one or two stamps are more likely a document that quotes a chat."""
 _JUDGED_LINES = 200
+_LOG_LEVEL = re.compile(r"\b(?:TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|CRITICAL|FATAL)\b")
 
 
 def check_explained(context: ReadContext) -> None:
@@ -41,6 +45,8 @@ def check_explained(context: ReadContext) -> None:
         why = f"{problems.absorbed:,} lines that look like messages become the text of others"
     elif read <= _FEW_MESSAGES and (lines := _lines_of_text(context)) > _LONG_TEXT:
         why = f"only {read} of its {lines:,} lines start a message"
+    elif level := _log_level_as_speaker(context):
+        why = f"its speakers are {level} and the like, as in the log of a program"
     else:
         return
     raise InputError(
@@ -78,12 +84,31 @@ def not_recognised(context: ReadContext) -> InputError:
     )
 
 
+def _log_level_as_speaker(context: ReadContext) -> str | None:
+    """Return a level such as INFO, if most of the first speakers of a text log hold one."""
+    first = context.fragments[0]
+    messages = islice(first.store, _JUDGED_LINES if first.read_by_line else 0)
+    found = [_LOG_LEVEL.search(message.speaker) for message in messages if message.speaker]
+    levels = [each[0] for each in found if each]
+    return levels[0] if 2 * len(levels) > len(found) else None
+
+
+def _first_lines(context: ReadContext) -> list[str]:
+    return [line for line in context.head.split("\n") if line.strip()][:_JUDGED_LINES]
+
+
 def _lines_of_text(context: ReadContext) -> int:
-    """Count the filled lines in the messages of a text log that has nothing else to go by."""
+    """Count the filled lines in the messages of a text log, unless a heading proves its format."""
+    if not context.fragments[0].read_by_line:
+        return 0
+    first = _first_lines(context)
+    if any(
+        each.count_matches(first) == len(first) for each in LINE_FORMATS.load(format_of(context))
+    ):
+        return 0
     return sum(
         bool(line.strip())
         for fragment in context.fragments
-        if fragment.read_by_line
         for message in fragment.store
         for line in message.text.split("\n")
     )
@@ -92,7 +117,7 @@ def _lines_of_text(context: ReadContext) -> int:
 def _advice(context: ReadContext) -> str:
     closest = [fragment.format for fragment in context.fragments[:1]]
     if all(fragment.read_by_line for fragment in context.fragments) and not context.problems.unit:
-        lines = [line for line in context.head.split("\n") if line.strip()][:_JUDGED_LINES]
+        lines = _first_lines(context)
         counts = [(each.count_matches(lines), each.name) for each in LINE_FORMATS.load()]
         closest += [name for count, name in sorted(counts, reverse=True) if count]
     if not closest:

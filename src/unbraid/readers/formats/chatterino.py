@@ -1,4 +1,4 @@
-"""Twitch chat as Chatterino logs it."""
+"""Twitch chat as Chatterino logs it, and as justlog's archives serve it."""
 
 import re
 from collections.abc import Sequence
@@ -17,8 +17,12 @@ from unbraid.readers.tables.bots import is_bot
 from unbraid.readers.times.written import read_stamp
 
 _MARKER = re.compile(r"#\s(?:Start|Stop)\slogging\sat\s(\d{4}-\d\d-\d\d)")
-# The log of mentions names the channel first. The stamp can be turned off.
-_LINE = re.compile(r"(?:#\w+ )?(?:\[([^\[\]]{4,40})\])? *(.*)")
+# The log of mentions names the channel before the stamp, which can be off, and justlog after it.
+_LINE = re.compile(r"(?:#\w+ )?(?:\[([^\[\]]{4,40})\](?: #\w+(?= ))?)? *(.*)")
+_ONLY_ON_TWITCH = re.compile(
+    r"\[[\d: -]{5,19}\] +(?:#\w+ \w+: |[^\x00-\x7f]+ [a-z0-9_]+: |connected$"
+    r"|\w+ has been timed out)"
+)
 # A display name comes before the login only if it is in another script.
 _SPEECH = re.compile(
     r"(?:((?=\S{0,30}[^\x00-\x7f])[^\s:]{1,40}) )?([A-Za-z0-9_]{1,25}):(?: |$)(.*)"
@@ -26,8 +30,13 @@ _SPEECH = re.compile(
 
 
 def count_matches(lines: Sequence[str]) -> int:
-    """Count every line of a log that opens with Chatterino's marker."""
-    return len(lines) if lines and _MARKER.match(lines[0]) else 0
+    """Count every line below Chatterino's marker, and else the messages of a log of Twitch."""
+    if lines and _MARKER.match(lines[0]):
+        return len(lines)
+    signs = sum(bool(_ONLY_ON_TWITCH.match(line)) for line in lines)
+    stamped = [found[2] for found in map(_LINE.match, lines) if found and found[1]]
+    spoken = sum(bool(_SPEECH.match(rest)) for rest in stamped)
+    return len(stamped) if signs and 2 * spoken > len(stamped) else 0
 
 
 class _Memory(msgspec.Struct):

@@ -57,13 +57,16 @@ class Parser(TextLog):
         elif not self.memory.stamp_shape and self.memory.rules_seen % 2:
             if line.startswith("Channel: ") and self.memory.rules_seen == 1:
                 self.channel = line.removeprefix("Channel: ").rpartition(" / ")[2].strip()
+            # Old exports have their count here, and no closing lines.
+            self.memory.ended |= line.startswith("Messages: ")
         else:
             return super().parse_line(line)
         return []
 
     def start(self, line: str) -> tuple[str, str | None, str] | None:
         """Return the speaker and time, if this line is the header of a message."""
-        found = _START.fullmatch(line) if self.after_gap else None
+        # The exporter always leaves a blank line, but a text without its heading may be edited.
+        found = _START.fullmatch(line) if self.after_gap or not self.memory.rules_seen else None
         time = found and self.time_in_style(found[1])
         return (_DISCRIMINATOR.sub("", found[2]) or found[2], time, "") if found and time else None
 

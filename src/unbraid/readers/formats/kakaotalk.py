@@ -25,7 +25,7 @@ _TITLE = re.compile(
     r"|(?:KakaoTalk Chats|Talk) with (.+)|.*\.txt\s*"
 )
 # On Windows a notice has no stamp, so only its wording tells it from a later line of a message.
-_NOTICE = re.compile(
+NOTICE = re.compile(
     r".{1,300}님[이을] (?:들어왔습니다|나갔습니다|초대(?:했|하였)습니다|내보냈습니다"
     r"|부?방장이 되었습니다)\..*"
     r"|(?:채팅방 )?관리자가 메시지를 가렸습니다\.|메시지가 삭제되었습니다\."
@@ -122,7 +122,7 @@ class Parser(TextLog):
     def _is_notice(self, line: str) -> bool:
         if invited := _INVITED.fullmatch(line):
             return not self.opened or not self.opened[1] or invited[1] in self.memory.names
-        return bool(_NOTICE.fullmatch(line.rstrip()))
+        return bool(NOTICE.fullmatch(line.rstrip()))
 
 
 FORMAT = LineFormat("kakaotalk", count_matches=count_matches, parser=Parser)

@@ -17,7 +17,7 @@ _START = re.compile(
 )
 # A stamp of numbers alone could be WhatsApp's, so it needs one of these signs too.
 _NUMBERS_ALONE = re.compile(r"[\d\W]+\D*")
-_SIGN = re.compile(r"@[^\s:]+:\w+\.\w|\b(?:the|this) room\b|\(Media omitted\)|\d - \* |M - \* ")
+_SIGN = re.compile(r"@[^\s:]+:\w+\.\w|^[^:]* the room\b|\(Media omitted\)|^\* ")
 _REPLY = re.compile(r'<@([^\s:>]+):[^\s>]+(?: "(.{0,40}?)")?> ?|> \* <@([^\s:>]+):\S+> (.*)\n\n')
 _NOTICE = re.compile(
     r" (?:(?:joined|left) the room|(?:changed|set|removed) (?:the|their|a)|made future|invited"
@@ -36,9 +36,9 @@ def count_matches(lines: Sequence[str]) -> int:
     """Count the lines that start an event."""
     starts = [found for line in lines if (found := _START.match(line)) and is_stamp(found[1])]
     if starts and _NUMBERS_ALONE.fullmatch(starts[0][1]):
-        return len(starts) if any(_SIGN.search(found.string, 0, 300) for found in starts) else 0
+        return len(starts) if any(_SIGN.search(found[2][:300]) for found in starts) else 0
     # Programs' own logs can have such stamps, but they do not go on with a name and a colon.
-    return len(starts) if any(": " in f[2] or _SIGN.search(f[2]) for f in starts) else 0
+    return len(starts) if any(": " in f[2] or _SIGN.search(f[2][:300]) for f in starts) else 0
 
 
 class _Memory(msgspec.Struct):

@@ -9,7 +9,7 @@ from unbraid.readers.formats.text_base import LineFormat, TextLog
 from unbraid.readers.problems import excerpt
 
 _CUE = re.compile(r"((?:[01]?\d|2[0-3]):[0-5]\d:[0-5]\d)\.\d{3},\d\d?:\d\d:\d\d\.\d{3}\s*", re.A)
-_SPEAKER = re.compile(r"\s*([^\n]{1,100}?) ?(?::(?:\s|$)|：)")
+_SPEAKER = re.compile(r"\s*+([^\n]{1,100}?) ?(?::(?![\d/)])|：)")
 
 
 def count_matches(lines: Sequence[str]) -> int:

@@ -99,7 +99,7 @@ LINE_FORMATS: "FormatList[LineFormat]" = FormatList(
     Entry("matrix", "matrix_text", r"(?:[:.]\d\d[:.]\d\d|초)\D{0,9}\s[-–]\s"),
     Entry("meet", "meet", r"\.\d{3},"),
     Entry("twitch", "twitch_irc", r"tmi\.twitch\.tv"),
-    Entry("chatterino", "chatterino", r"^#\sSt"),
+    Entry("chatterino", "chatterino", r"^#\sSt|^\[[\d: -]{5,19}\] +[^<]"),
     Entry("zoom", "zoom", r"^(?:[\d-]{10} )?\d\d?:\d\d:\d\d"),
     Entry("whatsapp", "whatsapp"),
     Entry("irc", "irc_lounge", r"Z\] "),
@@ -110,6 +110,7 @@ LINE_FORMATS: "FormatList[LineFormat]" = FormatList(
 
 TABLE_FORMATS: "FormatList[TableFormat]" = FormatList(
     Entry("discord", "discord_csv"),
+    Entry("kakaotalk", "kakaotalk_csv"),
 )
 """These are the CSV exports that need more than finding their columns by name."""
 

@@ -12,7 +12,7 @@ from unbraid.readers.formats.quotable import Quotable
 from unbraid.readers.formats.text_base import LineFormat, TextLog
 
 _STAMP = r"\d{4}-\d\d-\d\d \d\d:\d\d"
-_START = re.compile(rf"({_STAMP}) (?![-–<*] ?)([^\t]{{1,100}}?):(?: |$)(.*)")
+_START = re.compile(rf"({_STAMP}) (?![-–<*=@ ])([^\t]{{1,100}}?):(?: |$)(.*)")
 _DETAILS = re.compile(
     rf"\[(?=[re\d])(?:reply to (.{{1,100}}?) on ({_STAMP}|unknown))?(?:(?:, )?edited)?"
     r"(?:(?:, )?(\d+ attachments?))?\](?: |$)"
@@ -21,9 +21,11 @@ _NOTICE = re.compile(r"\[[a-z0-9-]* message\]")
 
 
 def count_matches(lines: Sequence[str]) -> int:
-    """Count the lines that start a message, if any has what only sigtop writes."""
-    starts = [found for line in lines if (found := _START.match(line))]
-    is_sigtop = any(f[2] == "You" or _DETAILS.match(f[3]) or _NOTICE.match(f[3]) for f in starts)
+    """Count the lines that start a message, if any has what an IRC log would not."""
+    starts = [found for line in lines if (found := _START.match(line)) and " - " not in found[2]]
+    is_sigtop = any(
+        f[2] == "You" or " " in f[2] or _DETAILS.match(f[3]) or _NOTICE.match(f[3]) for f in starts
+    )
     return len(starts) * is_sigtop
 
 
