@@ -63,6 +63,19 @@ def test_scores_do_not_depend_on_where_blocks_are_cut(scorer, cuts, lookahead, s
     assert list(whole.mentions) == list(pieces.mentions)
 
 
+@settings(max_examples=10)
+@given(st.lists(st.integers(1, 150), min_size=2, max_size=12))
+def test_channels_scored_together_get_the_scores_that_each_gets_alone(scorer, lengths):
+    channels = [chat(length, seed=seed, marks=True) for seed, length in enumerate(lengths)]
+
+    for together, messages in zip(scorer.score_channels(channels), channels, strict=True):
+        alone = Scores.join(list(scorer.score(messages)))
+        assert np.array_equal(together.parents, alone.parents)
+        assert np.allclose(together.log_probs, alone.log_probs, atol=1e-4)
+        assert np.allclose(together.roles, alone.roles, atol=1e-4)
+        assert list(together.mentions) == list(alone.mentions)
+
+
 def test_nothing_beyond_the_declared_reach_changes_a_score(scorer):
     messages = [message for message in chat(3200, marks=True) if message.kind == "message"]
     first, stop = 2500, 2600

@@ -13,7 +13,7 @@ from unbraid.core.messages import Message
 from unbraid.core.progress import Progress, silent
 from unbraid.decoders import ONLINE
 from unbraid.linking.settings import LinkSettings
-from unbraid.linking.whole_channel import link_channel
+from unbraid.linking.whole_log import link_log
 from unbraid.live.stream import Stream
 from unbraid.readers import as_log
 from unbraid.readers.corrections import read_corrections, with_corrections
@@ -68,7 +68,7 @@ class Model:
             candidates: How many of the likeliest parents each record lists.
             ignore_replies: Hide the export's marks from the model. The records still show them.
             corrections: A corrections file, in place of any that the log was read with.
-            workers: How many processes may share a long channel; the result is the same. Above
+            workers: How many processes may share a long log; the result is the same. Above
                 1, a script needs the usual `if __name__ == "__main__":` guard.
             progress: Called now and then with a description, the work done and the total.
         """
@@ -78,16 +78,7 @@ class Model:
         chat = as_log(log)
         if corrections is not None:
             chat = with_corrections(chat, read_corrections(corrections))
-        settings = replace(settings, corrections=chat.corrections)
-        links, done, total = [], 0, len(chat)
-
-        def advance(task: str, within: float, _: float | None) -> None:
-            progress(task, done + within, total)
-
-        for channel in chat.channels:
-            links.append(link_channel(channel, settings, workers=workers, progress=advance))
-            done += len(channel.messages)
-        return Result(links, chat.paths)
+        return split_log(chat, settings, workers=workers, progress=progress)
 
     def stream(
         self,
@@ -151,6 +142,12 @@ def settings_of(
     return LinkSettings.checked(
         model._members, model._ensemble, decoder, counts, device=model._device, **options
     )
+
+
+def split_log(log: Log, settings: LinkSettings, **options: Any) -> Result:
+    """Split a log that has been read. `options` go to `link_log`."""
+    settings = replace(settings, corrections=log.corrections)
+    return Result(link_log(log.channels, settings, **options), log.paths)
 
 
 def load(

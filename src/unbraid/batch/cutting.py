@@ -1,6 +1,7 @@
 """Dividing channels among the parts of the output, and writing each part's messages to scratch."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import repeat
 from typing import Any
 
 from unbraid.batch.job import Job, digest
@@ -47,7 +48,7 @@ def _cut(
 ) -> Iterator[Part]:
     recent, previous = RecentMessages(settings.window_scorer.reach_back), None
     named = marks and _NamedByMarks(marks, messages)
-    for each in cut(messages, settings, job.settings.part_size):
+    for each in cut(messages, settings, repeat(job.settings.part_size)):
         own, piece = each.messages, save_piece(each, job.scratch)
         recent.extend(own)
         # What linking needs to know of the rest of the channel.

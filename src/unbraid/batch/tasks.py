@@ -20,7 +20,7 @@ from unbraid.linking import pieces
 from unbraid.linking.engine import ChannelLinker
 from unbraid.linking.marks import Marks
 from unbraid.linking.state import IndexState
-from unbraid.linking.whole_channel import link_channel
+from unbraid.linking.whole_log import link_log
 from unbraid.writers import write
 
 
@@ -32,8 +32,8 @@ def check(job: Job) -> None:
 def split_whole(part: Part, job: Job) -> None:
     """Split the whole channels of a part, and write its draft."""
     settings, messages = job.linking(), scratch.load_piece(job.scratch, part.piece).messages
-    channels = (Channel(name, [*own]) for name, own in groupby(messages, attrgetter("channel")))
-    linked = [link_channel(channel, settings) for channel in channels]
+    channels = [Channel(name, [*own]) for name, own in groupby(messages, attrgetter("channel"))]
+    linked = link_log(channels, settings)
     with scratch.durable_file(draft_of(part, job)) as file:
         write(linked, file, to=job.settings.to)
 

@@ -14,13 +14,14 @@ import click
 from unbraid.cli.console import progress_bar
 from unbraid.cli.reading import describe, read_logs, reading_options
 from unbraid.cli.splitting import Splitting, splitting_options
+from unbraid.core.links import Links
 from unbraid.core.process import collect_seldom, cores
 from unbraid.readers.saved_results import holds_results
-from unbraid.result import Result, read_results
+from unbraid.result import Result, links_of, read_results
 from unbraid.writers.display import counted
 
-_MOST_WORKERS = 2
-"""Each worker takes about 80 MB, so more than this are started only with --workers."""
+_MOST_WORKERS = 4
+"""One process reads, links and writes for all, so more than this gain little for their memory."""
 
 
 class Input(NamedTuple):
@@ -34,13 +35,20 @@ class Input(NamedTuple):
     pseudonymize: bool
     workers: int | None
 
-    def load(self, *, candidates: int = 0) -> tuple[Result, str]:
+    def load(
+        self, *, candidates: int = 0, on_block: Callable[[Links], None] | None = None
+    ) -> tuple[Result, str]:
         """Return the result, and a line for the user that says what was read.
 
         Saved records keep their links, unless an option asks for something that needs a model.
+
+        Args:
+            on_block: Called with all of the result's links, in order: block by block while the
+                rest is still being scored, if no option changes them afterwards.
         """
         collect_seldom()
         split_again = self.splitting.chosen or candidates or self.reading["columns"]
+        is_final = not self.pseudonymize and self.cut_below is self.min_confidence is None
         with progress_bar() as progress, ExitStack() as stack:
             logs = [_rereadable(log, stack) for log in self.logs]
             if not split_again and all(map(holds_results, logs)):
@@ -58,7 +66,9 @@ class Input(NamedTuple):
                     candidates=candidates,
                     workers=self.workers or min(cores(), _MOST_WORKERS),
                     progress=progress,
+                    on_block=on_block if is_final else None,
                 )
+                on_block = None if is_final else on_block
                 summary = describe(log)
         if self.pseudonymize:
             result = result.pseudonymized()
@@ -67,6 +77,9 @@ class Input(NamedTuple):
         if self.min_confidence is not None:
             whole, result = len(result), result.confident(self.min_confidence)
             summary += f", {whole - len(result):,} left out by --min-confidence"
+        if on_block:
+            for links in links_of(result):
+                on_block(links)
         return result, summary
 
 
@@ -93,7 +106,7 @@ _PARAMETERS = (
         "--workers",
         type=click.IntRange(1, 60),
         metavar="N",
-        help=f"Processes that share a long channel.  [default: the cores, up to {_MOST_WORKERS}]",
+        help=f"Processes that share a long log.  [default: the cores, up to {_MOST_WORKERS}]",
     ),
 )
 

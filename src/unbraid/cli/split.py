@@ -1,11 +1,14 @@
 """`unbraid split`: separate a log into threads."""
 
+import sys
+
 import click
 
 from unbraid.cli.output import (
     by_option,
     check_output,
     format_option,
+    opened,
     output_option,
     print_summary,
     write_result,
@@ -14,7 +17,7 @@ from unbraid.cli.results import Input, input_options
 from unbraid.cli.splitting import candidates_option
 from unbraid.core.links import By
 from unbraid.result import links_of
-from unbraid.writers import FORMATS
+from unbraid.writers import FORMATS, jsonl
 from unbraid.writers.display import counted
 
 
@@ -32,8 +35,15 @@ def command(given: Input, output: str | None, to: str | None, by: By, candidates
     add -o threads.html.
     """
     to = check_output(output, to, FORMATS, inputs=given.logs, on_terminal="threads")
-    result, summary = given.load(candidates=candidates)
-    write_result(result, output, to, by)
+    # A terminal's records would be mixed up with the progress bar.
+    if to == "jsonl" and (output or not sys.stdout.isatty()):
+        with opened(output) as file:
+            result, summary = given.load(
+                candidates=candidates, on_block=lambda block: jsonl.write([block], file)
+            )
+    else:
+        result, summary = given.load(candidates=candidates)
+        write_result(result, output, to, by)
     threads = sum(links.count_conversations() for links in links_of(result))
     topics = sum(links.count_conversations("topic") for links in links_of(result))
     more = f", {counted(topics, 'topic')}" if topics != threads else ""

@@ -8,9 +8,8 @@ from typing import Any
 import click
 
 from unbraid.core.log import Log
-from unbraid.core.progress import Progress, silent
 from unbraid.decoders import DECODERS
-from unbraid.model import ENSEMBLES, Model, load
+from unbraid.model import ENSEMBLES, Model, load, settings_of, split_log
 from unbraid.result import Result
 
 
@@ -34,19 +33,16 @@ class Splitting:
         """Load the model, or the ensemble of several."""
         return load(self.models or "default", ensemble=self.ensemble, device=self.device)
 
-    def disentangle(
-        self, log: Log, *, candidates: int = 0, workers: int = 1, progress: Progress = silent
-    ) -> Result:
-        """Split a log as the options say."""
-        return self.load().disentangle(
-            log,
-            decoder=self.decoder,
-            counts=self.counts,
+    def disentangle(self, log: Log, *, candidates: int = 0, **options: Any) -> Result:
+        """Split a log as the options say. `options` go to `link_log`."""
+        settings = settings_of(
+            self.load(),
+            self.decoder,
+            self.counts,
             candidates=candidates,
             ignore_replies=self.ignore_replies,
-            workers=workers,
-            progress=progress,
         )
+        return split_log(log, settings, **options)
 
 
 candidates_option: Callable[[Callable[..., Any]], Any] = click.option(

@@ -208,7 +208,10 @@ class Links:
             *(reply, root, parent, thread, self.confidence.item(row), source),
             *(self.other_parents(row) if self.extra_parents or self.candidates else ((), ())),
             topic,
-            *(request, answer, solution, self.corrections.get(id_)),
+            request,
+            answer,
+            solution,
+            self.corrections.get(id_),
         )
 
     def by(self, unit: By) -> "Links":

@@ -1,7 +1,7 @@
 """What every scorer returns and every decoder takes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
@@ -54,13 +54,19 @@ class Scores:
     def since(self, index: int) -> "Scores":
         """Return the scores of the messages from `index` on."""
         skipped = min(index - self.first, len(self))
-        return self._rows(skipped, len(self)) if skipped > 0 else self
+        return self.between(self.first + skipped, self.first + len(self)) if skipped > 0 else self
 
     def before(self, index: int) -> "Scores":
         """Return the scores of the messages before `index`."""
-        return self._rows(0, min(index - self.first, len(self)))
+        return self.between(self.first, min(index, self.first + len(self)))
 
-    def _rows(self, start: int, stop: int) -> "Scores":
+    def shifted(self, by: int) -> "Scores":
+        """Return the scores with every index moved."""
+        return replace(self, first=self.first + by, parents=self.parents + by)
+
+    def between(self, start: int, stop: int) -> "Scores":
+        """Return the scores of the messages from one index up to another."""
+        start, stop = start - self.first, stop - self.first
         pairs = slice(self.offsets[start], self.offsets[stop])
         return Scores(
             self.first + start,

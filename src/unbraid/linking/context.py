@@ -2,13 +2,12 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from heapq import merge
-from itertools import chain, islice, repeat
+from itertools import chain, repeat
 
 from unbraid.core.messages import SPOKEN, Message
 from unbraid.core.scores import Scores
-from unbraid.scorers.base import BLOCK, Feed
+from unbraid.scorers.base import WindowScorer
 
 Numbered = Sequence[tuple[int, Message]]
 """Messages with their indexes, oldest first."""
@@ -63,25 +62,15 @@ class RecentMessages:
 class ResumedFeed:
     """A feed that starts in the middle of a channel, and uses the whole channel's indexes."""
 
-    def __init__(self, fresh: Feed, recent: Numbered) -> None:
-        self._feed = fresh
+    def __init__(self, scorer: WindowScorer, lookahead: int, recent: Numbered) -> None:
         self._start = recent[0][0] if recent else 0
-        lines, count = _with_gaps_filled(recent, self._start), 0
-        while block := list(islice(lines, BLOCK)):
-            fresh.extend(block)
-            count += len(block)
-        fresh.release(count)
+        self._feed = scorer.resume(_with_gaps_filled(recent, self._start), lookahead=lookahead)
 
     def extend(self, messages: Sequence[Message]) -> Scores:
-        return self._shifted(self._feed.extend(messages))
+        return self._feed.extend(messages).shifted(self._start)
 
     def release(self, stop: int) -> Scores:
-        return self._shifted(self._feed.release(stop - self._start))
-
-    def _shifted(self, scores: Scores) -> Scores:
-        return replace(
-            scores, first=scores.first + self._start, parents=scores.parents + self._start
-        )
+        return self._feed.release(stop - self._start).shifted(self._start)
 
 
 def _with_gaps_filled(recent: Numbered, expected: int) -> Iterator[Message]:

@@ -110,8 +110,10 @@ class ChannelLinker:
 
     def _open_feed(self) -> Feed:
         scorer, wanted = self._settings.window_scorer, self._settings.lookahead
-        feed = scorer.open(lookahead=scorer.lookahead if wanted is None else wanted)
-        return ResumedFeed(feed, self.recent.numbered()) if self.placed else feed
+        lookahead = scorer.lookahead if wanted is None else wanted
+        if not self.placed:
+            return scorer.open(lookahead=lookahead)
+        return ResumedFeed(scorer, lookahead, self.recent.numbered())
 
     def _place_waiting(self, scores: Scores) -> Links | None:
         if not len(scores):

@@ -1,6 +1,7 @@
 """Cutting a channel into pieces that can each be scored alone, in any process."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 from unbraid.core.messages import Message
@@ -24,15 +25,28 @@ class Piece(NamedTuple):
     after: Sequence[Message] = ()
 
 
-def cut(messages: Sequence[Message], settings: LinkSettings, size: int) -> Iterator[Piece]:
-    """Yield a channel in pieces of `size` messages. The settings must have a window."""
-    scorer = settings.window_scorer
+def cut(
+    messages: Sequence[Message], settings: LinkSettings, sizes: Iterator[int]
+) -> Iterator[Piece]:
+    """Yield a channel in pieces of these many messages. The settings must have a window."""
+    scorer, first = settings.window_scorer, 0
     recent = RecentMessages(scorer.reach_back)
-    for first in range(0, len(messages), size):
-        own = messages[first : first + size]
-        after = messages[first + size : first + size + scorer.lookahead]
-        yield Piece(own, first, recent.numbered(), after)
-        recent.extend(own)
+    while first < len(messages):
+        stop = first + next(sizes)
+        own, after = messages[first:stop], messages[stop : stop + scorer.lookahead]
+        yield Piece(own, first, recent.numbered() if first else (), after)
+        if stop < len(messages):
+            recent.extend(own)
+        first = stop
+
+
+def score_all(pieces: Sequence[Piece], settings: LinkSettings) -> list[Scores]:
+    """Return each piece's scores. Those that are whole channels are scored together."""
+    is_whole = [not (piece.first or piece.after) for piece in pieces]
+    channels = [settings.visible(piece.messages) for piece in compress(pieces, is_whole)]
+    together = iter(settings.window_scorer.score_channels(channels))
+    pairs = zip(pieces, is_whole, strict=True)
+    return [next(together) if whole else score(piece, settings) for piece, whole in pairs]
 
 
 def score(piece: Piece, settings: LinkSettings) -> Scores:
@@ -40,7 +54,7 @@ def score(piece: Piece, settings: LinkSettings) -> Scores:
     scorer = settings.window_scorer
     indexes, earlier = [at for at, _ in piece.before], [message for _, message in piece.before]
     before = list(zip(indexes, settings.visible(earlier), strict=True))
-    feed = ResumedFeed(scorer.open(lookahead=scorer.lookahead), before)
+    feed = ResumedFeed(scorer, scorer.lookahead, before)
     messages = settings.visible([*piece.messages, *piece.after])
     blocks = [feed.extend(messages[at : at + BLOCK]) for at in range(0, len(messages), BLOCK)]
     blocks.append(feed.release(piece.first + len(piece.messages)))

@@ -1,55 +1,54 @@
-"""Scoring one long channel in several processes, a piece at a time."""
+"""Scoring pieces in several processes."""
 
 import multiprocessing
 import os
 import threading
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterable
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import nullcontext, suppress
 from typing import Any
 
-from unbraid.core.messages import Message, from_columns
+from unbraid.core.messages import from_columns
 from unbraid.core.process import collect_seldom, deaf_children, reuse_large_blocks
 from unbraid.core.scores import Scores
-from unbraid.linking.pieces import Piece, cut, score
+from unbraid.linking.pieces import Piece, score_all
 from unbraid.linking.settings import LinkSettings
 
-PIECE = 16_384
-"""The most messages in a piece. Each also reads the scorer's reach back, so it should be long."""
+Task = list[Piece]
 
 _settings: LinkSettings
 """Set only in a worker, once, so that the model is not sent with every piece."""
 
 
 def score_in_pool(
-    messages: Sequence[Message], settings: LinkSettings, workers: int
-) -> Iterator[tuple[Piece, Scores]]:
-    """Yield a channel's pieces in order with their scores, holding only a few at a time.
+    tasks: Iterable[Task], settings: LinkSettings, workers: int
+) -> Generator[tuple[Task, list[Scores]], None, None]:
+    """Yield the tasks in order with their pieces' scores, holding only a few at a time.
 
-    The calling process is one of the workers, of which there are at least two.
+    The calling process is one of the workers, of which there are at least two. It also links and
+    writes, so it scores a task only when each of the others has its next one waiting.
     """
-    rounds = -(-len(messages) // (PIECE * workers))
-    pieces = cut(messages, settings, -(-len(messages) // (rounds * workers)))
     try:
         # A fork would copy the locks of the caller's threads, a progress bar's among them.
         context = multiprocessing.get_context("spawn")
         pool = ProcessPoolExecutor(workers - 1, context, _start, (settings,))
     except (OSError, NotImplementedError):  # Some sandboxes have no semaphores.
-        yield from ((piece, score(piece, settings)) for piece in pieces)
+        yield from ((task, score_all(task, settings)) for task in tasks)
         return
-    waiting: deque[tuple[Piece, Future[Scores] | None]] = deque()
+    waiting: deque[tuple[Task, Future[list[Scores]]]] = deque()
     try:
-        for number, piece in enumerate(pieces):
-            future = None
-            if number % workers:
-                starting = deaf_children() if number < workers else nullcontext()
+        for number, task in enumerate(tasks):
+            future: Future[list[Scores]] | None = None
+            if sum(not each.done() for _, each in waiting) < 2 * (workers - 1):
+                starting = deaf_children() if number < 2 * workers else nullcontext()
                 with suppress(BrokenExecutor, OSError), starting:
-                    # Columns are pickled several times faster than messages.
-                    columns = list(zip(*piece.messages, strict=True))
-                    future = pool.submit(_score, piece._replace(messages=()), columns)
-            waiting.append((piece, future))
-            if len(waiting) > workers:
+                    future = pool.submit(_score, list(map(_as_columns, task)))
+            if future is None:
+                (future := Future()).set_result(score_all(task, settings))
+            waiting.append((task, future))
+            # One at a time, so that the others are given more work before they run out.
+            if waiting[0][1].done() or len(waiting) > 2 * workers + 1:
                 yield _outcome(*waiting.popleft(), settings)
         while waiting:
             yield _outcome(*waiting.popleft(), settings)
@@ -57,14 +56,18 @@ def score_in_pool(
         pool.shutdown(cancel_futures=True)
 
 
+def _as_columns(piece: Piece) -> tuple[Piece, list[tuple[Any, ...]]]:
+    """Part a piece from its messages, since columns are pickled several times faster."""
+    return piece._replace(messages=()), list(zip(*piece.messages, strict=True))
+
+
 def _outcome(
-    piece: Piece, future: Future[Scores] | None, settings: LinkSettings
-) -> tuple[Piece, Scores]:
-    """Wait for a piece; or score it in this process, if no other took it or that one died."""
-    if future:
-        with suppress(BrokenExecutor):
-            return piece, future.result()
-    return piece, score(piece, settings)
+    task: Task, future: Future[list[Scores]], settings: LinkSettings
+) -> tuple[Task, list[Scores]]:
+    """Wait for a task; or score it in this process, if its worker died."""
+    with suppress(BrokenExecutor):
+        return task, future.result()
+    return task, score_all(task, settings)
 
 
 def _start(settings: LinkSettings) -> None:
@@ -81,5 +84,6 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _score(surroundings: Piece, columns: list[tuple[Any, ...]]) -> Scores:
-    return score(surroundings._replace(messages=from_columns(columns)), _settings)
+def _score(task: list[tuple[Piece, list[tuple[Any, ...]]]]) -> list[Scores]:
+    pieces = [piece._replace(messages=from_columns(columns)) for piece, columns in task]
+    return score_all(pieces, _settings)

@@ -1,4 +1,4 @@
-"""Linking a channel whose messages are all at hand."""
+"""Linking a channel whose messages are all at hand, with any scorer and decoder."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -16,11 +16,7 @@ from unbraid.linking.engine import ChannelLinker
 from unbraid.linking.marks import Marks
 from unbraid.linking.settings import LinkSettings
 from unbraid.scorers.base import BLOCK, Scorer
-from unbraid.scorers.default import DefaultScorer
 from unbraid.scorers.ensemble import ExtraParents, average, combine
-
-_WORTH_A_PROCESS = 12_000
-"""Fewer messages than this are scored in about the time that starting a worker takes."""
 
 
 def link_channel(
@@ -29,14 +25,12 @@ def link_channel(
     *,
     first: int = 0,
     gold: Mapping[int, tuple[int, ...]] | None = None,
-    workers: int = 1,
     progress: Progress = silent,
 ) -> Links:
     """Link a channel's messages from `first` on. Those before it open threads.
 
     Args:
         gold: The labelled parents, which matching-oracle counts.
-        workers: How many processes may share the scoring.
     """
     messages = channel.messages
     marks = None if settings.ignore_replies else Marks.of(messages)
@@ -50,7 +44,7 @@ def link_channel(
 
     def blocks() -> Iterator[Links]:
         if settings.has_window and not first:
-            for block in _piece_by_piece(linker, messages, settings, workers):
+            for block in _block_by_block(linker, messages):
                 progress("Splitting", linker.placed, len(messages))
                 yield block
         elif settings.online:
@@ -75,18 +69,7 @@ def link_channel(
     return _with_extra_parents(links, extra_parents, marks) if extra_parents else links
 
 
-def _piece_by_piece(
-    linker: ChannelLinker, messages: Sequence[Message], settings: LinkSettings, workers: int
-) -> Iterator[Links]:
-    workers = min(workers, len(messages) // _WORTH_A_PROCESS)
-    # A rule is faster than sending its messages to another process.
-    if workers > 1 and isinstance(settings.scorer, DefaultScorer):
-        # Importing multiprocessing would slow the start on every short log.
-        from unbraid.linking.pool import score_in_pool
-
-        for piece, scores in score_in_pool(messages, settings, workers):
-            yield linker.place(piece.messages, scores)
-        return
+def _block_by_block(linker: ChannelLinker, messages: Sequence[Message]) -> Iterator[Links]:
     for start in range(0, len(messages), BLOCK):
         if block := linker.push(messages[start : start + BLOCK]):
             yield block

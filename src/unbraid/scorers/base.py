@@ -1,7 +1,8 @@
 """What the pipeline asks of a scorer."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Protocol
 
 from unbraid.core.messages import Message
@@ -53,6 +54,19 @@ class WindowScorer(ABC):
                 yield scores
         if len(scores := feed.release(len(messages)).since(first)):
             yield scores
+
+    def score_channels(self, channels: Sequence[Sequence[Message]]) -> list[Scores]:
+        """Return the scores of several whole channels. A scorer may do that faster together."""
+        return [Scores.join(list(self.score(messages))) for messages in channels]
+
+    def resume(self, earlier: Iterable[Message], *, lookahead: int) -> Feed:
+        """Return a feed that has taken some messages, whose scores are not wanted."""
+        feed, count, remaining = self.open(lookahead=lookahead), 0, iter(earlier)
+        while block := list(islice(remaining, BLOCK)):
+            feed.extend(block)
+            count += len(block)
+        feed.release(count)
+        return feed
 
 
 BLOCK = 2048

@@ -3,12 +3,15 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from functools import cache
+from itertools import islice, repeat
 from json.encoder import encode_basestring as quote
 from operator import attrgetter
 from typing import Any, BinaryIO
 
-from unbraid.core.links import Links
+import numpy as np
+
+from unbraid.core.links import ROLE_DIGITS, Links
 from unbraid.core.messages import Message
 from unbraid.core.records import ROLE_FIELDS, Record
 
@@ -60,17 +63,34 @@ def encode(value: Any, *, compact: bool = False) -> bytes:
 def _lines(links: Links) -> Iterator[bytes]:
     has_more = bool(links.extra_parents or links.candidates)
     # A memoryview yields plain floats and bools without a list of them all.
-    rows = zip(
-        links.with_ids(), links.mentions, links.confidence.data, links.marked.data, strict=True
-    )
-    for (row, message, parent, thread, topic), mentions, confidence, marked in rows:
-        more = "" if links.roles is None else _roles(links.roles_of(row))
+    columns = links.mentions, links.confidence.data, links.marked.data, _all_roles(links)
+    rows = zip(links.with_ids(), *columns, strict=True)
+    for (row, message, parent, thread, topic), mentions, confidence, marked, more in rows:
         if has_more:
             more += _other_parents(*links.other_parents(row))
         if links.corrections:
             more += _correction(links.corrections.get(message.id))
         source = links.source_of(row) if marked else "model"
         yield _line(message, mentions, parent, thread, confidence, source, topic, more)
+
+
+def _all_roles(links: Links) -> Iterator[str]:
+    """Yield what `_roles` gives for each row. Looking a number up is faster than spelling it."""
+    if links.roles is None:
+        yield from repeat("", len(links))
+        return
+    request, answer, solution = _spelled_roles()
+    for start in range(0, len(links), 8192):
+        steps = np.rint(links.roles[start : start + 8192] * 10**ROLE_DIGITS)
+        rows = np.nan_to_num(steps, nan=-1).astype(int).tolist()
+        yield from [request[one] + answer[two] + solution[three] for one, two, three in rows]
+
+
+@cache
+def _spelled_roles() -> list[list[str]]:
+    """Return each field with each value that it can have, and last the empty text for none."""
+    values = [repr(step / 10**ROLE_DIGITS) for step in range(10**ROLE_DIGITS + 1)]
+    return [[*(f', "{name}": {value}' for value in values), ""] for name in ROLE_FIELDS]
 
 
 def _correction(gold: Mapping[str, Any] | None) -> str:

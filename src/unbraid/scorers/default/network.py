@@ -51,7 +51,7 @@ class Network:
         first = last - tokens.counts + 1
         vectors = weights["words"].take(tokens.words, axis=0)
         subjects = [_unit(np.add.reduceat(self._topics.take(tokens.words, axis=0), first))]
-        phrases = []
+        phrases: list[Floats] = []
         if self._meanings:
             meant = self._meant(self._meanings, tokens)
             vectors += meant[:, : self._sizes.word]
@@ -60,7 +60,7 @@ class Network:
             phrases.append(self._phrases(vectors, first, last))
         bag = np.add.reduceat(vectors, first) / np.sqrt(tokens.counts, dtype=np.float32)[:, None]
         landmarks = vectors[np.array([first, np.minimum(first + 1, last), last]).T]
-        inputs = [arrived.features.T, bag, landmarks.reshape(len(first), -1), *phrases]
+        inputs: list[Floats] = [arrived.features.T, bag, landmarks.reshape(len(first), -1), *phrases]
         own = np.maximum(_product(inputs, weights["message"]) + weights["message_bias"], 0)
         gists = [_product([own], weights["gist"])] if self._meanings else []
         return own, np.concatenate([_product([own], weights["parent"]), *subjects, *gists], axis=1)
@@ -94,7 +94,7 @@ class Network:
         hidden += parents[:, :, :first]
         hidden += child[:, None, :first]
         np.maximum(hidden, 0, out=hidden)
-        if described.numbers[0, -1] < 0:
+        if described.numbers[:, -1].min() < 0:
             hidden[described.numbers < 0] = 0
         # Each candidate is judged beside the strongest signs that any of its rivals shows.
         strongest = hidden.max(axis=1)

@@ -1,8 +1,9 @@
 """Running the default model over a channel as its messages arrive."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from unbraid.scorers.base import Feed, WindowScorer
 from unbraid.scorers.default.features.candidates import CANDIDATES
 from unbraid.scorers.default.features.extractor import STEP, Described, Extractor, FeatureNames
 from unbraid.scorers.default.features.lexicon import Lexicon
+from unbraid.scorers.default.features.message_arrays import END_OF_CHANNEL
 from unbraid.scorers.default.features.scales import WINDOW
 from unbraid.scorers.default.network import Judged, Network
 from unbraid.scorers.text.mentions import MEMORY
@@ -44,13 +46,28 @@ class DefaultScorer(WindowScorer):
         self._network = Network(weights, lexicon.meanings)
         reuse_large_blocks()
 
-    def open(self, *, lookahead: int) -> Feed:
+    def open(self, *, lookahead: int) -> "_Feed":
         return _Feed(
             Extractor(self.lexicon, self.features),
             self._network,
             self.has_heads,
             min(lookahead, self.lookahead),
         )
+
+    def score_channels(self, channels: Sequence[Sequence[Message]]) -> list[Scores]:
+        """Score the channels as one run of messages, since each call to numpy has a fixed cost."""
+        joined = [each for messages in channels for each in (*messages, END_OF_CHANNEL)]
+        scores, found, start = Scores.join(list(self.score(joined))), [], 0
+        for messages in channels:
+            found.append(scores.between(start, start + len(messages)).shifted(-start))
+            start += len(messages) + 1
+        return found
+
+    def resume(self, earlier: Iterable[Message], *, lookahead: int) -> Feed:
+        feed, remaining = self.open(lookahead=lookahead), iter(earlier)
+        while block := list(islice(remaining, STEP)):
+            feed.skip(block)
+        return feed
 
 
 class _Feed:
@@ -77,6 +94,14 @@ class _Feed:
                 self._offers.append(offers)
             blocks.append(self.release(self._scored + len(self._mentions) - self._lookahead))
         return Scores.join(blocks) if blocks else Scores.empty(self._scored)
+
+    def skip(self, messages: Sequence[Message]) -> None:
+        """Take up to `STEP` messages as context only. None may be waiting."""
+        self._scored += len(messages)
+        if arrived := self._extractor.skip(messages):
+            offers = np.concatenate([*self._offers, self._network.encode(arrived)[1]])
+            self._first_offer += max(len(offers) - WINDOW, 0)
+            self._offers = [offers[-WINDOW:]]
 
     def release(self, stop: int) -> Scores:
         first = self._scored

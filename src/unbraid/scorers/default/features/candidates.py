@@ -84,7 +84,7 @@ def _masks(look: Lookahead) -> dict[str, Mask]:
 def allowed(look: Lookahead, distances: Indexes) -> Mask:
     """Return which candidates exist and agree with the export's marks. Each message has one."""
     facts, rows = look.history.facts, look.rows[:, None] - distances
-    found: Mask = facts.speaker[rows] != 0
+    found: Mask = distances <= look.positions
     reply, thread = facts.reply[look.span, None], facts.export_thread[look.span, None]
     if thread.any():
         members = (facts.export_thread[rows] == thread) & (distances != 0)

@@ -12,7 +12,7 @@ from unbraid.scorers.default.features.candidates import RULES, allowed, candidat
 from unbraid.scorers.default.features.history import History, Mask
 from unbraid.scorers.default.features.lexicon import SPECIAL, Lexicon, Tokens
 from unbraid.scorers.default.features.lookahead import Lookahead
-from unbraid.scorers.default.features.message_arrays import MessageReader
+from unbraid.scorers.default.features.message_arrays import Facts, MessageReader
 from unbraid.scorers.default.features.message_features import Features, message_features
 from unbraid.scorers.default.features.overlap import Overlap
 from unbraid.scorers.default.features.pair_features import Pairs, later_features
@@ -83,10 +83,18 @@ class Extractor:
             return None, mentions
         history = self._history
         drop = len(history) - self._waiting - WINDOW
-        look = history.extend(facts, self._overlap.extend(tokens), drop=drop)
+        look = history.extend(
+            facts, self._overlap.extend(tokens, Facts(*facts).position), drop=drop
+        )
         self._waiting += len(tokens.counts)
         features = self._stacked("message", message_features(history, look, tokens))
         return Arrived(features, tokens), mentions
+
+    def skip(self, messages: Sequence[Message]) -> Arrived | None:
+        """Take messages as `read` does, which are never to be described."""
+        arrived, _ = self.read(messages)
+        self._waiting = 0
+        return arrived
 
     def describe(self, stop: int, lookahead: int) -> Described | None:
         """Describe the waiting spoken messages, if any, that come before the index `stop`."""
@@ -100,7 +108,7 @@ class Extractor:
         distances = candidates(look, self.names.get("candidates", RULES))
         rows = look.rows[:, None] - distances
         return Described(
-            rows + history.origin,
+            np.where(distances <= look.positions, rows + history.origin, -1),
             history.facts.line[rows],
             allowed(look, distances),
             surroundings(look),

@@ -1,5 +1,6 @@
 """The latest spoken messages of a channel, as arrays with a row for each."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import NDArray
 
 from unbraid.core.scores import Floats, Indexes
 from unbraid.scorers.default.features.message_arrays import Facts
-from unbraid.scorers.default.features.scales import WINDOW
+from unbraid.scorers.default.features.scales import DISTANCES, WINDOW
 
 Mask = NDArray[np.bool_]
 
@@ -86,11 +87,16 @@ class Look:
         self.speakers = self.behind(facts.speaker)
         self.addressees = self.behind(facts.addressee)
         me = self.speakers[:, :1]
-        self.real: Mask = self.speakers != 0
+        self.positions = facts.position[self.span, None]
+        self.real: Mask = self.positions >= DISTANCES
         self.own: Mask = self.speakers == me
         self.real[:, 0] = self.own[:, 0] = False
         self.own_calls: Mask = self.own & (self.addressees != 0)
         self.calls_me: Mask = (self.addressees == me) | (self.behind(facts.second_addressee) == me)
+
+    def back(self, values: Indexes, distances: Sequence[int]) -> Indexes:
+        """Return a column of values for each distance, with 0 before the channel's start."""
+        return self.behind(values)[:, distances] * (self.positions >= distances)
 
     def behind(self, values: Indexes) -> Indexes:
         """Lay out an item for each row as a matrix, without copying."""

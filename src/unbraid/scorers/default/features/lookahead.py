@@ -26,7 +26,9 @@ class Lookahead(Look):
         facts = history.facts
         super().__init__(facts, start, stop)
         self.history = history
-        self.horizon = facts.line.searchsorted(facts.line[start:stop] + lookahead, "right") - 1
+        in_sight = facts.line.searchsorted(facts.line[start:stop] + lookahead, "right")
+        in_channel = facts.channel.searchsorted(facts.channel[start:stop], "right")
+        self.horizon = np.minimum(in_sight, in_channel) - 1
         later = self.rows[:, None] + np.arange(lookahead + 1)
         self.visible: Mask = later <= self.horizon[:, None]
         self.ahead = np.where(self.visible, later, self.rows[:, None])

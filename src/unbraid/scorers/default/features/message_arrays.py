@@ -15,6 +15,10 @@ from unbraid.scorers.text.tokens import tokenize
 
 FAR = WINDOW + 1
 
+END_OF_CHANNEL = Message("", "", kind="system")
+"""This very object, among the messages, says that those after it are another channel's."""
+
+_KEYS, _KEY_STEP = 2**31 - 1, 1_327_217_885
 _MOST_MINUTES = 100_000
 _SECONDS = {f"{second:02}": second for second in range(60)}
 _CALLING = frozenset({NAME, "@", ":", ",", ";", ">"})
@@ -32,6 +36,8 @@ class Facts(NamedTuple):
             `FAR` if that is not within the window.
         asks: Whether it has a question mark.
         silence: Minutes since the message before.
+        position: How many spoken messages of its channel come before it.
+        channel: How many channels have ended before it.
     """
 
     line: Indexes
@@ -50,6 +56,8 @@ class Facts(NamedTuple):
     reply: Indexes
     asks: Indexes
     silence: Indexes
+    position: Indexes
+    channel: Indexes
 
 
 class MessageArrays(NamedTuple):
@@ -70,11 +78,14 @@ class MessageReader:
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
-        self._finder = MentionFinder(lexicon.common, lexicon.known)
+        self.lines = self._channels = 0
+        self._start_channel()
+
+    def _start_channel(self) -> None:
+        self._finder = MentionFinder(self._lexicon.common, self._lexicon.known)
         # Much chat is stamped to the minute, so seconds are kept apart, for features of their own.
         self._clock = Clock(resolution=60)
-        self._minute = 0
-        self.lines = 0
+        self._minute = self._position = 0
 
     def read(self, messages: Sequence[Message]) -> MessageArrays:
         """Take the channel's next messages."""
@@ -85,6 +96,10 @@ class MessageReader:
         for line, message in enumerate(messages, self.lines):
             if message.kind not in SPOKEN:
                 mentions.append(message.mentions)
+                if message is END_OF_CHANNEL:
+                    self._channels += 1
+                    self._start_channel()
+                    finder, gap_before = self._finder, self._clock.gap
                 continue
             text, names = message.text, message.mentions
             tokens = tokenize(text)
@@ -109,9 +124,19 @@ class MessageReader:
                 line, self._minute, speaker.key, first, second, thread, speaker.absence,
                 gap is not None, message.bot, len(text), text[:1].isupper(), opens_with_name,
                 _SECONDS.get(stamp[17:19] or stamp[6:8], 0), reply, "?" in tokens, (gap or 0) // 60,
+                self._position, self._channels,
             )  # fmt: skip
+            self._position += 1
             texts.append(tokens or [EMPTY])
             mentions.append(names)
         self.lines += len(messages)
-        table = np.array(facts, np.int64).reshape(-1, len(Facts._fields))
-        return MessageArrays(table.T, self._lexicon.encode(texts), mentions)
+        table = np.array(facts, np.int64).reshape(-1, len(Facts._fields)).T
+        if self._channels:
+            _keep_channels_apart(Facts(*table))
+        return MessageArrays(table, self._lexicon.encode(texts), mentions)
+
+
+def _keep_channels_apart(facts: Facts) -> None:
+    """Give people and threads other keys in each channel, so that no two channels share one."""
+    for keys in (facts.speaker, facts.addressee, facts.second_addressee, facts.export_thread):
+        keys[:] = ((keys - 1 + facts.channel * _KEY_STEP) % _KEYS + 1) * (keys != 0)

@@ -81,14 +81,12 @@ def _room(history: History, look: Look, facts: Facts) -> Features:
     counts[:3] = np.log1p(counts[:3]) / 2
     counts[3:6] /= np.maximum(counts[6], 1) / 2
     counts[6] /= _SPANS
-    minutes = amount(facts.minute[:, None] - look.behind(history.facts.minute)[:, [1, *_SPANS]])
+    minutes = amount(facts.minute[:, None] - look.back(history.facts.minute, [1, *_SPANS]))
+    marks = ((look.behind(history.facts.reply) != 0) & look.real).sum(axis=1) + (facts.reply != 0)
     return {
         "timed": facts.timed,
-        "timed_to_the_second": look.behind(history.facts.second)[:, :3].any(axis=1),
-        "marks_in_window": np.sqrt(
-            (look.behind(history.facts.reply) != 0).sum(axis=1) / (counts[6, :, 2] * 100 + 5)
-        )
-        * 2,
+        "timed_to_the_second": look.back(history.facts.second, [0, 1, 2]).any(axis=1),
+        "marks_in_window": np.sqrt(marks / (counts[6, :, 2] * 100 + 5)) * 2,
         **{f"minutes_over_{span}": minutes[:, at] for at, span in enumerate((1, *_SPANS))},
         **{
             f"{name}_in_{span}": counts[row, :, at]

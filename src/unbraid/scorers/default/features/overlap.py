@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from unbraid.core.scores import Floats
+from unbraid.core.scores import Floats, Indexes
 from unbraid.scorers.default.features.lexicon import Tokens
 from unbraid.scorers.default.features.scales import WINDOW
 
@@ -19,11 +19,14 @@ class Overlap:
         self._uses = np.zeros(0, np.int64)
         self._weights = np.zeros(0, np.float64)
 
-    def extend(self, tokens: Tokens) -> Floats:
+    def extend(self, tokens: Tokens, positions: Indexes) -> Floats:
         """Return shape (messages, WINDOW + 1, 2); column d is the message d places earlier.
 
         The two measures are the TF-IDF cosine, and a sum over the shared stems that weighs each by
         how rare it is within the window. The second needs no knowledge of the language.
+
+        Args:
+            positions: How many spoken messages of its channel come before each.
         """
         size = len(tokens.counts)
         owners = np.repeat(np.arange(WINDOW, WINDOW + size), tokens.counts)
@@ -37,7 +40,7 @@ class Overlap:
         order = uses.argsort(kind="stable")
         uses, all_weights = uses[order], np.concatenate([self._weights, weights])[order]
         own = uses.searchsorted(new)
-        earlier = own - uses.searchsorted(new - WINDOW)
+        earlier = own - uses.searchsorted(new - np.minimum(positions, WINDOW)[rows])
         counts = np.minimum(earlier, _MATCHES)
         later = np.repeat(np.arange(len(new)), counts)
         match = np.arange(len(later)) + (own - counts.cumsum())[later]

@@ -65,12 +65,12 @@ class Pairs:
             look.behind(np.diff(minute, append=minute[-1])) * look.real, axis=1
         )
         # Stamps are to the minute, so within one the room's pace has to stand in for the clock.
-        pace = (minute[self._child] - minute[self._child - 12] + 0.5) * 5
+        pace = (minute[self._child] - look.back(minute, [12]) + 0.5) * 5
         seconds = np.clip(distances * pace, minutes * 60 - 50, minutes * 60 + 55)
         typing = self._history.facts.characters[self._child] / 4 + 3
         second = self._history.facts.second
         exact = minutes * 60 + second[self._child] - second[self._parent]
-        has_seconds = look.behind(second)[:, :3].any(axis=1, keepdims=True) & (distances != 0)
+        has_seconds = look.back(second, [0, 1, 2]).any(axis=1, keepdims=True) & (distances != 0)
         lag = np.log1p(exact.clip(0, 900), dtype=np.float32)
         return {
             "seconds": (7 - lag) / 3 * has_seconds,

@@ -31,4 +31,5 @@ def surroundings(look: Lookahead) -> Indexes:
         ]
     )
     is_there = (found != rows[:, None]) & (found <= look.horizon[:, None])
+    is_there &= found >= rows[:, None] - look.positions
     return np.where(is_there, found + history.origin, -1)

@@ -1,0 +1,99 @@
+"""Linking every channel of a log, perhaps in several processes."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from itertools import chain
+
+from unbraid.core.links import Links
+from unbraid.core.log import Channel
+from unbraid.core.progress import Progress, silent
+from unbraid.core.scores import Scores
+from unbraid.linking.engine import ChannelLinker
+from unbraid.linking.marks import Marks
+from unbraid.linking.pieces import Piece, cut, score_all
+from unbraid.linking.settings import LinkSettings
+from unbraid.linking.whole_channel import link_channel
+from unbraid.scorers.default import DefaultScorer
+
+LONGEST_TASK, _SHORTEST_TASK = 8192, 2048
+"""Messages scored in one go. A piece also reads what came before it, so long ones waste least."""
+
+WORTH_A_PROCESS = 6000
+"""Fewer messages than this are scored in about the time that starting a worker takes."""
+
+
+def link_log(
+    channels: Sequence[Channel],
+    settings: LinkSettings,
+    *,
+    workers: int = 1,
+    progress: Progress = silent,
+    on_block: Callable[[Links], None] | None = None,
+) -> list[Links]:
+    """Return the links of each channel.
+
+    Args:
+        on_block: Called with every block of links in turn, as soon as it is final. Writing a block
+            there overlaps with the scoring of the next ones.
+    """
+    total, done = sum(len(channel.messages) for channel in channels), 0
+
+    def passed_on(block: Links, channel: Channel) -> Links:
+        nonlocal done
+        done += len(block)
+        progress("Splitting", done, total)
+        if on_block:
+            ids = {at: channel.messages[at].id for at in sorted(block.named_earlier())}
+            on_block(replace(block, earlier_ids=ids) if ids else block)
+        return block
+
+    def advance(task: str, within: float, _: float | None) -> None:
+        progress(task, done + within, total)
+
+    def blocks_of(channel: Channel, scored: Iterator[tuple[Piece, Scores]]) -> Iterator[Links]:
+        marks = None if settings.ignore_replies else Marks.of(channel.messages)
+        linker = ChannelLinker(settings, marks, length=len(channel.messages))
+        while linker.placed < len(channel.messages):
+            piece, scores = next(scored)
+            yield passed_on(linker.place(piece.messages, scores), channel)
+
+    # Only the default model gains from pieces. A rule is faster than sending it its messages.
+    if not (settings.has_window and isinstance(settings.scorer, DefaultScorer)):
+        return [passed_on(link_channel(c, settings, progress=advance), c) for c in channels]
+    workers = min(workers, total // WORTH_A_PROCESS)
+    tasks = _tasks(channels, settings, workers)
+    if workers > 1:
+        # Importing multiprocessing would slow the start on every short log.
+        from unbraid.linking.pool import score_in_pool
+
+        outcomes = score_in_pool(tasks, settings, workers)
+    else:
+        outcomes = ((task, score_all(task, settings)) for task in tasks)
+    with closing(outcomes):
+        scored = chain.from_iterable(zip(*outcome, strict=True) for outcome in outcomes)
+        return [Links.joined(channel, blocks_of(channel, scored)) for channel in channels]
+
+
+def _tasks(
+    channels: Sequence[Channel], settings: LinkSettings, workers: int
+) -> Iterator[list[Piece]]:
+    """Yield a long channel's pieces one by one, and short channels several at a time."""
+    left = sum(len(channel.messages) for channel in channels)
+
+    def size() -> int:
+        # Tasks shrink towards the end, so that all the workers finish together.
+        share = left // (4 * workers) if workers > 1 else LONGEST_TASK
+        return min(max(share, _SHORTEST_TASK), LONGEST_TASK)
+
+    task: list[Piece] = []
+    count = 0
+    for channel in channels:
+        for piece in cut(channel.messages, settings, iter(size, 0)):
+            task.append(piece)
+            count += len(piece.messages)
+            if count >= size():
+                yield task
+                left, task, count = left - count, [], 0
+    if task:
+        yield task
