@@ -2,7 +2,9 @@
 
 function onKey(event) {
   if (event.defaultPrevented || event.altKey || event.isComposing) return;
-  const { key, target } = event;
+  const { target, ctrlKey, metaKey, shiftKey } = event;
+  const key = latinKey(event);
+  const pressed = { key, target, ctrlKey, metaKey, shiftKey };
   const typing = target.matches("#search, select");
   pointAt(null);
   if (key === "Escape") escape();
@@ -10,8 +12,14 @@ function onKey(event) {
     showPane("log");
     ui.log.focus();
     if (log.list.cursor < 0) log.list.moveTo(0);
-  } else if (typing || !(editor.press(event) || pressReadingKey(event))) return;
+  } else if (typing || !(editor.press(pressed) || pressReadingKey(pressed))) return;
   event.preventDefault();
+}
+
+/** On a keyboard set to another script, go by the Latin letter that shares the key. */
+function latinKey({ key, code, shiftKey }) {
+  if (!/^Key[A-Z]$/.test(code) || /^[ -~]+$/.test(key)) return key;
+  return shiftKey ? code.at(-1) : code.at(-1).toLowerCase();
 }
 
 function escape() {
