@@ -142,7 +142,7 @@ def test_the_corpuss_logs_stay_apart(save):
     ],
 )
 def test_other_text_is_not_taken_for_chat(parse, content):
-    with pytest.raises(InputError, match=r"notes\.txt: is not recognised"):
+    with pytest.raises(InputError, match=r"notes\.txt: is (not recognised|a web page)"):
         parse("notes.txt", content)
 
 

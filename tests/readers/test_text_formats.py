@@ -283,3 +283,11 @@ def test_formats_that_look_alike_are_told_apart(save, lines, format, speaker):
     log = read(save("a.txt", lines))
 
     assert (log.format, [m.speaker for m in log]) == (format, [speaker])
+
+
+def test_kakaotalk_tells_a_date_that_opens_a_day_from_one_that_was_typed(parse):
+    plan = "we meet on\n\nFriday, July 12, 2024"
+    chat = f"Jul 9, 2024 at 20:34, Ana : {plan}\nJul 9, 2024 at 20:35, Bo : fine\n\n"
+    chat += "Wednesday, July 10, 2024\nJul 10, 2024 at 08:00, Cy : ok\n"
+
+    assert [m.text for m in parse("a.txt", chat)] == [plan, "fine", "ok"]

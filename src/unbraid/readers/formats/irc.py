@@ -21,6 +21,7 @@ _CODES = re.compile(
     r"|\x1b\[[0-9;]*[mK]"
 )
 _EPOCH = re.compile(r"\[?(1\d{9})(?:\.\d+)?\]?(?=\s)", re.ASCII)
+_TEXTUAL_STAMP = re.compile(r"\[[-\d]{10}T[:\d]{8}[-+]\d{4}\] ")
 _SESSION_RULE = re.compile(r"[-—–_ ]{3,}(?:Begin|End) Session[-—–_ ]{3,}|[-—–_]{9,}")
 _LINE = re.compile(
     r"(?:[\[(]?(?:"
@@ -217,10 +218,9 @@ class Parser(TextLog):
             return [self._line_message(found[1], rest[found.end() :], time)]
         if not rest.strip():
             return []
-        # Only Textual rules off its sessions, or puts a stamp with an offset in brackets.
-        if _SESSION_RULE.fullmatch(rest.strip()) or (line[0] == "[" and line[20:21] in ("+", "-")):
-            self.unmarked_events = True
-        if self.unmarked_events or _is_event(rest):
+        # Only Textual rules off its sessions, or writes this stamp.
+        self.unmarked_events |= bool(_SESSION_RULE.fullmatch(rest.strip()) and "Session" in rest)
+        if self.unmarked_events or _TEXTUAL_STAMP.match(line) or _is_event(rest):
             return [self._line_message("", rest.strip("-—–_ "), time, "system")]
         self.add_line(line)
         return []

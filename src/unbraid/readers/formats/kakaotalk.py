@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import msgspec
@@ -78,17 +79,17 @@ class Parser(TextLog):
                 return self.open(found[1], time, found[3])
         elif not memory.from_windows and (found := _PHONE.match(line)):
             name, colon, text = f"{found[2] or ''} ".partition(" : ")
-            is_bare = found[2] is None and found[3] is None
-            time = self.time_in_style(found[1]) if self.after_gap or not is_bare else None
+            time = self.time_in_style(found[1])
             if not time and colon and not memory.stamp_shape:
                 time = self._on_this_day(found[1])
-            if time and is_bare:
-                return self.finish()
-            if time and colon:
+            if time and (found[2] or found[3]):
+                self._drop_opening_of(time[:10])
+                if not colon:
+                    return self.open("", time, found[2] or found[3])
                 memory.names.add(name)
                 return self.open(name, time, text[:-1])
-            if time:
-                return self.open("", time, found[2] or found[3] or "")
+            if time and not self.opened:
+                return []
         if self._is_notice(line):
             return self.open("", None, line)
         self.add_line(line)
@@ -102,7 +103,8 @@ class Parser(TextLog):
     def _read_day(self, line: str) -> bool:
         """Take the date from the line that opens a day, and say whether this is one."""
         ruled = None if self.memory.stamp_shape else _RULED_DAY.fullmatch(line)
-        written = self.after_gap and not self.memory.from_windows and _WRITTEN_DAY.fullmatch(line)
+        is_needed = self.after_gap and not (self.memory.from_windows or self.memory.stamp_shape)
+        written = (is_needed or not self.opened) and _WRITTEN_DAY.fullmatch(line)
         if not (ruled or written):
             return False
         try:
@@ -111,6 +113,20 @@ class Parser(TextLog):
             return False
         self.memory.day = day or self.memory.day
         return bool(day)
+
+    def _drop_opening_of(self, day: str) -> None:
+        """Take the line that opens a day off the end of the message before it.
+
+        People write such dates too, so only the next stamp shows which it was.
+        """
+        if not self.opened or (self.opened[2] or "").startswith(day):
+            return
+        at = max((at for at, line in enumerate(self.body) if line.strip()), default=0)
+        last = self.body[at]
+        if at and (_WRITTEN_DAY.fullmatch(last) or _PHONE.fullmatch(last)):
+            with suppress(ValueError):
+                if read_stamp(last, self.dates, self.count).day == day:
+                    del self.body[at:]
 
     def _on_this_day(self, written: str) -> str | None:
         try:

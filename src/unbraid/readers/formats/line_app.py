@@ -20,7 +20,7 @@ _SPACED = re.compile(rf"{_CLOCK} (\S+)(?: (.*))?")
 _DATE_LINE = re.compile(r"[^\d\t:]{0,24}\d[^\t:]{4,22}\d[^\d\t:]{0,16}")
 _WEEKDAY = re.compile(
     r"(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|曜日|星期|요일|วัน|[(（][^()]{1,4}[)）]"
-    r"|Senin|Selasa|Rabu|Kamis|Jumat|Sabtu|Minggu"
+    r"|^[MTWFS][a-z]{2},|Senin|Selasa|Rabu|Kamis|Jumat|Sabtu|Minggu"
 )
 _TITLE = re.compile(
     r"(?:\[LINE\] ?|(?=Chat history ))(?:Chat (?:history )?(?:with|in) |[與与] ?|ประวัติ\S+ ?)?"
@@ -31,7 +31,7 @@ _SAVED_ON = re.compile(r"[^\d:：]{2,30}[:：].*\d{4}.*")
 _NOTICE = re.compile(
     r"(?:unsent a message|(?:joined|left) the (?:group|chat)|(?:to|from) the group"
     r"|が(?:グループ[にを])?(?:参加|退会|退出)しました|をグループ(?:に招待|に追加|から削除)しました"
-    r"|メッセージの送信を取り消しました|已收回訊息|已?(?:加入|退出|離開)(?:群組|聊天)|ยกเลิกข้อความ)[.。]?$"
+    r"|送信を取り消しました|已收回訊息|已?(?:加入|退出|離開)(?:群組|聊天)|ยกเลิกข้อความ)[.。]?$"
 )
 _LONGEST_QUOTED = 2000
 """Lines after which a quote that has not been closed is taken for a typed one."""
@@ -101,7 +101,7 @@ class Parser(TextLog):
         may_be_date = memory.date_shape in ("", shape_of(line[:70]))
         if (
             may_be_date
-            and (self.after_gap or (memory.separator == " " and _WEEKDAY.search(line[:70])))
+            and (self.after_gap or _WEEKDAY.search(line[:70]))
             and (day := _day(line, self.dates, self.count + 1))
         ):
             memory.day, memory.date_shape = day, shape_of(line)
