@@ -34,12 +34,14 @@ class HashingFeed:
         first, rows = self.done, []
         for index in range(first, stop):
             message, *later = self.waiting[index - first : index - first + 1 + self.lookahead]
-            context = [(index - at, text) for at, text in self.spoken], [m.text for m in later]
+            context = [(index - at, seen) for at, seen in self.spoken], [m.text for m in later]
             earlier = [at for at, _ in reversed(self.spoken)] if message.kind in SPOKEN else []
             seed = zlib.crc32(repr((message.text, context)).encode())
             rows.append([(at, (seed >> 4 * k & 15) / 5) for k, at in enumerate([index, *earlier])])
             if message.kind in SPOKEN:
-                self.spoken = [*self.spoken, (index, message.text)][-Hashing.reach_back :]
+                self.spoken = [*self.spoken, (index, (message.text, message.reply_to))][
+                    -Hashing.reach_back :
+                ]
         if not rows:
             return Scores.empty(first)
         del self.waiting[: len(rows)]

@@ -13,6 +13,7 @@ from unbraid.model import live_settings
 from unbraid.service.app import make_app
 from unbraid.service.database import open_database
 from unbraid.service.guard import Access
+from unbraid.service.history import load_history
 from unbraid.service.store import ChatStore
 
 HELP = "/v1/channels/help"
@@ -32,6 +33,10 @@ def client_of(store, **access):
 
 def serve_command(path, *options):
     return [sys.executable, "-m", "unbraid", "serve", "--db", path, "--port", "0", *options]
+
+
+def load_into(store, path, **reading):
+    return load_history(store._db, store.settings, unbraid.read(path, **reading))
 
 
 @contextmanager

@@ -8,13 +8,10 @@ from pathlib import Path
 import discord
 import httpx
 import pytest
-from serving import all_records
+from serving import all_records, load_into
 from slack_bolt import App, BoltRequest
 from slack_bolt.authorization import AuthorizeResult
 from slack_sdk import WebClient
-
-import unbraid
-from unbraid.service.history import load_history
 
 ROOT = Path(__file__).parent.parent.parent
 
@@ -135,9 +132,8 @@ def test_the_slack_bot_forwards_messages_edits_and_deletions(slack_event, forwar
 
 
 def test_the_slack_bot_goes_on_from_a_loaded_export(slack_event, forwarder, client, store):
-    log = unbraid.read(ROOT / "tests/readers/cases/slack-threads-across-days/export")
-    load_history(store, log)
-    root = next(message.export_thread for message in log if message.export_thread)
+    load_into(store, ROOT / "tests/readers/cases/slack-threads-across-days/export")
+    root = next(r["export_thread"] for r in all_records(client, "help") if r["export_thread"])
 
     slack_event(ts="1930000000.000100", user="LEE", text="a late reply", thread_ts=root)
 

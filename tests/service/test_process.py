@@ -8,15 +8,12 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
-import pytest
 from click.testing import CliRunner
 from invented_chat import chat, irc_lines, until
 from live_scorers import said
 from serving import HELP, all_records, bytes_on_disk, ok, running
 
-import unbraid
 from unbraid.cli import main
-from unbraid.service.history import load_history
 
 
 def send_until_cut_off(client, channel, messages, acknowledged):
@@ -88,16 +85,6 @@ def test_a_server_loads_history_keeps_others_out_and_stops_cleanly(db, tmp_path)
         process.send_signal(signal.SIGTERM)
         assert (process.wait(), process.stderr.read()) == (143, "")
     assert not db.with_name("chat.db-wal").exists()
-
-
-def test_loading_again_adds_only_what_is_new_and_warns_of_another_log(store, tmp_path):
-    def load(lines):
-        (tmp_path / "help.log").write_bytes(b"".join(lines))
-        return load_history(store, unbraid.read(tmp_path / "help.log"))
-
-    assert [load(irc_lines(count)) for count in (30, 30, 45)] == [30, 0, 15]
-    with pytest.warns(unbraid.UnbraidWarning, match="other messages are stored under their ids"):
-        load(irc_lines(20, seed=1))
 
 
 def test_without_the_extra_the_command_says_how_to_install_it(db):

@@ -93,16 +93,12 @@ def command(
     # SIGTERM would otherwise end the process before the database is closed.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     with open_database(db) as connection, server.listening(host, port) as listener:
-        store = ChatStore(connection, settings)
         if exports:
-            _load(store, exports, reading)
-        app = make_app(store, access)
+            with progress_bar() as progress:
+                log = read_logs(exports, reading, progress)
+                added = load_history(connection, settings, log, progress)
+            note(f"{describe(log)}; {counted(added, 'new record')}")
+            del log  # It would otherwise stay in memory for as long as the server runs.
+        app = make_app(ChatStore(connection, settings), access)
         note(f"Serving {db} at {server.address_of(listener)}")
         server.run(app, listener)
-
-
-def _load(store: ChatStore, exports: tuple[str, ...], reading: dict[str, Any]) -> None:
-    with progress_bar() as progress:
-        log = read_logs(exports, reading, progress)
-        added = load_history(store, log, progress)
-    note(f"{describe(log)}; {counted(added, 'new record')}")

@@ -97,7 +97,8 @@ class QuestionWatch:
                 if record.request_probability is not None and (roles := judge()):
                     judged: dict[str, Any] = dict(zip(ROLE_FIELDS, roles, strict=True))
                     changed = replace(changed, **judged)
-                topic.records[at] = changed
+                # A correction cannot keep a deleted message a request or an answer.
+                topic.records[at] = changed if changed.text else replace(changed, correction=None)
                 self._compare(topic, id_)
 
     def take_events(self) -> list[QuestionEvent]:

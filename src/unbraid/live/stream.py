@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from itertools import count
 from typing import Any
 
@@ -165,9 +166,8 @@ class Stream:
         known = channel.revise(id_, lambda message: message._replace(**fields))
         if self._watch:
             context = channel.leading_up_to(id_, CONTEXT)
-            self._watch.revise(
-                name, id_, fields, lambda: roles_after_edit(self._settings, fields["text"], context)
-            )
+            judge = partial(roles_after_edit, self._settings, fields["text"], context)
+            self._watch.revise(name, id_, fields, judge)
         return known
 
     def _channel(self, name: str) -> LiveChannel:

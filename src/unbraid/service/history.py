@@ -1,10 +1,14 @@
 """Filling a store from an export."""
 
+import sqlite3
+from dataclasses import replace
+
 from unbraid.core.errors import warn
 from unbraid.core.log import Log
 from unbraid.core.messages import Message
 from unbraid.core.progress import Progress, silent
 from unbraid.core.records import Record
+from unbraid.linking.settings import LinkSettings
 from unbraid.scorers.base import BLOCK
 from unbraid.service.store import ChatStore
 
@@ -12,16 +16,23 @@ UNNAMED = "chat"
 """The name of a channel that has none, since a route needs one."""
 
 
-def load_history(store: ChatStore, log: Log, progress: Progress = silent) -> int:
-    """Add the messages of a log that the store lacks, and return how many they were."""
+def load_history(
+    connection: sqlite3.Connection, settings: LinkSettings, log: Log, progress: Progress = silent
+) -> int:
+    """Add the messages of a log that are not stored yet, and return how many they were."""
     added = done = 0
     for channel in log.channels:
-        name = channel.name or UNNAMED
-        before, clashes = store.length(name), list[str]()
+        name, own = channel.name or UNNAMED, log.corrections.of(channel.name)
+        corrections = replace(log.corrections, channels={name: own} if own else {})
+        store = ChatStore(connection, replace(settings, corrections=corrections))
+        before, clashes, uncorrected = store.length(name), [], 0
         for start in range(0, len(channel.messages), BLOCK):
             block = [m._replace(channel=name) for m in channel.messages[start : start + BLOCK]]
-            pairs = zip(block, store.add(name, block), strict=True)
-            clashes += (message.id for message, record in pairs if _differ(message, record))
+            for message, record in zip(block, store.add(name, block), strict=True):
+                if _differ(message, record):
+                    clashes.append(message.id)
+                elif record.text and own.of(message) not in ({}, record.correction):
+                    uncorrected += 1
             done += len(block)
             progress("Loading", done, len(log))
         added += store.length(name) - before
@@ -30,6 +41,11 @@ def load_history(store: ChatStore, log: Log, progress: Progress = silent) -> int
                 f"{name}: {len(clashes):,} of the messages are left out, because other messages "
                 f"are stored under their ids, such as {clashes[0]}. A log without ids is numbered "
                 "by line, so load all of a channel's files at once, into a new database."
+            )
+        if uncorrected:
+            warn(
+                f"{name}: {uncorrected:,} of the corrections are not applied, because their "
+                "messages were stored already. To apply them, load into a new database."
             )
     return added
 

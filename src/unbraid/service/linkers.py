@@ -7,7 +7,7 @@ disagree with what was acknowledged, and a text has only one place from which to
 import json
 import sqlite3
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from unbraid.core.messages import Message
 from unbraid.core.records import Record
@@ -37,9 +37,13 @@ class StoredLinker:
         self._linker = ChannelLinker(settings, self._marks)
         stop = self._messages.length(name)
         start = self._messages.reach(name, stop, settings.window_scorer.reach_back)
-        self._linker.recent.restore(self._messages.as_given(name, start, stop))
+        recent = self._messages.as_given(name, start, stop)
+        self._linker.recent.restore(list(enumerate(settings.visible(recent), start)))
         self._linker.placed = stop
         self._recall(start, stop)
+        if corrections := settings.corrections.of(name):
+            self._recall_ids(corrections.named)
+            self._linker.index.corrector_for(corrections)
         self._forget()
 
     @property
@@ -74,17 +78,14 @@ class StoredLinker:
         marks.index_of.update((m.id, at) for at, m in enumerate(messages, self.placed))
         threads = {m.export_thread for m in messages if m.export_thread is not None}
         replies = {m.reply_to for m in messages if m.reply_to is not None}
-        for id_ in (threads | replies) - marks.index_of.keys():
-            query = "SELECT position FROM messages WHERE channel = ? AND id = ?"
-            for (position,) in self._db.execute(query, (self._name, id_)).fetchall():
-                marks.index_of[id_] = position
-                self._recall(position, position + 1)
+        marks.index_of.update(self._recall_ids((threads | replies) - marks.index_of.keys()))
         for name in threads:
             query = "SELECT root, members FROM marked_threads WHERE channel = ? AND name = ?"
             for root, members in self._db.execute(query, (self._name, name)).fetchall():
                 marks.threads[name] = thread = MarkedThread(root, [])
                 for position in json.loads(members):
-                    thread.members += self._messages.as_given(self._name, position, position + 1)
+                    [member] = self._messages.as_given(self._name, position, position + 1)
+                    thread.members.append((position, member))
                     self._recall(position, position + 1)
 
     def _store_marks(self, marks: Marks) -> None:
@@ -97,6 +98,14 @@ class StoredLinker:
         )
         marks.threads.clear()
         marks.index_of.clear()
+
+    def _recall_ids(self, ids: Iterable[str]) -> dict[str, int]:
+        """Recall those of the messages that are stored, and return their positions."""
+        query = "SELECT id, position FROM messages WHERE channel = ? AND id = ?"
+        found = dict(row for id_ in ids for row in self._db.execute(query, (self._name, id_)))
+        for position in found.values():
+            self._recall(position, position + 1)
+        return found
 
     def _recall(self, start: int, stop: int) -> None:
         """Enter stored messages in the engine's index, so that new ones can be linked to them."""

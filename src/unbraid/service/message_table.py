@@ -5,7 +5,7 @@ can leave stray copies of a row when it moves rows between pages, and these rows
 """
 
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -23,9 +23,9 @@ _PLAIN = (
 
 _plain_values = attrgetter(*_PLAIN)
 _WITH_TEXT = "LEFT JOIN texts ON key = text_key"
-_RECORD = f"coalesce(text, ''), bot, mentions, {', '.join(_PLAIN)}"
+_RECORD = f"coalesce(text, ''), bot, mentions, correction, {', '.join(_PLAIN)}"
 _MESSAGE = (
-    "position, speaker, coalesce(text, ''), id, time, channel, kind, speaker_id, bot, "
+    "speaker, coalesce(text, ''), id, time, channel, kind, speaker_id, bot, "
     "given_mentions, url, reply_to, export_thread"
 )
 _names_from_json = msgspec.json.Decoder(tuple[str, ...]).decode
@@ -88,15 +88,15 @@ class MessageTable:
         ).fetchone()
         return row[0] if row else 0
 
-    def as_given(self, channel: str, start: int, stop: int) -> list[tuple[int, Message]]:
-        """Return the messages between two positions as the model takes them, with positions."""
+    def as_given(self, channel: str, start: int, stop: int) -> list[Message]:
+        """Return the messages between two positions as they came, with their present texts."""
         rows = self._db.execute(
             f"SELECT {_MESSAGE} FROM messages {_WITH_TEXT} "
             "WHERE channel = ? AND position >= ? AND position < ? ORDER BY position",
             (channel, start, stop),
         )
         return [
-            (row[0], Message._make((*row[1:8], bool(row[8]), _names_from_json(row[9]), *row[10:])))
+            Message._make((*row[:7], bool(row[7]), _names_from_json(row[8]), *row[9:]))
             for row in rows
         ]
 
@@ -111,11 +111,12 @@ class MessageTable:
         keys = self._append_texts([message.text for message in messages])
         self._db.executemany(
             "INSERT INTO messages (position, moment, text_key, bot, given_mentions, mentions, "
-            f"{', '.join(_PLAIN)}) VALUES (?{', ?' * (5 + len(_PLAIN))})",
+            f"correction, {', '.join(_PLAIN)}) VALUES (?{', ?' * (6 + len(_PLAIN))})",
             (
                 (
                     *(first + at, moments[at], keys[at], record.bot),
-                    *(_names_as_json(messages[at].mentions), _names_as_json(record.mentions)),
+                    *(_as_json(messages[at].mentions), _as_json(record.mentions)),
+                    _as_json(record.correction) if record.correction else None,
                     *_plain_values(record),
                 )
                 for at, record in enumerate(records)
@@ -136,7 +137,7 @@ class MessageTable:
             place,
         )
         if text is None:
-            change = "text_key = NULL, given_mentions = '[]', mentions = '[]'"
+            change = "text_key = NULL, given_mentions = '[]', mentions = '[]', correction = NULL"
             self._db.execute(f"UPDATE messages SET {change} {where}", place)
         else:
             [key] = self._append_texts([text])
@@ -170,12 +171,13 @@ class MessageTable:
                     text=text,
                     bot=bool(bot),
                     mentions=_names_from_json(mentions),
+                    correction=correction and msgspec.json.decode(correction),
                     **dict(zip(_PLAIN, plain, strict=True)),
                 ),
             )
-            for position, moment, deleted, text, bot, mentions, *plain in rows
+            for position, moment, deleted, text, bot, mentions, correction, *plain in rows
         ]
 
 
-def _names_as_json(names: Iterable[str]) -> str:
-    return msgspec.json.encode(names).decode()
+def _as_json(value: Any) -> str:
+    return msgspec.json.encode(value).decode()

@@ -192,7 +192,7 @@ class ChatStore:
         self._messages.replace_text(channel, position, text)
         if stored.record.request_probability is not None:
             context = self._messages.as_given(channel, position - CONTEXT, position + 1)
-            if roles := roles_after_edit(self.settings, text or "", [m for _, m in context]):
+            if roles := roles_after_edit(self.settings, text or "", context):
                 self._messages.set_roles(channel, position, roles)
         self._linkers.note_change(channel, position)
         self._questions.note_change(channel, [stored.record.topic])
