@@ -25,6 +25,12 @@ def test_loading_again_adds_only_what_is_new_and_warns_of_another_log(store, tmp
         load(irc_lines(20, seed=1))
 
 
+def test_half_an_emoji_in_an_export_is_replaced(store, tmp_path):
+    load_into(store, saved(tmp_path / "help.jsonl", [said("1", "ana", "cut \ud83d")]))
+
+    assert store.records("help", None, 1)[0].text == "cut \ufffd"
+
+
 def test_corrections_apply_to_the_messages_that_are_new(db, tmp_path):
     messages = [message._asdict() for message in chat(60, channel="help")]
     rows = [{"id": "m50", "gold_parent": "m2"}, {"id": "m55", "gold_request": True}]

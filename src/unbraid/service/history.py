@@ -11,6 +11,7 @@ from unbraid.core.records import Record
 from unbraid.linking.settings import LinkSettings
 from unbraid.scorers.base import BLOCK
 from unbraid.service.store import ChatStore
+from unbraid.writers.surrogates import encodable
 
 UNNAMED = "chat"
 """The name of a channel that has none, since a route needs one."""
@@ -22,12 +23,14 @@ def load_history(
     """Add the messages of a log that are not stored yet, and return how many they were."""
     added = done = 0
     for channel in log.channels:
-        name, own = channel.name or UNNAMED, log.corrections.of(channel.name)
+        name, own = encodable(channel.name) or UNNAMED, log.corrections.of(channel.name)
         corrections = replace(log.corrections, channels={name: own} if own else {})
         store = ChatStore(connection, replace(settings, corrections=corrections))
         before, clashes, uncorrected = store.length(name), [], 0
         for start in range(0, len(channel.messages), BLOCK):
-            block = [m._replace(channel=name) for m in channel.messages[start : start + BLOCK]]
+            # SQLite refuses half a surrogate pair, which an export in JSON can hold.
+            given = map(encodable, channel.messages[start : start + BLOCK])
+            block = [Message._make(fields)._replace(channel=name) for fields in given]
             for message, record in zip(block, store.add(name, block), strict=True):
                 if _differ(message, record):
                     clashes.append(message.id)

@@ -1,30 +1,14 @@
-"""The waiting list and the API docs, as a person uses them in headless Chromium."""
+"""The server's waiting list and API docs, as a person uses them."""
 
 import json
-import shutil
 from pathlib import Path
 
 import pytest
 from live_scorers import said
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from serving import HELP, ok, running
 
-FLAGS = (
-    "--disable-gpu --disable-quic --no-first-run --disable-background-networking "
-    "--disable-component-update --disable-sync"
-)
-PATIENCE_MS = 60_000
 MARKUP = "<img src=x onerror=alert(1)><script>alert(2)</script>"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    found = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
-    if found is None:
-        pytest.skip("needs Chromium: there is no `chromium` on PATH")
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=found, args=FLAGS.split())
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +25,6 @@ def page(browser, bot):
     """Fail the test if the page errs, opens a dialog or asks for any other address."""
     faults, home = [], str(bot.base_url).rstrip("/")
     page = browser.new_page(base_url=home, http_credentials={"username": "", "password": "sesame"})
-    page.set_default_timeout(PATIENCE_MS)
     page.on("pageerror", lambda error: faults.append(error))
     page.on("dialog", lambda dialog: faults.append(dialog.message))
     page.route(
@@ -49,7 +32,7 @@ def page(browser, bot):
         lambda route: (faults.append(route.request.url), route.abort()),
     )
     yield page
-    page.close()
+    page.context.close()
     assert faults == []
 
 
