@@ -25,6 +25,8 @@ from unbraid.insights.report.asked import Asked
 from unbraid.insights.report.repeats import Likeness, find_repeats, rarity_in
 from unbraid.result import links_of
 
+RUSSIAN = "telegram-qaload"
+
 
 def labelled_requests():
     """Return the labelled requests, and how rare each term is in their chat."""
@@ -60,14 +62,17 @@ def main():
         labels = {tuple(row[:4]): row[4] for row in csv.reader(file)}
     requests, rarity = labelled_requests()
     print(f"{len(requests)} requests, {len(labels) - 1} labelled pairs\n")
-    print("| Method | Similarity | Pairs grouped | Same | Related | Different | Not labelled |")
-    print("| --- |" + " --: |" * 6)
+    print("| Method | Chat | Similarity | Pairs | Same | Related | Different | Not labelled |")
+    print("| --- | --- |" + " --: |" * 6)
     for similarity in options.similarity:
         pairs = grouped_pairs(requests, rarity, Likeness(options.embeddings, similarity))
-        counts = Counter(map(labels.get, pairs))
-        figures = (counts[label] for label in ("same", "related", "different", None))
-        cells = (options.embeddings or "TF-IDF", similarity or "default", len(pairs), *figures)
-        print(f"| {' | '.join(map(str, cells))} |")
+        english = [pair for pair in pairs if not any(name.startswith(RUSSIAN) for name in pair)]
+        for chat, own in (("All", pairs), ("English", english)):
+            counts = Counter(map(labels.get, own))
+            figures = (counts[label] for label in ("same", "related", "different", None))
+            method = options.embeddings or "TF-IDF"
+            cells = (method, chat, similarity or "default", len(own), *figures)
+            print(f"| {' | '.join(map(str, cells))} |")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Two invented weeks of a help channel, with the probabilities that a model with heads gives."""
 
-from made_up import records, row
+from made_up import HOSTILE, records, row
 
 ROLES = {"request_probability": 0.0, "answer_probability": 0.0, "solution_probability": 0.0}
 
@@ -45,3 +45,16 @@ FORTNIGHT = records(
         asks("15T09:00", "raj", "Does the clipper run in Firefox?"),
     ]
 )
+
+
+def hostile_chat():
+    """Return a chat in which each of `HOSTILE` is asked twice, answered once and waiting once."""
+    rows = []
+    for text in HOSTILE:
+        link = {"url": "javascript:window.hacked=1"}
+        rows.append(asks("01T09:00", text, f"{text} | wifi drops", **link))
+        rows.append(answers("01T09:00", text + "!", text, len(rows) - 1, **link))
+        rows.append(
+            asks("01T09:00", text + "?", f"{text} | wifi drops", url='https://a.example/"><b')
+        )
+    return [*records(rows, channel="</title>" + HOSTILE[0] + HOSTILE[2]), *FORTNIGHT]

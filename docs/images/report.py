@@ -21,7 +21,7 @@ import unbraid
 # A line is a topic: its channel, its request, and any answer. "!" marks an answer that solved it.
 TOPICS = """
 sync | Since 4.2 my notes sync twice, and every page shows up as a conflict copy. Can I undo that?
-help | How do I export a notebook to PDF? | !File, Export, then pick PDF. Tick Subpages for all of it.
+help | How do I export a notebook to PDF? | !File, Export, then PDF. Tick Subpages for all of it.
 hosting | The Docker image restarts in a loop on my Raspberry Pi | !Pull the arm64 tag.
 help | Is there a shortcut for a new checklist? | Ctrl+Shift+L
 sync | Sync is stuck at 99% on Android, any ideas? | !Turn off battery saving for the app.

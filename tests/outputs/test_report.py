@@ -6,7 +6,7 @@ import re
 import pytest
 from made_up import ACTIVE, HOSTILE, jsonl, loaded, records
 from markdown_it import MarkdownIt
-from support_chat import FORTNIGHT, answers, asks, says
+from support_chat import FORTNIGHT, answers, asks, hostile_chat, says
 
 
 @pytest.fixture(scope="module")
@@ -17,19 +17,6 @@ def week():
 @pytest.fixture
 def on_fortnight(run):
     return lambda command, *options: run(command, "-", *options, input=jsonl(FORTNIGHT))
-
-
-def hostile_chat():
-    """Return a chat in which each of `HOSTILE` is asked twice, answered once and waiting once."""
-    rows = []
-    for text in HOSTILE:
-        link = {"url": "javascript:window.hacked=1"}
-        rows.append(asks("01T09:00", text, f"{text} | wifi drops", **link))
-        rows.append(answers("01T09:00", text + "!", text, len(rows) - 1, **link))
-        rows.append(
-            asks("01T09:00", text + "?", f"{text} | wifi drops", url='https://a.example/"><b')
-        )
-    return [*records(rows, channel="</title>" + HOSTILE[0] + HOSTILE[2]), *FORTNIGHT]
 
 
 def test_the_surest_and_longest_waiting_come_first_and_the_too_recent_last(week):
