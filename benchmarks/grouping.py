@@ -66,8 +66,8 @@ def main():
     print("| --- | --- |" + " --: |" * 6)
     for similarity in options.similarity:
         pairs = grouped_pairs(requests, rarity, Likeness(options.embeddings, similarity))
-        english = [pair for pair in pairs if not any(name.startswith(RUSSIAN) for name in pair)]
-        for chat, own in (("All", pairs), ("English", english)):
+        russian = {pair for pair in pairs if any(name.startswith(RUSSIAN) for name in pair)}
+        for chat, own in (("English", set(pairs) - russian), ("Russian", russian)):
             counts = Counter(map(labels.get, own))
             figures = (counts[label] for label in ("same", "related", "different", None))
             method = options.embeddings or "TF-IDF"

@@ -16,19 +16,13 @@ from unbraid.insights.confident import confident, cut_at_weak_links
 from unbraid.insights.period import When, questions_between
 from unbraid.insights.pseudonyms import pseudonymized
 from unbraid.insights.question import Question
-from unbraid.insights.report import make_report
-from unbraid.insights.report.faq import make_faq
-from unbraid.insights.report.repeats import Likeness
 from unbraid.linking.corrector import corrected
 from unbraid.readers.corrections import for_channels, read_corrections
 from unbraid.readers.saved_results import Saved, read_links
 from unbraid.writers import choose_format, jsonl, write
-from unbraid.writers import faq as faq_writer
-from unbraid.writers import report as report_writer
 from unbraid.writers.frame import to_pandas
 from unbraid.writers.html import notebook_frame
 from unbraid.writers.overwrite import refuse_to_overwrite
-from unbraid.writers.report.json import as_dict
 
 if TYPE_CHECKING:
     import pandas
@@ -111,6 +105,12 @@ class Result:
             embeddings: A sentence-transformers model that groups requests in place of TF-IDF.
             similarity: How alike a group's requests must be, from 0 to 1.
         """
+        # These are imported here, and likewise in `faq`, so that splitting does not wait for them.
+        from unbraid.insights.report import make_report
+        from unbraid.insights.report.repeats import Likeness
+        from unbraid.writers import report as report_writer
+        from unbraid.writers.report.json import as_dict
+
         refuse_to_overwrite(path, self._sources)
         to = choose_format(path, to, report_writer.FORMATS)
         likeness = Likeness(embeddings, similarity)
@@ -135,6 +135,10 @@ class Result:
 
         The arguments are those of `report`. `min_asked` drops what was asked less often.
         """
+        from unbraid.insights.report.faq import make_faq
+        from unbraid.insights.report.repeats import Likeness
+        from unbraid.writers import faq as faq_writer
+
         refuse_to_overwrite(path, self._sources)
         to = choose_format(path, to, faq_writer.FORMATS)
         likeness = Likeness(embeddings, similarity)

@@ -73,6 +73,12 @@ def test_bots_and_bystanders_get_no_credit_and_a_request_counts_once(week):
     ]
 
 
+def test_speakers_without_a_name_are_not_one_helper():
+    chat = records([asks("01T09:00", "ana", "why?"), answers("01T09:01", "", "because", 0)])
+
+    assert loaded(chat).report()["helpers"] == []
+
+
 def test_the_largest_topic_has_its_opening_and_key_words(week):
     topic = week["topics"][0]
 

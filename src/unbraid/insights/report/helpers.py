@@ -28,4 +28,6 @@ def helpers_of(requests: Iterable[Asked]) -> list[Helper]:
             helpers.setdefault(key, Helper(name)).answered += 1
         if each.answer and each.confirmed:
             helpers[each.answer.speaker_id or each.answer.speaker].solved += 1
+    # An export may give deleted accounts no name, and they are not one person.
+    helpers.pop("", None)
     return sorted(helpers.values(), key=lambda each: (-each.answered, -each.solved))

@@ -14,7 +14,7 @@ from unbraid.insights.words.grouping import group
 from unbraid.insights.words.key_words import Rarity, key_words
 from unbraid.insights.words.terms import terms_of
 
-_SAMPLE = 20_000
+_SAMPLE = 10_000
 """About this many requests, and as many messages, tell which terms are rare."""
 
 _MOST_FOR_KEY_WORDS = 50
@@ -84,7 +84,7 @@ def find_repeats(
     for indexes in _groups(requests, rarity, likeness):
         own = tuple(requests[at] for at in indexes)
         # The day is compared as text, since an unknown one is NaN, which equals nothing.
-        times = len({(each.question.asker, str(each.seconds // DAY)) for each in own})
+        times = len({(a.question.asker or a.question.id, str(a.seconds // DAY)) for a in own})
         if times >= min_asked:
             repeats.append(Repeat(own, times, max(own, key=_merit), _key_words(own, rarity)))
     return sorted(repeats, key=lambda each: (each.times_asked, _merit(each.best)), reverse=True)

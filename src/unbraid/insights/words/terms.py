@@ -15,6 +15,7 @@ _STEM = 6
 _NOT_PROSE = re.compile(
     r"https?://\S+"
     r"|(?<![\w.])@(?:\[[^\]\n]*\] ?)?[\w.-]+"
+    r"|(?<!:):[a-z][a-z0-9_+-]+:(?!:)"
     # The names of hosts and pictures would count as several rare words each.
     r"|(?<![\w.-])[\w.-]+\.(?:com|org|net|edu|gov|png|jpe?g|gif|PNG|JPG)\b"
 )
@@ -39,7 +40,7 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 def terms_of(text: str, names: Iterable[str] = ()) -> dict[str, str]:
     """Return each term of a text with the word that it first stood for, in order.
 
-    Links, mentions, pictures, numbers and `names` give no terms.
+    Links, mentions, emoji, pictures, numbers and `names` give no terms.
     """
     text = text[: 2 * _LONGEST_TEXT]
     for name in sorted(names, key=lambda name: (-len(name), name)):
