@@ -164,8 +164,12 @@ def test_a_warning_names_the_line_of_the_file_after_a_restart(parse, monkeypatch
 
 @pytest.mark.parametrize(
     ("inside", "limit"),
-    [("<div>" * 100_000, "nested deeper"), ("a" * (LONGEST_RECORD + 200_000), "longer than")],
-    ids=["deep", "long"],
+    [
+        ("<div>" * 100_000, "nested deeper"),
+        ("a" * (LONGEST_RECORD + 200_000), "longer than"),
+        ("<br>" * 60_000, "HTML elements"),
+    ],
+    ids=["deep", "long", "many"],
 )
 def test_a_page_past_a_limit_is_refused(parse, inside, limit):
     with pytest.raises(InputError, match=rf"a\.html:1: .*{limit}"):

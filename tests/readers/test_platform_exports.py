@@ -349,6 +349,12 @@ def test_rocketchat_reads_a_database_dump_with_files_ciphertext_and_removals(par
     ]
 
 
+def test_a_rocketchat_message_that_only_looks_like_a_quotation_is_kept(parse):
+    text = "[ ](" + "?msg=a" * 50_000
+
+    assert parse("a.json", [{"msg": text, "ts": 10**12, "u": {"name": "ana"}}])[0].text == text
+
+
 def test_a_table_with_rocketchats_column_names_stays_a_table(save):
     rows = [{"username": "ana", "msg": "hi", "ts": 1_700_000_000, "type": "question"}]
 

@@ -5,7 +5,14 @@ from collections.abc import Callable, Iterable, Iterator, Set
 from lxml import etree
 
 from unbraid.readers.files.html_text import Element, visible_text
-from unbraid.readers.files.limits import DEEPEST_NESTING, LONGEST_RECORD, too_deep, too_long
+from unbraid.readers.files.limits import (
+    DEEPEST_NESTING,
+    LONGEST_RECORD,
+    MOST_ELEMENTS,
+    too_deep,
+    too_long,
+    too_many_elements,
+)
 
 RESTART_AFTER = 1 << 20
 """libxml2 keeps all the HTML that it is fed, so the parser is restarted after this much."""
@@ -20,11 +27,13 @@ class Part:
         kind: The class by which it was asked for.
         line: The line of the file on which it starts.
         by_class: The element and all inside it, under each of their classes.
+        size: How many elements those are.
     """
 
     def __init__(self, kind: str, element: Element, line: int) -> None:
         self.kind, self.element, self.line = kind, element, line
         self.by_class: dict[str, list[Element]] = {}
+        self.size = 0
 
     def all(self, *classes: str) -> list[Element]:
         """Return the elements with the first of these classes that any element has."""
@@ -137,8 +146,13 @@ class PageWalker:
             if name == open_parts[-1].kind if open_parts else name in self._kinds:
                 open_parts.append(Part(name, element, self._line_of(element)))
                 break
-        for name in classes if open_parts else ():
-            open_parts[-1].by_class.setdefault(name, []).append(element)
+        if open_parts:
+            part = open_parts[-1]
+            part.size += 1
+            if part.size > MOST_ELEMENTS:
+                raise too_many_elements(self._place(part.line))
+            for name in classes:
+                part.by_class.setdefault(name, []).append(element)
 
     def _line_of(self, element: Element) -> int:
         return self._lines_before + (element.sourceline or 1)

@@ -8,6 +8,9 @@ LONGEST_RECORD = 16_000_000
 DEEPEST_NESTING = 200
 """Levels of arrays and objects in one JSON record, or of elements in HTML."""
 
+MOST_ELEMENTS = 50_000
+"""Elements in one message of a web page."""
+
 GREATEST_EXPANSION = 300
 """How many times its own size an archive may grow to, once past `FREE_EXPANSION`."""
 
@@ -27,6 +30,14 @@ def too_long(where: str) -> LimitError:
     return LimitError(
         f"{where}: a line or message is longer than the limit of {LONGEST_RECORD:,} characters. "
         "Check that the file is a chat log, or shorten that message."
+    )
+
+
+def too_many_elements(where: str) -> LimitError:
+    """Return the error for a message over `MOST_ELEMENTS`."""
+    return LimitError(
+        f"{where}: a message has more than the limit of {MOST_ELEMENTS:,} HTML elements. "
+        "Check that the file is a chat export, or shorten that message."
     )
 
 

@@ -118,11 +118,10 @@ class _Page:
 
     def _content(self, part: Part, mentions: list[str]) -> tuple[Kind, str]:
         def spell(element: Element) -> str | None:
-            if not _UNSPOKEN.isdisjoint(classes_of(element)):
-                return ""
             if element.tag == "a" and (user := _USER.search(element.get("href") or "")):
-                mentions.append(self.names.get(unquote(user[1])) or visible_text(element, spell))
-            return element.get("alt", "") if element.tag == "img" else None
+                mentions.append(self.names.get(unquote(user[1])) or visible_text(element, _hide))
+            hidden = _hide(element)
+            return element.get("alt", "") if hidden is None and element.tag == "img" else hidden
 
         if part.all("mx_RedactedBody"):
             return "system", DELETED
@@ -139,6 +138,11 @@ class _Page:
             return "message", placeholder(file_name or media)
         text = part.text("mx_MPollBody", "mx_EventTile_content", "mx_UnknownBody")
         return "message" if text else "system", text or part.text("mx_EventTile_line")
+
+
+def _hide(element: Element) -> str | None:
+    """Leave out what Element draws inside a message's text."""
+    return None if _UNSPOKEN.isdisjoint(classes_of(element)) else ""
 
 
 FORMAT = FileFormat("matrix", matches=matches, read=read)

@@ -22,7 +22,7 @@ from unbraid.readers.tables.bots import is_bot
 from unbraid.readers.tables.values import as_id, as_text
 from unbraid.readers.times.timestamps import from_epoch, from_iso
 
-_QUOTE = re.compile(r"\[ ?\]\([^\s()]*[?&]msg=([\w-]+)[^\s()]*\)\s*")
+_QUOTE = re.compile(r"\[ ?\]\([^\s()]{0,500}?[?&]msg=([\w-]++)[^\s()]{0,500}+\)\s*")
 _EXPORTED_FIELDS = frozenset({"msg", "username", "ts", "attachments", "type"})
 _IN_ATTACHMENT = frozenset({"description", "text", "value"})
 

@@ -20,7 +20,7 @@ _ID = re.compile(r"message(-?\d{1,19})")
 _TARGET = re.compile(r"go_to_message(-?\d+)")
 _DAY_FIRST = re.compile(r"^(\d\d)\.(\d\d)\.(\d{4})")
 _DAY = re.compile(r"\d\d? \w+ \d{4}")
-_NEW_TOPIC = re.compile(r".* created topic «(.*)»", re.S)
+_NEW_TOPIC = re.compile(r".{0,200} created topic «(.{0,200})»", re.S)
 _VIA_BOT = re.compile(r" via @\w+$")
 # The class of each kind of media, and the word that the JSON export has for it.
 _MEDIA = {
@@ -97,10 +97,7 @@ class _Page:
     def _message(self, part: Part, id_: str) -> Message:
         names = [name for name in part.all("from_name") if not _is_forwarded(name)]
         if names:
-            name = visible_text(
-                names[0], lambda inner: "" if "details" in classes_of(inner) else None
-            )
-            self.speaker = _VIA_BOT.sub("", name).strip()
+            self.speaker = _VIA_BOT.sub("", _without_details(names[0])).strip()
         elif not (self.speaker and "joined" in classes_of(part.element)):
             raise ValueError(f"the message {id_} has no author")
         # The exporter always puts the day first, whatever the user's language.
@@ -120,6 +117,10 @@ class _Page:
         )
 
 
+def _without_details(element: Element) -> str:
+    return visible_text(element, lambda inner: "" if "details" in classes_of(inner) else None)
+
+
 def _is_forwarded(name: Element) -> bool:
     return any("forwarded" in classes_of(outer) for outer in name.iterancestors())
 
@@ -132,10 +133,7 @@ def _target(part: Part, holder: str) -> str | None:
 def _media(part: Part) -> str:
     """Return what stands in for the text of a message that has none."""
     if question := part.text("question"):
-        answers = (
-            visible_text(answer, lambda inner: "" if "details" in classes_of(inner) else None)
-            for answer in part.all("answer")
-        )
+        answers = map(_without_details, part.all("answer"))
         return as_lines(question, *(answer.removeprefix("- ") for answer in answers))
     title, status = part.text("title"), part.text("status").partition(",")[0]
     if title == "Sticker" and not status.isascii():
