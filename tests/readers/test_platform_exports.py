@@ -380,3 +380,10 @@ def test_a_signal_chat_is_named_by_its_folder_and_read_once(save, tmp_path):
 
     assert (first.channel, reply.text, reply.reply_to) == ("Flat3", "[cat.jpg]", first.id)
     assert [m.kind for m in notices] == ["system", "system"]
+
+
+def test_an_older_signal_folder_is_read_from_its_markdown(save, tmp_path):
+    save("Flat3/chat.md", "[2024-08-20 17:00] Me: run ls  \n[2024-08-20 17:01] Piet: done  \n")
+    save("Flat3/index.html", "<html><body>run ls</body></html>")
+
+    assert [(m.channel, m.text) for m in read(tmp_path)] == [("Flat3", "run ls"), ("Flat3", "done")]

@@ -35,7 +35,10 @@ _LAYOUTS = [
         (r"Groups/[^/]+/group_info\.json", r"Users/.*"),
         (r"[^/]+/Groups/[^/]+/group_info\.json", r"archive_browser\.html"),
         # Microsoft's export tool for Teams.
-        (rf"(?:messages|channels|meetings)_{_GUID}\.json", rf"(?!messages_)[A-Za-z]+_{_GUID}\.json"),
+        (
+            rf"(?:messages|channels|meetings)_{_GUID}\.json",
+            rf"(?!messages_)[A-Za-z]+_{_GUID}\.json",
+        ),
         (rf"{_GUID}/\w+_{_GUID}\.json", r"(?:teamsList|teamsSettings|usersList)\.json"),
         # zulip-archive, and Zulip's own export.
         (r"stream_index\.json", r"stream_index\.json"),

@@ -107,7 +107,7 @@ def worth_reading(paths: Iterable[PurePath]) -> list[PurePath]:
         path
         for path in every - side_files(every)
         if path.name
-        and path.suffix[1:].lower() not in _NOT_CHAT
+        and (path.suffix[1:].lower() not in _NOT_CHAT or path.name == "chat.md")
         and not any(_SIDE_FOLDER.search(part) for part in path.parts[:-1])
         and (not (path.name[0] == "." or _NOT_LOGS.fullmatch(path.name)) or is_zulip_topic(path))
         and not (path.suffix == ".zip" and path.parent in with_files and not _is_export(path))
