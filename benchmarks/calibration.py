@@ -1,4 +1,4 @@
-"""Compare the confidence of links with how often they are right, on Ubuntu dev.
+"""Compare the probabilities of links and requests with how often they are right, on dev chat.
 
 UNBRAID_DATA=... python benchmarks/calibration.py [--model M] [--plot FILE.svg]
 """
@@ -8,9 +8,11 @@ import os
 from pathlib import Path
 
 import numpy as np
+from modern_chat import dev_pieces, split
 
 import unbraid
 from unbraid.core.messages import SPOKEN
+from unbraid.metrics.requests import NEAR, TAIL
 from unbraid.readers.labels import read_labels
 
 BINS = 10
@@ -27,6 +29,37 @@ def outcomes(model: unbraid.Model) -> np.ndarray:
                 near = log.threads.get(record.parent) == log.threads[record.id]
                 rows.append((record.confidence, right, right or near))
     return np.array(rows).T
+
+
+def modern_outcomes(model: unbraid.Model) -> dict[str, list[tuple[float, bool]]]:
+    """Return probabilities with whether each came true, on the model-labelled dev chat."""
+    found: dict[str, list[tuple[float, bool]]] = {}
+    for name, rows in dev_pieces().items():
+        result, at = split(name, rows, model), {row["id"]: n for n, row in enumerate(rows)}
+        closed = {row.get(field) for row in rows for field in ("gold_answers", "gold_solves")}
+        for record in result:
+            if "gold_parent" in (row := rows[at[record.id]]):
+                outcome = record.request_probability, row["gold_request"]
+                found.setdefault("`request_probability` of every message", []).append(outcome)
+                if not row["reply_to"]:
+                    outcome = record.confidence, record.parent == row["gold_parent"]
+                    found.setdefault("`confidence` of unmarked links", []).append(outcome)
+        for question in result.questions():
+            if "gold_parent" in rows[n := at[question.id]] and n < len(rows) - TAIL:
+                near = (r for r in rows[n - NEAR : n + NEAR + 1] if r["speaker"] == question.asker)
+                meant = {row["id"] for row in near if row.get("gold_request")}
+                outcome = question.probability, bool(meant)
+                found.setdefault("`probability` of listed requests", []).append(outcome)
+                outcome = question.waiting, bool(meant - closed)
+                found.setdefault("`waiting` of listed requests", []).append(outcome)
+    return found
+
+
+def binned(said: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return each bin's mean probability, its share of right answers, and its size."""
+    _, bins = np.unique(np.minimum(said * BINS, BINS - 1).astype(int), return_inverse=True)
+    counts = np.bincount(bins)
+    return np.bincount(bins, said) / counts, np.bincount(bins, right) / counts, counts
 
 
 def plot(said: np.ndarray, observed: np.ndarray, counts: np.ndarray) -> str:
@@ -60,12 +93,15 @@ def main() -> None:
     parser.add_argument("--model", default="default")
     parser.add_argument("--plot", type=Path)
     arguments = parser.parse_args()
-    confidence, right, near = outcomes(unbraid.load(arguments.model))
-    _, bins = np.unique(np.minimum(confidence * BINS, BINS - 1).astype(int), return_inverse=True)
-    counts = np.bincount(bins)
-    said, observed = np.bincount(bins, confidence) / counts, np.bincount(bins, right) / counts
-    error = np.average(np.abs(said - observed), weights=counts)
-    print(f"Expected calibration error over {len(right):,} messages: {100 * error:.1f} points\n")
+    model = unbraid.load(arguments.model)
+    confidence, right, near = outcomes(model)
+    modern = {name: np.array(pairs).T for name, pairs in modern_outcomes(model).items()}
+    print("| Probability | Cases | Expected calibration error |\n| --- | --: | --: |")
+    for name, pairs in ({"`confidence` on Ubuntu dev": (confidence, right)} | modern).items():
+        said, observed, counts = binned(*pairs)
+        error = np.average(np.abs(said - observed), weights=counts)
+        print(f"| {name} | {counts.sum():,} | {100 * error:.1f} |")
+    print()
     print("| Confidence at least | Coverage | Right parent | Right thread |")
     print("| --- " * 4 + "|")
     for threshold in THRESHOLDS:
@@ -73,7 +109,7 @@ def main() -> None:
         cells = (f"{100 * each.mean():.1f}" for each in (kept, right[kept], near[kept]))
         print(f"| {threshold} | {' | '.join(cells)} |")
     if arguments.plot:
-        arguments.plot.write_text(plot(said, observed, counts), encoding="utf-8")
+        arguments.plot.write_text(plot(*binned(confidence, right)), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,9 @@
-"""Fine-tune the default model on the start of a log that it has not seen, and score the rest.
+"""Fine-tune on a few labels of a source that a model has never seen, and score the rest of it.
 
-UNBRAID_DATA=... python benchmarks/fine_tuning.py [--set KEY=VALUE]...
+UNBRAID_DATA=... python benchmarks/fine_tuning.py BASE [--source NAME] [--set KEY=VALUE]...
+
+BASE is a model folder. If it is not there yet, it is trained without the source and without
+teachers, which takes about half an hour.
 """
 
 import argparse
@@ -8,10 +11,10 @@ import os
 import tempfile
 import time
 from dataclasses import replace
-from itertools import product
 from pathlib import Path
 
 import numpy as np
+from modern_accuracy import COLUMNS
 
 import unbraid
 from unbraid.core.labels import Labels
@@ -20,48 +23,60 @@ from unbraid.scorers.default.training.trainer import train
 
 DATA = Path(os.environ.get("UNBRAID_DATA", ""))
 SEEDS = range(3)
-COLUMNS = {"link_f1": "Link F1", "one_to_one": "1-1", "exact_f1": "Exact F1"}
-ROOMS = {
-    "#linux (Channel Two)": ("irc-disentanglement/channel-two", (200, 500, 1000)),
-    "Gitter typescript": ("gitter/typescript.jsonl", (200, 500, 1000)),
-    "`new-domains`, mean of its rooms": ("irc-disentanglement/new-domains", (100,)),
-}
+SIZES = (200, 500, 2000)
+PIECES = 4
+"""So many of the source's pieces are learned from. The others are scored."""
 
 
-def part(log: Labels, start: int, stop: int | None) -> Labels:
-    """Keep a run of the labels, and no message after the last of them."""
-    ids = list(log.threads)[start:stop]
-    return replace(
-        log,
-        threads={each: log.threads[each] for each in ids},
-        parents=log.parents and {each: log.parents[each] for each in ids},
-        messages=log.messages[: log.positions()[ids[-1]] + 1],
-    )
+def first_labels(logs: list[Labels], count: int) -> list[Labels]:
+    """Keep the first labels, and no message after the last of them."""
+    kept = []
+    for log in logs:
+        if ids := list(log.threads)[:count]:
+            messages = log.messages[: log.positions()[ids[-1]] + 1]
+            kept.append(replace(log, messages=messages))
+        count -= len(ids)
+    return kept
 
 
-def row(title: str, size: int, seconds: str, runs: list[dict[str, float]]) -> None:
-    means = (f"{np.mean([r[key] for r in runs]):.1f}" if key in runs[0] else "–" for key in COLUMNS)
-    print(f"| {title} | {size:,} | {seconds} | {' | '.join(means)} |", flush=True)
+def row(title: str, seconds: str, runs: list[dict[str, float]]) -> None:
+    means = (f"{np.mean([run[key] for run in runs]):.1f}" for key in COLUMNS)
+    print(f"| {title} | {seconds} | {' | '.join(means)} |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("base", type=Path)
+    parser.add_argument("--source", default="telegram")
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
-    overrides = dict(each.split("=") for each in parser.parse_args().set)
-    print(f"| Room | Labels | Seconds | {' | '.join(COLUMNS.values())} |\n{'| --- ' * 6}|")
-    for title, (path, sizes) in ROOMS.items():
-        logs = read_labels([DATA / path])
-        rests = [[part(log, max(sizes), None)] for log in logs]
-        scored = f"{title}: {len(rests[0][0].threads):,} later messages"
-        row(scored, 0, "", [unbraid.evaluate(rest, unbraid.load()) for rest in rests])
-        for size in sizes:
-            runs, start = [], time.perf_counter()
-            for (log, rest), seed in product(zip(logs, rests, strict=True), SEEDS):
-                with tempfile.TemporaryDirectory() as folder:
-                    options = {"init": "default", "seed": seed, "overrides": overrides}
-                    train([part(log, 0, size)], [], Path(folder), **options)
-                    runs.append(unbraid.evaluate(rest, unbraid.load(folder)))
-            row("", size, f"{(time.perf_counter() - start) / len(runs):.0f}", runs)
+    arguments = parser.parse_args()
+    pieces = sorted((DATA / "modern" / "train").glob("*.jsonl"))
+    own = [path for path in pieces if path.name.startswith(arguments.source)]
+    if not (arguments.base / "config.json").exists():
+        others = [DATA / "irc-disentanglement" / "train", *sorted({*pieces} - {*own})]
+        train(read_labels(others), [], arguments.base, overrides={"teachers": "0"})
+    learned, scored = read_labels(own[:PIECES]), read_labels(own[PIECES:])
+    lessons = {f"{size:,} labels": first_labels(learned, size) for size in SIZES}
+    # Each piece was cut from a page of the export, whose name is the piece's without its number.
+    pages = [DATA / "modern" / "unlabelled" / f"{p.stem.rpartition('-')[0]}.jsonl" for p in own]
+    if all(page.exists() for page in pages):
+        marks = read_labels({*pages[:PIECES]} - {*pages[PIECES:]}, marks=True)
+        lessons[f"{sum(len(log.parents) for log in marks):,} marked replies"] = sorted(
+            marks, key=lambda log: log.name
+        )
+    print(f"{sum(len(log.threads) for log in scored):,} messages scored, {len(SEEDS)} seeds\n")
+    print(f"| Learned from | Seconds | {' | '.join(COLUMNS.values())} |\n{'| --- ' * 7}|")
+    row("Nothing", "", [unbraid.evaluate(scored, unbraid.load(arguments.base))])
+    overrides = dict(each.split("=") for each in arguments.set)
+    for title, logs in lessons.items():
+        runs, seconds = [], 0.0
+        for seed in SEEDS:
+            with tempfile.TemporaryDirectory() as folder:
+                start, base = time.perf_counter(), str(arguments.base)
+                train(logs, [], Path(folder), init=base, seed=seed, overrides=overrides)
+                seconds += time.perf_counter() - start
+                runs.append(unbraid.evaluate(scored, unbraid.load(folder)))
+        row(title, f"{seconds / len(runs):.0f}", runs)
 
 
 if __name__ == "__main__":

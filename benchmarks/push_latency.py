@@ -55,7 +55,7 @@ def main() -> None:
     for name, (median, p99) in rows.items():
         print(f"{name:<24}{median:>10.3f}{p99:>10.3f}")
     median, p99 = push / np.min(list(rows.values())[1:], axis=0)
-    print(f"{'push / faster MiniLM':<24}{median:>10.3f}{p99:>10.3f}  (the aim is under 0.25)")
+    print(f"{'push / faster MiniLM':<24}{median:>10.3f}{p99:>10.3f}  ")
 
 
 if __name__ == "__main__":

@@ -1,22 +1,29 @@
-"""Time the whole `unbraid split` process on real lines, beside a small sentence encoder.
+"""Time the whole `unbraid split` process on real chat, beside a small sentence encoder.
 
-UNBRAID_DATA=... python benchmarks/speed.py [--long]
+UNBRAID_DATA=... python benchmarks/speed.py [--long] [--runs N]
 """
 
 import argparse
+import json
 import os
 import random
 import statistics
 import sys
 import tempfile
 import time
+from datetime import datetime
+from itertools import cycle, islice
 from pathlib import Path
 
+from large_export import FORMATS, discord
 from minilm import MiniLM
 from processes import Cost, cost
 from real_lines import write_log
 
-LINES, LONG, SHORT = 100_000, 2_000_000, 200
+import unbraid
+
+LINES, LONG, SHORT, DISCORD = 300_000, 2_000_000, 200, 150_000
+CHANNELS, EACH = 3000, 5
 SAMPLE, BATCH = 2048, 32
 
 
@@ -25,11 +32,9 @@ def split(log: Path, *options: str) -> Cost:
     return cost(command, log.with_suffix(".out"))
 
 
-def embedding_rate(log: Path) -> float:
-    """Return how many of the log's lines MiniLM embeds in a second, on every core."""
-    lines = log.read_text(encoding="utf-8", errors="replace").splitlines()
-    sample = sorted(random.Random(0).sample(lines, SAMPLE), key=len)
-    encoder = MiniLM(threads=os.cpu_count())
+def embedding_rate(encoder: MiniLM, texts: list[str]) -> float:
+    """Return how many of the texts MiniLM embeds in a second, in batches sorted by length."""
+    sample = sorted(random.Random(0).sample(texts, SAMPLE), key=len)
     encoder.embed(sample[:BATCH])
     start = time.perf_counter()
     for at in range(0, SAMPLE, BATCH):
@@ -37,24 +42,75 @@ def embedding_rate(log: Path) -> float:
     return SAMPLE / (time.perf_counter() - start)
 
 
+def write_discord(path: Path) -> list[str]:
+    """Write real Discord messages as one channel's JSON export, and return their texts."""
+    folder = Path(os.environ.get("UNBRAID_DATA", "")) / "modern" / "unlabelled"
+    pages = (page.read_bytes().splitlines() for page in sorted(folder.glob("discord-*.jsonl")))
+    rows = [json.loads(line) for page in pages for line in page]
+    speakers: dict[str, int] = {}
+    numbers: dict[str, int] = {}
+    records, seconds, before = [], 1.6e9, 0.0
+    for number, row in enumerate(islice(cycle(rows), DISCORD)):
+        now = datetime.fromisoformat(row["time"]).timestamp()
+        seconds, before, numbers[row["id"]] = seconds + min(abs(now - before), 3600), now, number
+        speaker = speakers.setdefault(row["speaker"], len(speakers))
+        record = discord(number, seconds, speaker, row["text"], numbers.get(row["reply_to"]))
+        record["author"]["nickname"] = row["speaker"]
+        records.append(json.dumps(record, ensure_ascii=False, indent=2))
+    layout = FORMATS["discord"]
+    path.write_text(layout.start + layout.between.join(records) + layout.end, encoding="utf-8")
+    return [row["text"] for row in rows]
+
+
+def write_channels(path: Path, log: Path, size: int) -> Path:
+    """Write a log's first spoken messages as JSONL, in channels of `size`."""
+    spoken = islice((m for m in unbraid.read(log) if m.kind == "message"), CHANNELS * EACH)
+    rows = (
+        {"channel": f"room{at // size}", "time": m.time, "speaker": m.speaker, "text": m.text}
+        for at, m in enumerate(spoken)
+    )
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+    return path
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--long", action="store_true", help=f"also split {LONG:,} lines")
-    runs = [(SHORT, 9, ()), (LINES, 5, ()), (LINES, 5, ("--workers", "1"))]
-    if parser.parse_args().long:
-        runs += [(LONG, 1, ()), (LONG, 1, ("--workers", "1"))]
-    with tempfile.TemporaryDirectory() as folder:
-        logs = {lines: write_log(Path(folder) / f"{lines}.log", lines) for lines, *_ in runs}
-        costs = [[split(logs[lines], *more) for _ in range(count)] for lines, count, more in runs]
-        yardstick = embedding_rate(logs[LINES])
-    print(f"MiniLM: {yardstick:,.0f} lines a second, on {os.cpu_count()} cores\n")
-    print("| Lines | Options | Seconds | Lines a second | Times MiniLM | Peak MB |")
-    print("| --- " * 6 + "|")
-    for (lines, _, more), own in zip(runs, costs, strict=True):
-        seconds = statistics.median(each.seconds for each in own)
-        speed = f"{seconds:.2f} | {lines / seconds:,.0f} | {lines / seconds / yardstick:.0f}"
-        peak = max(each.megabytes for each in own)
-        print(f"| {lines:,} | {' '.join(more)} | {speed} | {peak:.0f} |")
+    parser.add_argument("--long", action="store_true", help=f"also split {LONG:,} lines, once")
+    parser.add_argument("--runs", type=int, default=3, help="medians are of this many rounds")
+    arguments = parser.parse_args()
+    encoder, total = MiniLM(threads=os.cpu_count()), CHANNELS * EACH
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        irc, export = write_log(folder / "irc.log", LINES), folder / "discord.json"
+        texts = {irc: irc.read_text("utf-8", "replace").splitlines(), export: write_discord(export)}
+        cases = {
+            "#ubuntu": (irc, LINES),
+            "#ubuntu, `--workers 1`": (irc, LINES, "--workers", "1"),
+            "Discord JSON": (export, DISCORD),
+            "One channel": (write_channels(folder / "one.jsonl", irc, total), total),
+            f"{CHANNELS:,} channels": (write_channels(folder / "many.jsonl", irc, EACH), total),
+            "A short log": (write_log(folder / "short.log", SHORT), SHORT),
+        }
+        costs: dict[str, list[Cost]] = {title: [] for title in cases}
+        rates: dict[Path, list[float]] = {path: [] for path in texts}
+        # The machine's speed drifts, so each round runs everything side by side.
+        for _ in range(arguments.runs):
+            for title, (path, _, *options) in cases.items():
+                costs[title].append(split(path, *options))
+            for path, own in texts.items():
+                rates[path].append(embedding_rate(encoder, own))
+        if arguments.long:
+            cases["#ubuntu, long"] = write_log(folder / "long.log", LONG), LONG
+            costs["#ubuntu, long"] = [split(folder / "long.log")]
+    print("| Input | Lines | Seconds | Lines a second | MiniLM's | Times MiniLM | Peak MB |")
+    print("| --- " + "| --: " * 6 + "|")
+    for title, (path, lines, *_) in cases.items():
+        seconds = statistics.median(each.seconds for each in costs[title])
+        rate = statistics.median(rates[path]) if path in rates else None
+        against = f"{rate:.0f} | {lines / seconds / rate:.0f}" if rate else " | "
+        peak = max(each.megabytes for each in costs[title])
+        speed = f"{seconds:.2f} | {lines / seconds:,.0f} | {against}"
+        print(f"| {title} | {lines:,} | {speed} | {peak:.0f} |")
 
 
 if __name__ == "__main__":
