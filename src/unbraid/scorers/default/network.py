@@ -60,7 +60,12 @@ class Network:
             phrases.append(self._phrases(vectors, first, last))
         bag = np.add.reduceat(vectors, first) / np.sqrt(tokens.counts, dtype=np.float32)[:, None]
         landmarks = vectors[np.array([first, np.minimum(first + 1, last), last]).T]
-        inputs: list[Floats] = [arrived.features.T, bag, landmarks.reshape(len(first), -1), *phrases]
+        inputs: list[Floats] = [
+            arrived.features.T,
+            bag,
+            landmarks.reshape(len(first), -1),
+            *phrases,
+        ]
         own = np.maximum(_product(inputs, weights["message"]) + weights["message_bias"], 0)
         gists = [_product([own], weights["gist"])] if self._meanings else []
         return own, np.concatenate([_product([own], weights["parent"]), *subjects, *gists], axis=1)
@@ -87,10 +92,11 @@ class Network:
         if self._meanings:
             inputs += self._surroundings(described.around, offers, rows[:, 0], first_offer)
         child = _product(inputs, weights["child"]) + weights["child_bias"]
-        parents = offers[:, : offers.shape[1] - self._sizes.gist].take(rows, axis=0)
+        parents = offers.take(rows, axis=0)[:, :, : offers.shape[1] - self._sizes.gist]
         dots = self._queries(child, parents[:, 0]) @ parents[:, :, first:].transpose(0, 2, 1)
-        pairs = np.concatenate([described.pairs.transpose(1, 0, 2), dots], axis=1)
-        hidden = np.ascontiguousarray(pairs).transpose(0, 2, 1) @ weights["pair"]
+        pairs = np.empty((len(rows), len(weights["pair"]), rows.shape[1]), np.float32)
+        np.concatenate([described.pairs.transpose(1, 0, 2), dots], axis=1, out=pairs)
+        hidden = pairs.transpose(0, 2, 1) @ weights["pair"]
         hidden += parents[:, :, :first]
         hidden += child[:, None, :first]
         np.maximum(hidden, 0, out=hidden)
@@ -130,7 +136,8 @@ class Network:
         sizes = self._sizes
         width = sizes.word + sizes.subject
         tails = offers[:, -width - sizes.gist :]
-        near = tails.take(np.maximum(around - first_offer, 0), axis=0) * (around >= 0)[:, :, None]
+        near = tails[np.maximum(around - first_offer, 0)]
+        near[around < 0] = 0
         before = _unit(near[:, :NEAR, :width].sum(axis=1))
         after = _unit(near[:, NEAR : 2 * NEAR, :width].sum(axis=1))
         here = tails[own, :width]

@@ -13,7 +13,13 @@ from unbraid.core.records import ROLE_FIELDS
 from unbraid.core.scores import Floats, Scores, offsets_of
 from unbraid.scorers.base import Feed, WindowScorer
 from unbraid.scorers.default.features.candidates import CANDIDATES
-from unbraid.scorers.default.features.extractor import STEP, Described, Extractor, FeatureNames
+from unbraid.scorers.default.features.extractor import (
+    STEP,
+    Arrived,
+    Described,
+    Extractor,
+    FeatureNames,
+)
 from unbraid.scorers.default.features.lexicon import Lexicon
 from unbraid.scorers.default.features.message_arrays import END_OF_CHANNEL
 from unbraid.scorers.default.features.scales import WINDOW
@@ -64,9 +70,8 @@ class DefaultScorer(WindowScorer):
         return found
 
     def resume(self, earlier: Iterable[Message], *, lookahead: int) -> Feed:
-        feed, remaining = self.open(lookahead=lookahead), iter(earlier)
-        while block := list(islice(remaining, STEP)):
-            feed.skip(block)
+        feed = self.open(lookahead=lookahead)
+        feed.skip(earlier)
         return feed
 
 
@@ -95,13 +100,18 @@ class _Feed:
             blocks.append(self.release(self._scored + len(self._mentions) - self._lookahead))
         return Scores.join(blocks) if blocks else Scores.empty(self._scored)
 
-    def skip(self, messages: Sequence[Message]) -> None:
-        """Take up to `STEP` messages as context only. None may be waiting."""
-        self._scored += len(messages)
-        if arrived := self._extractor.skip(messages):
-            offers = np.concatenate([*self._offers, self._network.encode(arrived)[1]])
-            self._first_offer += max(len(offers) - WINDOW, 0)
-            self._offers = [offers[-WINDOW:]]
+    def skip(self, messages: Iterable[Message]) -> None:
+        """Take a channel's first messages as context only."""
+        remaining, blocks = iter(messages), list[Arrived]()
+        while block := list(islice(remaining, WINDOW * 2)):
+            self._scored += len(block)
+            if arrived := self._extractor.skip(block):
+                blocks.append(arrived)
+        # Only the last window's messages can be candidates, so the others are not encoded.
+        self._first_offer = sum(len(each.tokens.counts) for each in blocks)
+        while blocks and sum(map(len, self._offers)) < WINDOW:
+            self._offers.insert(0, self._network.encode(blocks.pop())[1])
+            self._first_offer -= len(self._offers[0])
 
     def release(self, stop: int) -> Scores:
         first = self._scored

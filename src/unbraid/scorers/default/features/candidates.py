@@ -1,8 +1,10 @@
 """Choosing the few earlier messages that are worth scoring as a message's parent."""
 
 from collections.abc import Container
+from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from unbraid.core.scores import Indexes
 from unbraid.scorers.default.features.history import Mask
@@ -36,6 +38,7 @@ _SILENCE = 20
 
 SIMILAR = 0.25
 _BARRED = 20_000
+_BY_DISTANCE = (DISTANCES * RULES["any"][2]).astype(np.int16)
 
 
 def candidates(look: Lookahead, rules: Container[str]) -> Indexes:
@@ -43,18 +46,26 @@ def candidates(look: Lookahead, rules: Container[str]) -> Indexes:
 
     Near a channel's start, the last ones reach the blank rows before it.
     """
-    price = np.where(look.real, DISTANCES * RULES["any"][2], _BARRED).astype(np.int16)
     masks = {name: mask for name, mask in _masks(look).items() if name in rules}
-    base, each, step = np.array([RULES[name] for name in masks], np.int16).T[:, :, None, None]
-    fits = np.array(list(masks.values())) & look.real
-    prices = fits.cumsum(axis=2, dtype=np.int16) * each
-    prices += base + step * DISTANCES.astype(np.int16)
+    fits = np.array(list(masks.values()))
+    fits &= look.real
+    bases, each = _prices(tuple(masks))
+    # Counting bytes as bytes is twice as fast as counting booleans into wider numbers.
+    prices = fits.view(np.uint8).cumsum(axis=2, dtype=np.uint8) * each
+    prices += bases
     prices += ~fits * np.int16(_BARRED)
-    price = np.minimum(price, prices.min(axis=0))
+    price = np.minimum(np.where(look.real, _BY_DISTANCE, np.int16(_BARRED)), prices.min(axis=0))
     price[:, 0] = 0
     ranked = price.astype(np.int32) << 8 | DISTANCES.astype(np.int32)
     ranked.sort(axis=1)
     return np.sort(ranked[:, :CANDIDATES] & 0xFF, axis=1).astype(np.int64)
+
+
+@cache
+def _prices(names: tuple[str, ...]) -> tuple[NDArray[np.int16], NDArray[np.int16]]:
+    """Return the rules' prices for each distance, and for each nearer message that fits."""
+    base, each, step = np.array([RULES[name] for name in names], np.int16).T[:, :, None, None]
+    return base + step * DISTANCES.astype(np.int16), each
 
 
 def _masks(look: Lookahead) -> dict[str, Mask]:

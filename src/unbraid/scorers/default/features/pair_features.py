@@ -61,9 +61,10 @@ class Pairs:
     def _apart(self) -> Features:
         look, distances, minute = self._look, self._distances, self._history.facts.minute
         minutes = minute[self._child] - minute[self._parent]
-        silences = np.maximum.accumulate(
-            look.behind(np.diff(minute, append=minute[-1])) * look.real, axis=1
-        )
+        # Column d of `silence` is the gap that follows the message d + 1 places earlier.
+        silences = np.zeros(look.real.shape, np.int32)
+        silences[:, 1:] = look.behind(self._history.facts.silence)[:, :-1]
+        np.maximum.accumulate(silences, axis=1, out=silences)
         # Stamps are to the minute, so within one the room's pace has to stand in for the clock.
         pace = (minute[self._child] - look.back(minute, [12]) + 0.5) * 5
         seconds = np.clip(distances * pace, minutes * 60 - 50, minutes * 60 + 55)
@@ -133,7 +134,9 @@ class Pairs:
         """Count what happened after the candidate and before the message."""
         look, child, them = self._look, self._child, self._them
         masks = np.array([look.own, look.calls_me, look.latest() & look.real])
-        nearer = (masks.cumsum(axis=2, dtype=np.int8) - masks).reshape(3, -1)[:, self._cells]
+        nearer = (masks.view(np.int8).cumsum(axis=2, dtype=np.int8) - masks).reshape(3, -1)[
+            :, self._cells
+        ]
         so_far = look.spoken_so_far
         theirs, ordinal = so_far[child - 1, them], look.ordinal[self._parent]
         my_previous = child - self._history.ties.previous[child]
@@ -212,17 +215,9 @@ class Pairs:
         cells = number * look.people + look.person[look.rows[number] - distance]
         by_person = np.bincount(cells, mine[shared, 1], len(child) * look.people)
         my_before, my_after = self._before[:, :1], self._after[:, :1]
-        one, other = np.array(
-            [
-                np.broadcast_arrays(*pair)
-                for pair in (
-                    (my_before, self._parent),
-                    (my_after, self._parent),
-                    (child, self._before),
-                    (child, self._after),
-                )
-            ]
-        ).transpose(1, 0, 2, 3)
+        one, other = np.empty((2, 4, *self._parent.shape), np.int64)
+        one[0], one[1], one[2:] = my_before, my_after, child
+        other[:2], other[2], other[3] = self._parent, self._before, self._after
         apart = np.abs(one - other)
         near = np.sqrt(overlap[np.maximum(one, other), apart * (apart <= WINDOW), 0]) * 2
         return {
