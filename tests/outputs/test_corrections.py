@@ -362,3 +362,20 @@ def test_eval_scores_the_model_on_the_corrected_messages_alone(run, log, correct
     done = run("eval", log, "--model", "previous", "--corrections", path, "--json")
 
     assert json.loads(done.stdout)["link_f1"] == 50
+
+
+def test_saved_predictions_may_cover_channels_without_a_correction(run, corrections, tmp_path):
+    saved = tmp_path / "saved.jsonl"
+    saved.write_bytes(jsonl(records(CHAT) + records(CHAT, channel="dev")))
+    path = corrections({"id": 2, "gold_parent": 0}, {"id": 5, "gold_parent": 0})
+
+    done = run("eval", saved, "--pred", saved, "--corrections", path, "--json")
+
+    assert json.loads(done.stdout)["link_f1"] == 50
+
+
+def test_an_empty_file_changes_nothing_and_is_no_labels(run, log, corrections):
+    path = corrections()
+
+    assert run("split", log, "--corrections", path).stdout == run("split", log).stdout
+    assert "no row has a gold_ field" in run("eval", log, "--corrections", path).stderr

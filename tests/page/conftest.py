@@ -13,7 +13,7 @@ CHROMIUM_FLAGS = (
 PATIENCE_MS = 60_000
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser():
     found = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
     if found is None:

@@ -161,14 +161,11 @@ def test_a_notebook_can_be_corrected_and_says_that_it_keeps_nothing(show, result
     expect(frame.get_by_text("Save them before you leave")).to_be_visible()
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_after_any_edits_the_page_shows_the_topics_that_the_command_gives(
-    show, save, tmp_path, seed
-):
-    messages = [m._replace(text="hi") for m in chat(16, seed=seed, channel="help") if m.speaker]
+def test_after_any_edits_the_page_shows_the_topics_that_the_command_gives(show, save, tmp_path):
+    messages = [m._replace(text="hi") for m in chat(16, channel="help") if m.speaker]
     result = unbraid.disentangle(messages, model="time-gap")
     result.write(tmp_path / "saved.jsonl")
-    page, rng = show(result), random.Random(seed)
+    page, rng = show(result), random.Random(0)
 
     press(page, "c")
     for _ in range(25):

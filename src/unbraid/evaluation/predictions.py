@@ -130,8 +130,8 @@ def _paired(gold: Sequence[Labels], predictions: Sequence[Prediction]) -> list[P
     advice = "Give labels and predictions for the same logs and messages."
     if missing := names - by_name.keys():
         raise InputError(f"{_some(missing)}: labelled, but not in the predictions. {advice}")
-    # An export's channels without a marked reply have no labels, so they may be left over.
-    if (surplus := by_name.keys() - names) and not gold[0].from_marks:
+    # Channels without a marked reply or a correction have no labels, so they may be left over.
+    if (surplus := by_name.keys() - names) and not (gold[0].from_marks or gold[0].from_corrections):
         raise InputError(f"{_some(surplus)}: in the predictions, but not labelled. {advice}")
     for labels in gold:
         placed = by_name[labels.name].labels.threads.keys()

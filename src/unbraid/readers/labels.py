@@ -40,7 +40,13 @@ def read_labels(paths: Iterable[StrPath], *, marks: bool = False, **reading: Any
             found += labels_of(read(os.fspath(path), **reading), marks=marks, where=str(path))
     if corrected:
         # One corrections file may cover several logs, so they are read together.
-        found += labels_of(read(corrected, **reading), where=str(reading["corrections"]))
+        log = read(corrected, **reading)
+        if not any(log.corrections.of(channel.name) for channel in log.channels):
+            raise InputError(
+                f"{log.corrections.path}: no row has a gold_ field for this log, so there are no "
+                "labels. Correct some messages in the page, and save the file again."
+            )
+        found += labels_of(log)
     elif reading.get("corrections"):
         raise InputError("--corrections labels a chat log, and none was named. Add the log.")
     names: set[str] = set()
