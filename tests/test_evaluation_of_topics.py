@@ -189,3 +189,12 @@ def test_a_blank_among_labelled_rows_still_opens_a_thread(tmp_path):
     gold = table(tmp_path / "gold.csv", ["", "", 1, "", 3, "", ""])
 
     assert len(read_labels([gold])[0].parents) == 7
+
+
+def test_a_table_of_corrected_records_is_said_to_have_lost_something(piece):
+    (corrections := piece.with_name("c.jsonl")).write_bytes(jsonl([{"id": 3, "gold_parent": 1}]))
+    result = unbraid.disentangle(piece, model="previous", corrections=corrections)
+    result.write(pred := piece.with_name("pred.csv"))
+
+    with pytest.warns(unbraid.UnbraidWarning, match="Save the result as JSONL"):
+        unbraid.evaluate(piece, pred)
