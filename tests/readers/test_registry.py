@@ -48,7 +48,15 @@ def test_an_irc_log_is_read_without_importing_other_exports_or_chardet(save):
     modules = subprocess.check_output([sys.executable, "-c", code, path], text=True).split()
 
     last_names = {module.rpartition(".")[2] for module in modules}
-    assert last_names & {"irc", "slack", "whatsapp", "zoom", "chardet"} == {"irc"}
+    assert last_names & {
+        "irc",
+        "irc_lounge",
+        "written",
+        "slack",
+        "whatsapp",
+        "zoom",
+        "chardet",
+    } == {"irc"}
 
 
 def test_a_json_format_gets_its_channels_and_skips_bad_records(register, save):

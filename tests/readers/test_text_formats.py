@@ -258,7 +258,7 @@ def test_chatterinos_days_are_one_channel_whatever_the_stamp(save, tmp_path):
 
 
 def test_a_heading_proves_the_format_of_one_long_message(parse):
-    assert len(parse("a.txt", discord("[23.05.2024 14:05] mod\n" + "Be kind.\n" * 40))) == 1
+    assert len(parse("a.txt", discord("[23.05.2024 14:05] mod\n" + "name, text\n" * 40))) == 1
 
 
 def test_kakaotalks_table_has_its_notices_marked(parse):

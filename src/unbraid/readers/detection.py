@@ -54,7 +54,7 @@ def text_format(lines: Sequence[str], asked: str | None = None) -> LineFormat | 
         return best if best.count_matches(filled) else named[-1]
     # The commonest kind of log is recognised without importing the other formats, which is slow.
     if 2 * sum(bool(_PLAINLY_IRC.match(line)) for line in filled[:20]) > len(filled[:20]):
-        return list(LINE_FORMATS.load("irc"))[-1]
+        return next(LINE_FORMATS.load("irc", text=""))
     for judged in (filled[:_JUDGED_LINES], filled):
         formats = LINE_FORMATS.load(text="\n".join(judged))
         counts = {format: format.count_matches(judged) for format in formats}
@@ -129,8 +129,12 @@ def _read_text_or_table(context: ReadContext, lines: Sequence[str]) -> None:
         return
     format = text_format(lines, asked if asked in LINE_FORMATS else None)
     # A chat line can list the words "name, text", but a table does not open with a chat line.
-    first_line = [line for line in lines[:3] if line][:1]
-    if format and (asked in LINE_FORMATS or format.count_matches(first_line)):
+    first = [line for line in lines[:12] if line.strip()][:5]
+    if format and (
+        asked in LINE_FORMATS
+        or format.count_matches(first[:1])
+        or format.count_matches(first) == len(first) > 0
+    ):
         format.read_file(context)
         return
     header = delimited.find_header(lines, columns)

@@ -43,7 +43,11 @@ def check_explained(context: ReadContext) -> None:
         why += f", starting at {problems.first_skip.rpartition('. It is skipped')[0]}"
     elif problems.absorbed > max(read, _FEW_ABSORBED):
         why = f"{problems.absorbed:,} lines that look like messages become the text of others"
-    elif read <= _FEW_MESSAGES and (lines := _lines_of_text(context)) > _LONG_TEXT:
+    elif (
+        read <= _FEW_MESSAGES
+        and (lines := _lines_of_text(context)) > _LONG_TEXT
+        and not _has_heading(context)
+    ):
         why = f"only {read} of its {lines:,} lines start a message"
     elif level := _log_level_as_speaker(context):
         why = f"its speakers are {level} and the like, as in the log of a program"
@@ -97,18 +101,19 @@ def _first_lines(context: ReadContext) -> list[str]:
     return [line for line in context.head.split("\n") if line.strip()][:_JUDGED_LINES]
 
 
+def _has_heading(context: ReadContext) -> bool:
+    """Say whether the format claims every line, as it does below its app's own heading."""
+    lines = _first_lines(context)
+    formats = LINE_FORMATS.load(format_of(context))
+    return any(each.count_matches(lines) == len(lines) for each in formats)
+
+
 def _lines_of_text(context: ReadContext) -> int:
-    """Count the filled lines in the messages of a text log, unless a heading proves its format."""
-    if not context.fragments[0].read_by_line:
-        return 0
-    first = _first_lines(context)
-    if any(
-        each.count_matches(first) == len(first) for each in LINE_FORMATS.load(format_of(context))
-    ):
-        return 0
+    """Count the filled lines in the messages of a text log."""
     return sum(
         bool(line.strip())
         for fragment in context.fragments
+        if fragment.read_by_line
         for message in fragment.store
         for line in message.text.split("\n")
     )

@@ -10,7 +10,8 @@ from unbraid.core.messages import Message
 from unbraid.readers.channels.fragment import ChannelFragment
 from unbraid.readers.formats.discord import FILE_NAME, NOTICE
 from unbraid.readers.formats.json_base import placeholder
-from unbraid.readers.formats.text_base import LineFormat, TextLog, is_stamp
+from unbraid.readers.formats.local_stamps import LocallyStampedLog, is_stamp
+from unbraid.readers.formats.text_base import LineFormat
 from unbraid.readers.tables.bots import is_bot
 
 _RULE = "=" * 62
@@ -43,7 +44,7 @@ class _Memory(msgspec.Struct):
 
 
 @dataclass
-class Parser(TextLog):
+class Parser(LocallyStampedLog):
     """Reads one channel. The export has no ids and does not mark replies."""
 
     format = "discord"

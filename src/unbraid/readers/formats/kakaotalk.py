@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 import msgspec
 
 from unbraid.core.messages import Message
-from unbraid.readers.formats.text_base import LineFormat, TextLog, is_stamp
+from unbraid.readers.formats.local_stamps import LocallyStampedLog, is_stamp
+from unbraid.readers.formats.text_base import LineFormat
 from unbraid.readers.times.written import read_stamp
 
 _CLOCK = r"(?:[^\W\d]{2} ?)?\d\d?:\d\d(?:\s?[AaPp]\.?[Mm]\.?)?"
@@ -58,7 +59,7 @@ class _Memory(msgspec.Struct):
 
 
 @dataclass
-class Parser(TextLog):
+class Parser(LocallyStampedLog):
     """Reads one chat. The first message fixes the style, so a pasted line of the other is text."""
 
     format = "kakaotalk"

@@ -8,8 +8,9 @@ import msgspec
 
 from unbraid.core.messages import Message
 from unbraid.readers.formats.json_base import placeholder
+from unbraid.readers.formats.local_stamps import LocallyStampedLog, is_stamp
 from unbraid.readers.formats.quotable import Quotable
-from unbraid.readers.formats.text_base import LineFormat, TextLog, is_stamp
+from unbraid.readers.formats.text_base import LineFormat
 from unbraid.readers.tables.bots import is_bot
 
 _START = re.compile(
@@ -50,7 +51,7 @@ class _Memory(msgspec.Struct):
 
 
 @dataclass
-class Parser(TextLog):
+class Parser(LocallyStampedLog):
     """Reads one room. A reply names its parent by quoting the start of its first line."""
 
     format = "matrix"

@@ -8,8 +8,9 @@ import msgspec
 
 from unbraid.core.messages import Message
 from unbraid.readers.formats.json_base import placeholder
+from unbraid.readers.formats.local_stamps import LocallyStampedLog
 from unbraid.readers.formats.quotable import Quotable
-from unbraid.readers.formats.text_base import LineFormat, TextLog
+from unbraid.readers.formats.text_base import LineFormat
 
 _START = re.compile(r"\[(\d{4}-\d\d-\d\d,? \d\d:\d\d(?::\d\d)?)\] ([^:<]{1,100}):(?: |$)(.*)")
 # The first form is that of a file saved with a blank line after each line.
@@ -32,7 +33,7 @@ class _Memory(msgspec.Struct):
 
 
 @dataclass
-class Parser(TextLog):
+class Parser(LocallyStampedLog):
     """Reads one conversation. A reply starts with the text of its parent."""
 
     format = "signal"

@@ -8,8 +8,9 @@ import msgspec
 
 from unbraid.core.messages import Message
 from unbraid.readers.formats.json_base import placeholder
+from unbraid.readers.formats.local_stamps import LocallyStampedLog
 from unbraid.readers.formats.quotable import Quotable
-from unbraid.readers.formats.text_base import LineFormat, TextLog
+from unbraid.readers.formats.text_base import LineFormat
 
 _STAMP = r"\d{4}-\d\d-\d\d \d\d:\d\d"
 _START = re.compile(rf"({_STAMP}) (?![-–<*=@ ])([^\t]{{1,100}}?):(?: |$)(.*)")
@@ -37,7 +38,7 @@ class _Memory(msgspec.Struct):
 
 
 @dataclass
-class Parser(TextLog):
+class Parser(LocallyStampedLog):
     """Reads one conversation. A reply names only the author and the minute of its parent."""
 
     format = "signal"

@@ -16,7 +16,6 @@ from unbraid.readers.formats.line_state import OpenMessage, ParserState
 from unbraid.readers.problems import Problems, excerpt
 from unbraid.readers.tables.deletions import DELETIONS
 from unbraid.readers.times.date_order import Dates
-from unbraid.readers.times.written import read_stamp, shape_of
 
 # In nearly every chat log, a message starts with a clock and a name, or with a nick in brackets.
 _LIKE_A_MESSAGE = re.compile(
@@ -77,14 +76,6 @@ class LineFormat:
             fragment.store.extend(parser.parse(lines))
         fragment.store.extend(parser.finish())
         parser.complete(fragment)
-
-
-def is_stamp(written: str) -> bool:
-    """Say whether a text is a date and a time, for `count_matches`."""
-    try:
-        return all(read_stamp(written, Dates(), 0)[:2])
-    except ValueError:
-        return False
 
 
 @dataclass
@@ -148,23 +139,6 @@ class TextLog:
     def after_gap(self) -> bool:
         """Whether the present line follows a blank one, or cannot continue a message."""
         return not self.opened or (len(self.body) > 1 and not self.body[-1].strip())
-
-    def time_in_style(self, written: str) -> str | None:
-        """Read a local date and time, or return None if it is none or not in the log's style.
-
-        The first stamp sets `memory.stamp_shape`, so that a pasted line of another log is text.
-        """
-        shape = shape_of(written)
-        if self.memory.stamp_shape not in ("", shape):
-            return None
-        try:
-            day, clock, _, _ = read_stamp(written, self.dates, self.count + 1)
-        except ValueError:
-            return None
-        if not (day and clock):
-            return None
-        self.memory.stamp_shape = shape
-        return f"{day}T{clock}"
 
     def add_line(self, line: str) -> None:
         """Add a line to the open message, or count it as not understood."""

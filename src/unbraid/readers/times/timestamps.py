@@ -7,7 +7,6 @@ from time import gmtime, strftime
 from typing import Any
 
 from unbraid.readers.times.date_order import Dates
-from unbraid.readers.times.written import read_stamp
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
@@ -128,6 +127,9 @@ class Stamps:
         return from_epoch(text)
 
     def _spelled(self, text: str, where: int) -> str:
+        # Most logs have no such stamp, and start sooner without the patterns for them.
+        from unbraid.readers.times.written import read_stamp
+
         day, clock, fraction, zone = read_stamp(text, self._dates, where)
         if not day:
             return clock
