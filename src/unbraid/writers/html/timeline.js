@@ -35,7 +35,8 @@ class Timeline {
   }
 
   redraw() {
-    this.width = this.overview.clientWidth;
+    // A notebook's frame has no width until it is first laid out.
+    this.width = Math.max(this.overview.clientWidth, 4 * INSET);
     this.from = this.to = -1;
     this.drawOverview();
     if (this.shown) this.follow(...this.shown);
