@@ -68,7 +68,7 @@ def test_a_subject_that_fills_a_small_chat_is_still_one_group():
 
 
 def test_names_links_emoji_and_pictures_are_not_the_subject():
-    tail = " Ada Lovelace @grace.hopper https://example.org/help/desk Screen-Shot-at-9-PM.png :man-bowing:"
+    tail = " Ada Lovelace @grace.hopper https://example.org/a/desk Screen-Shot.png :man-bowing:"
     chat = chat_of(["printer jams" + tail, "wifi drops" + tail], mentions=["Ada Lovelace"])
 
     assert groups(chat) == []

@@ -56,8 +56,7 @@ def test_langchain_indexes_a_chat_once_however_often_it_is_loaded(saved, result,
 
 
 def test_llama_index_finds_a_topic_and_embeds_only_its_text(saved, result, chroma):
-    from llama_index.core import MockEmbedding, VectorStoreIndex
-    from llama_index.core.ingestion import IngestionPipeline
+    from llama_index.core import MockEmbedding, StorageContext, VectorStoreIndex
     from llama_index.vector_stores.chroma import ChromaVectorStore
 
     from unbraid.integrations.llama_index import UnbraidReader
@@ -71,8 +70,8 @@ def test_llama_index_finds_a_topic_and_embeds_only_its_text(saved, result, chrom
     documents = UnbraidReader(min_chars=30).load_data(saved, extra_info={"site": "forum"})
     store = ChromaVectorStore(chroma.create_collection("chat", embedding_function=None))
     model = WordCounts(len(WORDS))
-    IngestionPipeline(transformations=[model], vector_store=store).run(documents=documents)
-    index = VectorStoreIndex.from_vector_store(store, model, transformations=[model])
+    storage = StorageContext.from_defaults(vector_store=store)
+    index = VectorStoreIndex(documents, storage_context=storage, embed_model=model)
 
     [found] = index.as_retriever(similarity_top_k=1).retrieve("wifi")
     first = next(result.chunks())
@@ -83,6 +82,13 @@ def test_llama_index_finds_a_topic_and_embeds_only_its_text(saved, result, chrom
     )
     assert len(documents) == 3
     assert first["metadata"]["hash"] not in documents[0].get_content("embed")
+
+
+def test_an_adapter_refuses_to_hide_deletions(saved):
+    from unbraid.integrations.langchain import UnbraidLoader
+
+    with pytest.raises(UnbraidError, match="which chunks are gone"):
+        UnbraidLoader(saved, changed_since=saved).load()
 
 
 def test_an_export_is_split_first(raw_log):

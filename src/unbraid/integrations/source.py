@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from unbraid.core.errors import UnbraidError
 from unbraid.core.files import StrPath
 from unbraid.insights.chunks import Chunk
 from unbraid.model import disentangle
@@ -16,6 +17,10 @@ Source = Result | StrPath
 
 def chunks_of(source: Source, options: dict[str, Any]) -> Iterator[Chunk]:
     """Yield flat chunks in valid Unicode, which is all that a vector store takes."""
+    if "changed_since" in options:
+        raise UnbraidError(
+            "A loader cannot say which chunks are gone. Use Result.chunks(changed_since=...)."
+        )
     if not isinstance(source, Result):
         source = read_results(source) if holds_results(source) else disentangle(source)
     for chunk in source.chunks(**{"flat": True, **options}):
