@@ -60,7 +60,8 @@ class Pairs:
 
     def _apart(self) -> Features:
         look, distances, minute = self._look, self._distances, self._history.facts.minute
-        minutes = minute[self._child] - minute[self._parent]
+        # Before a channel's start may lie another channel's messages, at any time.
+        minutes = np.maximum(minute[self._child] - minute[self._parent], 0)
         # Column d of `silence` is the gap that follows the message d + 1 places earlier.
         silences = np.zeros(look.real.shape, np.int32)
         silences[:, 1:] = look.behind(self._history.facts.silence)[:, :-1]
