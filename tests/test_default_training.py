@@ -97,6 +97,7 @@ def test_a_new_model_learns_requests_answers_and_topics(tmp_path):
     }
     assert [record.topic for record in result] == [row["gold_topic"] for row in rows]
     assert len(result.threads) == 1
+    assert {record.solution_probability for record in result} == {0}
 
 
 @pytest.mark.parametrize("column", ["gold_parent", "gold_thread"])
@@ -108,6 +109,10 @@ def test_a_new_model_learns_a_rooms_habit(tmp_path, column):
 
     assert done.exit_code == 0, done.stderr
     assert unbraid.evaluate(unseen, unbraid.load(tmp_path / "model"))["local_3"] > 90
+    # With no labels of requests it has no heads, so the wording rules still find the questions.
+    asked = [{"speaker": "ana", "text": "how do I list open ports?"}]
+    [question] = unbraid.disentangle(asked, model=tmp_path / "model").questions()
+    assert question.probability == 1
 
 
 def test_fine_tuning_learns_what_the_default_model_gets_wrong(tmp_path):

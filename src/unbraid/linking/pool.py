@@ -45,7 +45,8 @@ def score_in_pool(
                 with suppress(BrokenExecutor, OSError), starting:
                     future = pool.submit(_score, list(map(_as_columns, task)))
             if future is None:
-                (future := Future()).set_result(score_all(task, settings))
+                future = Future[list[Scores]]()
+                future.set_result(score_all(task, settings))
             waiting.append((task, future))
             # One at a time, so that the others are given more work before they run out.
             if waiting[0][1].done() or len(waiting) > 2 * workers + 1:

@@ -58,7 +58,8 @@ class Network:
             subject = meant[:, self._sizes.word :] * weights["rarity"].take(tokens.words)[:, None]
             subjects.append(_unit(np.add.reduceat(subject, first)))
             phrases.append(self._phrases(vectors, first, last))
-        bag = np.add.reduceat(vectors, first) / np.sqrt(tokens.counts, dtype=np.float32)[:, None]
+        bag: Floats = np.add.reduceat(vectors, first)
+        bag /= np.sqrt(tokens.counts, dtype=np.float32)[:, None]
         landmarks = vectors[np.array([first, np.minimum(first + 1, last), last]).T]
         inputs: list[Floats] = [
             arrived.features.T,

@@ -31,7 +31,8 @@ class _Verdict(NamedTuple):
     accuracy: float
 
     def __str__(self) -> str:
-        return f"loss {self.loss:.3f}, {self.accuracy:.1f}% placed rightly"
+        placed = f", {self.accuracy:.1f}% placed rightly" if self.accuracy else ""
+        return f"loss {self.loss:.3f}{placed}"
 
 
 def fine_tuned(

@@ -70,7 +70,9 @@ class Network(nn.Module):
             for name, shape in sizes.shapes(len(rarity), features).items()
         }
         weights.update(rarity=rarity, topics=vectors, words=vectors * np.float32(0.3))
-        weights["outputs_bias"] = np.array([-4, -2.5, -1, -2], np.float32)
+        if sizes.head:
+            # Each output starts near how often it is true.
+            weights["outputs_bias"] = np.array([-4, -2.5, -1, -2], np.float32)
         return cls(weights, encoder)
 
     def arrays(self) -> dict[str, Floats]:

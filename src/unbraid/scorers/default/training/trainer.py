@@ -16,7 +16,7 @@ from unbraid.core.scores import Floats
 from unbraid.scorers.default import DefaultScorer
 from unbraid.scorers.default.features.extractor import feature_names
 from unbraid.scorers.default.features.meanings import Meanings
-from unbraid.scorers.default.shapes import Sizes
+from unbraid.scorers.default.shapes import BARRED, Sizes
 from unbraid.scorers.default.storage import save
 from unbraid.scorers.default.training.checkpoint import Checkpoints, load_arrays, save_arrays
 from unbraid.scorers.default.training.epochs import Lessons, epochs
@@ -30,6 +30,9 @@ from unbraid.scorers.default.training.samples import around_labels, check_labell
 from unbraid.scorers.default.training.teaching import Opinion, has_gaps, opinion_of, taught
 from unbraid.scorers.default.training.words import learn_words, widespread_words
 from unbraid.scorers.loading import load_scorer
+
+_LABELS = ("topics", "requests", "answers", "solves")
+"""The field of `RoleLabels` that teaches each of `OUTPUTS`."""
 
 _TEACHER_OPTIONS = ("teacher_epochs", "teacher_encoder", "variation", "words", "meanings_from")
 
@@ -101,9 +104,12 @@ class Run:
         self.checkpoints = Checkpoints(folder, lines)
         progress("Learning words", 0, None)
         logs = [log.messages for log in data]
-        meanings = self._meanings(data)
+        # Heads that no label has taught would give made-up probabilities, so there are none then.
+        has_heads = all(_teaches(data, name) for name in ("requests", "answers"))
+        meanings = self._meanings(data) if has_heads else None
+        self._untaught = [at for at, name in enumerate(_LABELS) if not _teaches(data, name)]
         lexicon, self._vectors = learn_words(logs, options.words, options.word_width, meanings)
-        self._sizes = options.sizes(meanings.width)
+        self._sizes = options.sizes(meanings.width) if meanings else Sizes(*options.sizes(0)[:4])
         # An export's marks alone are a biased sample of links, so they count only with teachers.
         own = [each for each, log in zip(self.samples, data, strict=True) if not log.from_marks]
         labelled = [around_labels(sample) for sample in own or self.samples]
@@ -143,7 +149,8 @@ class Run:
     def teacher(self, number: int, checkpoint: Path | None) -> Network:
         """Train a network that is too wide, or reads too slowly, to be shipped."""
         seed, name = self._seed + 1 + number, self._options.teacher_encoder
-        sizes = self._sizes._replace(message=192, first=128, second=96, gist=32, head=128)
+        sizes = self._sizes._replace(message=192, first=128, second=96)
+        sizes = sizes._replace(gist=32, head=128) if sizes.head else sizes
         torch.manual_seed(seed)
         network = self._untrained(sizes, TeacherEncoder(name, sizes.message) if name else None)
         options = msgspec.structs.replace(self._options, epochs=self._options.teacher_epochs)
@@ -166,12 +173,21 @@ class Run:
             if len(examples):
                 loss, accuracy = judge(network, examples)
                 report(f"Epoch {epoch}: dev loss {loss:.3f}, {accuracy:.1f}% placed rightly")
-        return DefaultScorer(lexicon, checked_arrays(network), lookahead, lessons.features)
+        weights = checked_arrays(network)
+        if self._sizes.head:
+            weights["outputs_bias"][self._untaught] = BARRED
+        else:
+            report("With no labels of requests and answers, this model gives only links.")
+        return DefaultScorer(lexicon, weights, lookahead, lessons.features)
 
     def _untrained(self, sizes: Sizes, encoder: TeacherEncoder | None = None) -> Network:
         rarity: Floats = self.lessons.lexicon.rarity
         network = Network.untrained(sizes, self.lessons.features, rarity, self._vectors, encoder)
         return network.to(self._device)
+
+
+def _teaches(data: Sequence[Labels], name: str) -> bool:
+    return any(any(getattr(log.roles, name).values()) for log in data)
 
 
 def _check(data: Sequence[Labels], dev: Sequence[Labels], folder: Path) -> None:

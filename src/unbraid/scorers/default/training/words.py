@@ -20,7 +20,7 @@ _FUNCTION_WORD = 0.02
 
 
 def learn_words(
-    logs: Sequence[Sequence[Message]], size: int, width: int, meanings: Meanings
+    logs: Sequence[Sequence[Message]], size: int, width: int, meanings: Meanings | None
 ) -> tuple[Lexicon, Floats]:
     """Return a lexicon of up to `size` words, and a vector of `width` numbers for each."""
     texts: list[list[str]] = []
