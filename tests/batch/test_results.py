@@ -103,6 +103,21 @@ def test_overlapping_exports_of_one_channel_are_merged(folders):
     assert len(folders.records()) == 40
 
 
+def test_saved_pages_of_an_api_are_one_channel_with_each_message_once(folders):
+    def page(ids):
+        known = {"type": "stream", "stream_id": 7, "subject": "wifi", "sender_full_name": "Ana"}
+        messages = [known | {"id": at, "timestamp": 1e9 + at, "content": "hm"} for at in ids]
+        return [json.dumps({"messages": messages}).encode()]
+
+    folders.put("first.json", page(range(1, 8)))
+    folders.put("second.json", page(range(5, 12)))
+
+    folders.batch(*RULE)
+
+    assert folders.records() == folders.split(*RULE)
+    assert len(folders.records()) == 11
+
+
 def test_a_decoder_that_needs_the_whole_channel_gets_it_uncut(folders):
     folders.put("room.log", irc_lines(60))
 

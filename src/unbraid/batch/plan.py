@@ -31,14 +31,16 @@ class Input:
     Attributes:
         digest: Of the files' paths and content, and of the settings.
         channels: Their names when the export is read alone.
+        export_keys: What the export knows those channels by.
         read_with: A digest of the exports that it was read with, since their channels have the
-            same names; empty if it was read alone.
+            same names or keys; empty if it was read alone.
         errors: What went wrong with any of its files.
     """
 
     paths: list[str]
     digest: str = ""
     channels: list[str] = field(default_factory=list)
+    export_keys: list[str] = field(default_factory=list)
     read_with: str = ""
     system_lines: int = 0
     not_understood: int = 0

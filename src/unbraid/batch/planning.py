@@ -54,7 +54,7 @@ class Planner:
         self._gather(alone, read_alone, inputs, [] if finished else self._early_reads(exports))
         together = {
             read_together(numbers): numbers
-            for numbers in _sharing_names(inputs)
+            for numbers in _sharing_channels(inputs)
             if {inputs[number].read_with for number in numbers} != {read_with(numbers)}
         }
         self._gather(together, read_together, inputs, [])
@@ -100,12 +100,12 @@ class Planner:
             self._progress("Reading", done, total)
 
 
-def _sharing_names(inputs: Sequence[Input]) -> list[list[int]]:
-    """Group the inputs, by number, so that no two groups have a channel of the same name."""
+def _sharing_channels(inputs: Sequence[Input]) -> list[list[int]]:
+    """Group the inputs, by number, so that no two groups have a channel of one name or key."""
     sharing = DisjointSet(range(len(inputs)))
     first_with: dict[str, int] = {}
     for number, each in enumerate(inputs):
-        for name in each.channels:
+        for name in (*each.channels, *each.export_keys):
             sharing.merge(number, first_with.setdefault(name, number))
     return sorted(map(sorted, sharing.subsets()))
 

@@ -40,6 +40,7 @@ def survey(paths: list[str], named: bool, finished: Input | None, job: Job) -> S
     with _caught(found.errors) as texts:
         if log := _read_what_can_be(paths, job, found.errors, may_be_empty=not named):
             found.channels = [channel.name for channel in log.channels]
+            found.export_keys = [each.export_key for each in log.channels if each.export_key]
             found.system_lines, found.not_understood = log.system_lines, log.not_understood
             found.parts = _parts(log.channels, job)
     return [found], texts

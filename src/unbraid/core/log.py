@@ -56,6 +56,8 @@ class Channel:
         gold_roles: From `gold_topic`, `gold_request`, `gold_answers` and `gold_solves` columns.
         gold_blank: The ids of the rows whose `gold_parent` is empty and that have no topic, so
             that they may not have been labelled at all.
+        export_key: What the export knows it by, if anything. Files that agree on this hold one
+            channel, whatever they call it.
     """
 
     name: str
@@ -64,6 +66,7 @@ class Channel:
     gold_threads: Mapping[str, str] = field(default_factory=dict, repr=False)
     gold_roles: RoleLabels = field(default_factory=RoleLabels, repr=False)
     gold_blank: Set[str] = field(default=frozenset(), repr=False)
+    export_key: str = field(default="", repr=False, compare=False)
 
 
 @dataclass(frozen=True)

@@ -57,6 +57,7 @@ def assemble(
                 gold.threads,
                 gold.roles,
                 gold.blank,
+                export_key=str(whole.key) if whole.key and whole.ids == "export" else "",
             )
         )
         formats += [fragment.format for fragment in group]
