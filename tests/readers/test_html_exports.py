@@ -168,8 +168,11 @@ def test_a_warning_names_the_line_of_the_file_after_a_restart(parse, monkeypatch
         ("<div>" * 100_000, "nested deeper"),
         ("a" * (LONGEST_RECORD + 200_000), "longer than"),
         ("<br>" * 60_000, "HTML elements"),
+        (f"<b {' '.join(f'a{n}' for n in range(1001))}>", "attributes"),
+        # This tag never ends, so it can only be refused while it is being read.
+        ("<b " + "a=1 " * 100_000 + "a='", "attributes"),
     ],
-    ids=["deep", "long", "many"],
+    ids=["deep", "long", "many", "attributes", "unfinished tag"],
 )
 def test_a_page_past_a_limit_is_refused(parse, inside, limit):
     with pytest.raises(InputError, match=rf"a\.html:1: .*{limit}"):

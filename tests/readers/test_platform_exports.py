@@ -245,6 +245,11 @@ def test_html_that_is_nested_too_deeply_in_a_record_is_refused(parse, record):
         parse("a.json", [record])
 
 
+def test_a_tag_with_too_many_attributes_in_a_record_is_refused(parse):
+    with pytest.raises(InputError, match=r"record 1: .* 1,000 attributes"):
+        parse("a.json", [in_teams("<b " + "a='>' " * 1001 + ">")])
+
+
 def test_a_zulip_quotation_is_a_mark_and_leaves_no_trace_in_the_text(sample, parse):
     typed = "@_**Tove Ek|13** [sagte](https://z.org/#narrow/channel/7-a/topic/b/near/5003):\n"
     typed += "````quote\n@**Lee** try\n```\nls\n```\n````\nThat was it, @**Raj Rao|4**"

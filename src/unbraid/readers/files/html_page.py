@@ -4,13 +4,15 @@ from collections.abc import Callable, Iterable, Iterator, Set
 
 from lxml import etree
 
-from unbraid.readers.files.html_text import Element, visible_text
+from unbraid.readers.files.html_text import Element, has_crowded_tag, visible_text
 from unbraid.readers.files.limits import (
     DEEPEST_NESTING,
     LONGEST_RECORD,
+    MOST_ATTRIBUTES,
     MOST_ELEMENTS,
     too_deep,
     too_long,
+    too_many_attributes,
     too_many_elements,
 )
 
@@ -81,6 +83,7 @@ class PageWalker:
         self._ending = ""
         self._depth = self._fed = self._held = self._lines_before = 0
         self._still_open: Element | None = None
+        self._since_last_tag: list[str] = []
 
     @property
     def is_cut(self) -> bool:
@@ -101,6 +104,7 @@ class PageWalker:
                     end = text.find(">", at, end) + 1 or end
                 self._feed(text[at:end])
                 yield from self._ended_parts()
+                self._check_unfinished_tag()
                 if is_due and self._still_open is not None:
                     self._restart(self._still_open)
                 if self._held > LONGEST_RECORD:
@@ -115,7 +119,19 @@ class PageWalker:
         self._depth, self._fed, self._lines_before = 0, 0, self.line - 1
         self._parser.feed("".join(f"<{tag}>" for tag in reversed(tags)).encode())
 
+    def _check_unfinished_tag(self) -> None:
+        """Refuse a tag of very many attributes before it ends, when the parser would take them in.
+
+        Only a stretch in which no tag ends is searched, and only each time its length doubles, so
+        that an ordinary page and a very long message both cost little.
+        """
+        pieces = self._since_last_tag
+        is_due = len(pieces) > 1 and len(pieces).bit_count() == 1
+        if is_due and has_crowded_tag("".join(pieces)):
+            raise too_many_attributes(self._place(self.line))
+
     def _feed(self, text: str) -> None:
+        self._since_last_tag.append(text)
         self._parser.feed(text.encode(errors="replace"))
         self._fed, self._held = self._fed + len(text), self._held + len(text)
         self._ending = (self._ending + text).rstrip()[-20:]
@@ -124,7 +140,10 @@ class PageWalker:
 
     def _ended_parts(self) -> Iterator[Part]:
         open_parts = self.open_parts
-        for event, element in self._parser.read_events():
+        events = list(self._parser.read_events())
+        if events:
+            del self._since_last_tag[:-1]
+        for event, element in events:
             if event == "start":
                 self._start(element)
                 continue
@@ -140,6 +159,8 @@ class PageWalker:
         self._depth, self._still_open = self._depth + 1, None
         if self._depth > DEEPEST_NESTING:
             raise too_deep(self._place(self._line_of(element)), "HTML")
+        if len(element.attrib) > MOST_ATTRIBUTES:
+            raise too_many_attributes(self._place(self._line_of(element)))
         open_parts = self.open_parts
         for name in (classes := element.get("class", "").split()):
             # A tag that is never closed puts the later messages inside the present one.

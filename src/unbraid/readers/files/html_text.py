@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from lxml import etree
 
-from unbraid.readers.files.limits import DEEPEST_NESTING
+from unbraid.readers.files.limits import DEEPEST_NESTING, MOST_ATTRIBUTES, CrowdedTagError
 
 Element: TypeAlias = etree._Element
 
@@ -22,10 +22,19 @@ _UNSEEN = frozenset({"script", "style", "svg", "template", "title"})
 _BLOCK_EDGE, _SOURCE_BREAK = "\x00", "\ud800"
 _SPACE = re.compile(r"[ \t\n]+")
 _MARKED_SPACE = re.compile(f"[ \t\n{_BLOCK_EDGE}{_SOURCE_BREAK}]+")
+_ATTRIBUTE = r"""[\s/]*+[^\s/<>=]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s<>]*+))?+"""
+_CROWDED_TAG = re.compile(rf"<[a-zA-Z][^\s/<>]*+(?:{_ATTRIBUTE}){{{MOST_ATTRIBUTES + 1}}}")
+
+
+def has_crowded_tag(html: str) -> bool:
+    """Say whether a tag, finished or not, has more than `MOST_ATTRIBUTES`."""
+    return len(html) > MOST_ATTRIBUTES and bool(_CROWDED_TAG.search(html))
 
 
 def parse_snippet(html: str) -> Element:
-    """Return an element that holds the HTML of one message."""
+    """Return an element that holds the HTML of one message, or raise `CrowdedTagError`."""
+    if has_crowded_tag(html):
+        raise CrowdedTagError
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True)
     return etree.fromstring(f"<html><body>{html}".encode(errors="replace"), parser)
 

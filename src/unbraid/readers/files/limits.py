@@ -11,6 +11,9 @@ DEEPEST_NESTING = 200
 MOST_ELEMENTS = 50_000
 """Elements in one message of a web page."""
 
+MOST_ATTRIBUTES = 1000
+"""Attributes in one HTML tag. The parser's time grows with their square."""
+
 GREATEST_EXPANSION = 300
 """How many times its own size an archive may grow to, once past `FREE_EXPANSION`."""
 
@@ -23,6 +26,10 @@ DEEPEST_ZIP = 3
 
 class LimitError(InputError):
     """A limit was passed. Unlike other faults, this stops the reading of a whole folder."""
+
+
+class CrowdedTagError(Exception):
+    """A tag has more than `MOST_ATTRIBUTES`. Whoever catches this knows where the tag is."""
 
 
 def too_long(where: str) -> LimitError:
@@ -38,6 +45,14 @@ def too_many_elements(where: str) -> LimitError:
     return LimitError(
         f"{where}: a message has more than the limit of {MOST_ELEMENTS:,} HTML elements. "
         "Check that the file is a chat export, or shorten that message."
+    )
+
+
+def too_many_attributes(where: str) -> LimitError:
+    """Return the error for a tag over `MOST_ATTRIBUTES`."""
+    return LimitError(
+        f"{where}: an HTML tag has more than the limit of {MOST_ATTRIBUTES:,} attributes. "
+        "Check that the file is a chat export."
     )
 
 

@@ -11,7 +11,7 @@ from unbraid.core.messages import Message
 from unbraid.readers.channels.fragment import ChannelFragment
 from unbraid.readers.context import ReadContext
 from unbraid.readers.files.json_text import Cursor
-from unbraid.readers.files.limits import too_deep
+from unbraid.readers.files.limits import CrowdedTagError, too_deep, too_many_attributes
 from unbraid.readers.problems import Problems
 from unbraid.readers.tables.values import as_id
 
@@ -164,6 +164,8 @@ def parse_each(records: Iterable[Any], read: Callable[[Any], T], problems: Probl
             problems.skip(number, describe_error(record, error))
         except RecursionError:
             raise too_deep(problems.place(number), "HTML or JSON inside a field") from None
+        except CrowdedTagError:
+            raise too_many_attributes(problems.place(number)) from None
         else:
             yield made
 
