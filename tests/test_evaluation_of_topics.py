@@ -191,10 +191,14 @@ def test_a_blank_among_labelled_rows_still_opens_a_thread(tmp_path):
     assert len(read_labels([gold])[0].parents) == 7
 
 
-def test_a_table_of_corrected_records_is_said_to_have_lost_something(piece):
-    (corrections := piece.with_name("c.jsonl")).write_bytes(jsonl([{"id": 3, "gold_parent": 1}]))
+@pytest.mark.parametrize("ending", ["csv", "parquet"])
+def test_a_table_of_corrected_records_keeps_the_corrections(piece, ending):
+    gold = {"gold_parent": "1", "gold_request": True, "gold_answers": None}
+    (corrections := piece.with_name("c.jsonl")).write_bytes(jsonl([{"id": 3} | gold]))
     result = unbraid.disentangle(piece, model="previous", corrections=corrections)
-    result.write(pred := piece.with_name("pred.csv"))
+    result.write(table := piece.with_name(f"pred.{ending}"))
 
-    with pytest.warns(unbraid.UnbraidWarning, match="Save the result as JSONL"):
-        unbraid.evaluate(piece, pred)
+    saved = unbraid.read_results(table)
+
+    assert {r.id: r.correction for r in saved if r.correction} == {"3": gold}
+    assert saved.questions() == result.questions()

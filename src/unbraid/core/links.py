@@ -287,4 +287,5 @@ def columns_of(channels: Sequence[Links]) -> list[str]:
     roles = ROLE_FIELDS if any(links.roles is not None for links in channels) else ()
     lists = ("extra_parents", "candidates")
     some = (name for name in lists if any(getattr(links, name) for links in channels))
-    return [*FIELDS, *roles, *some]
+    correction = ["correction"] if any(links.corrections for links in channels) else []
+    return [*FIELDS, *roles, *some, *correction]

@@ -21,7 +21,7 @@ def write(channels: Sequence[Links], file: BinaryIO) -> None:
 
 
 def write_rows(rows: Iterable[Mapping[str, Any]], columns: Sequence[str], file: BinaryIO) -> None:
-    """Write a header and the rows. A list is written as JSON, and null as an empty cell."""
+    """Write a header and the rows. A list or an object is JSON, and null an empty cell."""
     table = csv.writer(codecs.getwriter("utf-8")(file))
     table.writerow(columns)
     table.writerows([_cell(row.get(name)) for name in columns] for row in rows)
@@ -35,4 +35,6 @@ def _cell(value: Any) -> Any:
         return "true" if value else "false"
     if isinstance(value, list):
         return encode(value).decode() if value else "[]"
+    if isinstance(value, dict):
+        return encode(value).decode()
     return value

@@ -8,13 +8,18 @@ from typing import Any, BinaryIO
 from unbraid.core.errors import require
 from unbraid.core.links import Links, records_of
 from unbraid.core.records import ROLE_FIELDS, Record
+from unbraid.writers.jsonl import encode
 from unbraid.writers.surrogates import encodable
 
 _ROWS_A_GROUP = 32_768
 
 
 def schema() -> Any:
-    """Return the `pyarrow.Schema`. `time` is a string, since a log may give no date or no zone."""
+    """Return the `pyarrow.Schema`.
+
+    `time` is a string, since a log may give no date or no zone. `correction` is JSON, since a
+    struct could not tell an absent field from a null one.
+    """
     arrow = require("pyarrow", extra="parquet", purpose="Writing Parquet")
     text, number = arrow.string(), arrow.float64()
     candidate = arrow.struct({"parent": text, "probability": number})
@@ -26,8 +31,7 @@ def schema() -> Any:
         "extra_parents": arrow.list_(text),
         "candidates": arrow.list_(candidate),
     }
-    names = (name for name in Record.__dataclass_fields__ if name != "correction")
-    return arrow.schema({name: special.get(name, text) for name in names})
+    return arrow.schema({name: special.get(name, text) for name in Record.__dataclass_fields__})
 
 
 def write(channels: Sequence[Links], file: BinaryIO) -> None:
@@ -46,6 +50,8 @@ def write_records(records: Iterable[Record], file: BinaryIO) -> None:
         while group := list(islice(rows, _ROWS_A_GROUP)):
             arrays = []
             for values, column in zip(zip(*group, strict=True), columns, strict=True):
+                if column.name == "correction":
+                    values = tuple(encode(gold).decode() if gold else None for gold in values)
                 try:
                     arrays.append(arrow.array(values, column.type))
                 except UnicodeEncodeError:
