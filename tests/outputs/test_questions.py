@@ -211,6 +211,16 @@ def test_the_table_fits_the_terminal(monkeypatch, width):
     assert max(map(len, file.getvalue().decode().splitlines())) == width
 
 
+def test_a_narrow_table_gives_up_other_columns_before_the_asker(monkeypatch, result):
+    monkeypatch.setattr(Screen, "of", lambda file: Screen(width=40))
+    questions.write(result.questions(), file := io.BytesIO(), to="table")
+
+    title, *lines = file.getvalue().decode().splitlines()
+    assert "Asker" in title and "Status" in title and "Replies" not in title
+    for question in result.questions():
+        assert any(f" {question.asker} " in line for line in lines if line[0] != " ")
+
+
 def test_the_table_shows_markup_and_emoji_codes_as_typed():
     result = result_of(row("[bold]ana", "why [/red] :smile: ?"), row(":cat:", "because", 0))
     questions.write(result.questions(), file := io.BytesIO(), to="table")

@@ -18,7 +18,10 @@ FORMATS: dict[str, tuple[str, ...]] = {
 
 _HEADINGS = ("Channel", "Asked", "Asker", "Status", "Sure", "Wait", "Replies", "Answered by")
 _NAME_COLUMNS = ("Channel", "Asker", "Answered by")
+_DROPPED_FIRST = ("Replies", "Sure", "Wait", "Answered by", "Asked")
 _WIDEST_COLUMN = 18
+_NARROWEST_NAME = 8
+_GAP = 2
 _NARROWEST_QUESTION = 40
 _STYLES = {"solved": "green", "answered": "", "unanswered": "bold yellow", "too recent": "dim"}
 
@@ -73,10 +76,8 @@ def _lay_out(rows: Sequence[dict[str, str]], screen: Screen) -> tuple[list[str],
         # rich would read a plain string as markup, and a name may look like "[bold]".
         return Text(text, style, no_wrap=True, overflow="ellipsis")
 
-    headings = [heading for heading in _HEADINGS if any(row[heading] for row in rows)]
-    if "Channel" in headings and len({row["Channel"] for row in rows}) == 1:
-        headings.remove("Channel")
-    table = Table(box=None, padding=(0, 2, 0, 0), header_style="bold")
+    headings = _headings(rows, screen.width)
+    table = Table(box=None, padding=(0, _GAP, 0, 0), header_style="bold")
     for heading in headings:
         # When the row is too wide, rich first narrows the columns that are allowed to wrap.
         fixed = heading not in _NAME_COLUMNS
@@ -88,7 +89,7 @@ def _lay_out(rows: Sequence[dict[str, str]], screen: Screen) -> tuple[list[str],
     output = io.StringIO()
     console = Console(
         file=output,
-        width=screen.width or len(headings) * (_WIDEST_COLUMN + 2),
+        width=screen.width or len(headings) * (_WIDEST_COLUMN + _GAP),
         height=len(rows) + 1,
         color_system="standard" if screen.colour else None,
         force_jupyter=False,
@@ -97,6 +98,22 @@ def _lay_out(rows: Sequence[dict[str, str]], screen: Screen) -> tuple[list[str],
     lines = console.render_lines(table, pad=False)
     console.print(SegmentLines(lines, new_lines=True))
     return output.getvalue().split("\n")[:-1], Segment.get_line_length(lines[0])
+
+
+def _headings(rows: Sequence[dict[str, str]], width: int | None) -> list[str]:
+    """Choose the columns that say something, less those that would crowd out the names."""
+    from rich.cells import cell_len
+
+    least_width = {}
+    for heading in _HEADINGS:
+        cells = {row[heading] for row in rows}
+        if any(cells) and (heading != "Channel" or len(cells) > 1):
+            cap = _NARROWEST_NAME if heading in _NAME_COLUMNS else _WIDEST_COLUMN
+            least_width[heading] = min(cap, max(map(cell_len, (heading, *cells)))) + _GAP
+    for heading in _DROPPED_FIRST:
+        if width and sum(least_width.values()) > width:
+            least_width.pop(heading, None)
+    return list(least_width)
 
 
 def _cells(question: Question) -> dict[str, str]:
