@@ -76,6 +76,7 @@ def test_someone_mentioned_who_never_speaks_is_replaced():
         ("أحمد منصور", "اسأل منصور", False, "اسأل person1"),
         ("Анна Петрова", "спроси у Анны или Петровой", False, "спроси у person1 или person1"),
         ("Tom_Baker", "I think Tom Baker broke it", False, "I think person1 broke it"),
+        ("Seán O'Brien", "ask O’Brien or obrien", False, "ask person1 or person1"),
         ("TomBaker", "Tom, tom-baker and a baker", False, "person1, person1 and a baker"),
         ("tom.baker", "ask Baker or tombaker", False, "ask person1 or person1"),
         ("José Núñez", "I think Jose Nunez broke it", False, "I think person1 broke it"),

@@ -8,6 +8,7 @@ from unbraid.insights.names.spelling import EVERYDAY, WORD, folded, parts_of, sp
 _SEPARATOR = re.compile(r"[ \u00a0._'’-]{1,2}")
 _PHONE = re.compile(r"(?<![\w+])\+?\(?\d(?:[ \u00a0.()\u2011-]{0,2}\d){6,14}(?!\d)")
 _MAILBOX = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}(?=@[\w-]+\.\w)")
+_WITH_APOSTROPHE = re.compile(r"\b\w['’]\w{3,}")
 _NOT_DIGIT = re.compile(r"\D")
 _SUBSCRIBER_DIGITS = 9
 """A number is known by so many last digits, since the country's code is often left out."""
@@ -31,9 +32,11 @@ class RespelledNames:
             if _PHONE.fullmatch(name.strip("\u202a\u202c")):
                 self._phones.setdefault(_last_digits(name), folded(name))
                 continue
-            # The shortest and the longest spelling: without accents, and with them spelled out.
-            for choose in (min, max):
-                self._add(name, [choose(spellings(part), key=len) for part in parts_of(name)])
+            # A family name such as O'Brien is two words, and stands for its owner as a whole.
+            for whole in (name, *_WITH_APOSTROPHE.findall(name)):
+                # The shortest and the longest spelling: without accents, and with them spelled out.
+                for choose in (min, max):
+                    self._add(name, [choose(spellings(part), key=len) for part in parts_of(whole)])
 
     def _add(self, name: str, parts: list[str]) -> None:
         telling = [part for part in parts if part not in EVERYDAY and not part.isdigit()]
