@@ -2,7 +2,6 @@
 
 import asyncio
 import importlib
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -77,9 +76,7 @@ def test_the_discord_bot_forwards_messages_edits_and_deletions(example, forwarde
                 gateway.parsers[f"MESSAGE_{name}"](payload)
             await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()})
 
-    # The browser tests leave an event loop running in this thread until the session ends.
-    with ThreadPoolExecutor() as other_thread:
-        other_thread.submit(asyncio.run, receive()).result()
+    asyncio.run(receive())
 
     asked, answer, *rest = forwarded(forwarder, client, "help")
     assert (asked["speaker"], asked["text"]) == ("ana", "why does my wifi drop?")
