@@ -159,7 +159,7 @@ def test_parquet_holds_what_jsonl_does(tmp_path):
     result = result_of(*SEVERAL_PARENTS)
     result.write(tmp_path / "out.parquet")
 
-    empty = {"extra_parents": [], "candidates": []} | dict.fromkeys(ROLE_FIELDS)
+    empty = {"extra_parents": [], "candidates": []} | dict.fromkeys([*ROLE_FIELDS, "correction"])
     rows = parquet.read_table(tmp_path / "out.parquet").to_pylist()
     assert rows == [empty | dict(record) for record in result]
 
