@@ -10,6 +10,10 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 PYTHON = sys.executable
+EXTRAS = (
+    "accelerate dask distributed fastapi fastapi_offline httpx langchain_core llama_index openai "
+    "pandas pyarrow pydantic sentence_transformers starlette torch transformers uvicorn"
+).split()
 
 
 def run(*command, cwd, **environment):
@@ -43,14 +47,14 @@ def test_the_installed_package_runs_the_demo_without_the_extras(source, tmp_path
     site = tmp_path / "site"
     options = "--no-deps", "--no-index", "--no-build-isolation", "--target", site
     run(PYTHON, "-m", "pip", "install", *options, package, cwd=tmp_path)
-    for extra in ("torch", "transformers", "dask", "pyarrow", "pandas"):
+    for extra in EXTRAS:
         (site / f"{extra}.py").write_text("raise ImportError('not installed')")
 
     def installed(*command):
         return run(*command, cwd=tmp_path, PYTHONPATH=str(site))
 
     assert str(site) in installed(PYTHON, "-c", "import unbraid; print(unbraid.__file__)")
-    assert "After: a thread for each" in installed(site / "bin" / "unbraid", "demo")
+    assert "After: a topic for each" in installed(site / "bin" / "unbraid", "demo")
     assert "batch" in installed(site / "bin" / "unbraid", "--help")
     model = site / "unbraid" / "models" / "default"
     assert (model / "README.md").is_file()

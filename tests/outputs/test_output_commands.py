@@ -100,11 +100,12 @@ def test_the_table_of_questions_gives_status_and_permalink(run, saved):
 
 
 @pytest.mark.parametrize("command", ["split", "questions", "chunks"])
-def test_a_log_of_system_lines_alone_works(run, raw_log, command):
+def test_a_log_of_system_lines_alone_is_refused(run, raw_log, command):
     raw_log.write_text("=== ana has joined #help\n=== ana has left #help\n")
     outcome = run(command, raw_log, "--model", "previous")
 
-    assert len(objects(outcome)) == (2 if command == "split" else 0)
+    assert (outcome.exit_code, outcome.stdout) == (1, "")
+    assert "only system lines" in outcome.stderr
 
 
 def test_chunks_heed_the_cap(run, saved, no_model):
@@ -117,7 +118,7 @@ def test_chunks_heed_the_cap(run, saved, no_model):
 def test_the_demo_shows_its_log_before_and_after(run, tmp_path):
     before, after = run("demo").stdout.split("After:")
 
-    assert "Thread" not in before and after.count("Thread ") > 1
+    assert "Topic" not in before and after.count("Topic ") > 1
     assert all(line.split("  ")[-1] in after for line in before.splitlines() if " ana " in line)
     assert run("demo", "-o", tmp_path / "demo.html").exit_code == 0
     assert "linux-help" in (tmp_path / "demo.html").read_text()

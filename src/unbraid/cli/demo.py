@@ -31,7 +31,7 @@ def command(output: str | None, to: str | None) -> None:
     stdout = sys.stdout.buffer
     stdout.write(b"Before: one channel, several conversations at once\n\n")
     threads.write_log(result, stdout)
-    stdout.write(b"After: a thread for each\n\n")
+    stdout.write(b"After: a topic for each\n\n")
     threads.write(links_of(result), stdout)
     print_summary(
         "See it as a page: unbraid demo -o demo.html\nSplit a chat of your own: unbraid split LOG"
