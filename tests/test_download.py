@@ -96,6 +96,13 @@ def test_a_damaged_copy_is_fetched_again(small, tmp_path):
     assert contents(folder) == FILES
 
 
+def test_the_word_vectors_are_kept_if_the_archive_has_them(server, small, tmp_path):
+    files = FILES | {"glove-ubuntu.txt": b"wifi 0.5 0.25\n"}
+    server.body = archive_of(files)
+
+    assert contents(download(small, cache=tmp_path)) == files
+
+
 def test_only_the_corpus_own_files_are_taken_from_the_archive(server, small, tmp_path):
     others = {"glove.txt": b"vectors", "dev/../../outside.txt": b"stray"}
     server.body = archive_of(others | FILES, links=[("gold.test.graphs.txt", tmp_path / "aside")])

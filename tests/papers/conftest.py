@@ -65,13 +65,12 @@ def make_encoder(tmp_path_factory):
             kind,
             vocab_size=len(vocabulary),
             hidden_size=32,
-            num_hidden_layers=1,
             num_attention_heads=2,
             intermediate_size=64,
             max_position_embeddings=96,
             initializer_range=0.2,
             pad_token_id=0,
-            **sizes,
+            **{"num_hidden_layers": 1} | sizes,
         )
         torch.manual_seed(0)
         transformers.AutoModel.from_config(config).save_pretrained(folder)

@@ -96,6 +96,7 @@ def command(
         chosen, settings = None, _trainer(papers=False).settings(overrides, fine_tuning=bool(init))
     else:
         chosen = read_recipe(recipe, overrides | ({"device": device} if device else {}))
+        chosen = chosen.with_corpus_vectors(data)
         settings = chosen.settings()
     if show:
         _show(settings)

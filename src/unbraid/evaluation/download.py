@@ -21,6 +21,9 @@ from unbraid.core.progress import Progress, silent
 _TIMEOUT = 60
 """Seconds without a byte before a download is given up."""
 
+_EXTRAS_SIZE = 1_000_000_000
+"""The most bytes that a corpus's unchecked files may take."""
+
 
 @dataclass(frozen=True)
 class Corpus:
@@ -33,6 +36,8 @@ class Corpus:
         size: The total size of those files, in bytes.
         digest: What `digest_of` returns for those files. GitHub does not promise that an
             archive's own bytes stay the same, so the content is checked instead.
+        extras: Names of files in `*/data/` that are kept too if the archive has them. The digest
+            does not cover them.
     """
 
     folder: str
@@ -41,6 +46,7 @@ class Corpus:
     size: int
     digest: str
     credit: str
+    extras: tuple[str, ...] = ()
 
 
 CORPORA = {
@@ -56,6 +62,7 @@ CORPORA = {
         digest="a4217f2cc2f8c442b906c00f00ad12034131cc0e849f70b33c6620648e3bac2c",
         credit="Labelled by Kummerfeld et al. (ACL 2019) and Gouravajhala et al. (ALTA 2023); "
         "channel-two's log is from Elsner and Charniak (2008). Licence: CC BY 4.0.",
+        extras=("glove-ubuntu.txt",),
     )
 }
 
@@ -135,16 +142,18 @@ class _Download:
 
 
 def _extract(source: _Download, corpus: Corpus, folder: Path) -> None:
-    wanted = re.compile(rf"[^/]+/data/({corpus.files})")
-    room = corpus.size
+    names = "|".join([corpus.files, *map(re.escape, corpus.extras)])
+    wanted = re.compile(rf"[^/]+/data/({names})")
+    room = {"checked": corpus.size, "extras": _EXTRAS_SIZE}
     try:
         with tarfile.open(fileobj=source, mode="r|gz") as archive:  # type: ignore[call-overload]
             for member in archive:
                 found = wanted.fullmatch(member.name)
                 if not found or not member.isfile():
                     continue
-                room -= member.size
-                if room < 0:
+                kind = "extras" if found[1] in corpus.extras else "checked"
+                room[kind] -= member.size
+                if room[kind] < 0:
                     raise _wrong_archive(source.url, "its files are larger than the corpus's")
                 path = folder / found[1]
                 path.parent.mkdir(exist_ok=True)

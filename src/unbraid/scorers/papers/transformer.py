@@ -37,6 +37,17 @@ class Transformer(nn.Module):
         self._segmented = getattr(model.config, "type_vocab_size", 1) > 1
         self._templates = {1: _template(tokenizer, "a"), 2: _template(tokenizer, "a", "a")}
 
+    def freeze(self, count: int) -> None:
+        """Stop the embeddings and the lowest `count` layers from learning."""
+        layers = next(each for each in self.model.modules() if isinstance(each, nn.ModuleList))
+        if count >= len(layers):
+            raise ModelError(
+                f"{self.tokenizer.name_or_path}: frozen_layers is {count}, but must be under "
+                f"{len(layers)}, this encoder's number of separate layers. Change it with --set."
+            )
+        for module in (self.model.embeddings, *layers[:count]):
+            module.requires_grad_(False)
+
     def tokenize(self, texts: Sequence[str], limit: int) -> list[Tokens]:
         """Return the first `limit` tokens of each text. A "[SEP]" in chat is only text."""
         if not texts:

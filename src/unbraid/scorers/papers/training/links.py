@@ -22,6 +22,7 @@ from unbraid.scorers.papers.training.gold import Gold, ThreadPool, spread
 from unbraid.scorers.papers.training.losses import conversation_loss, in_batch_loss, link_loss
 from unbraid.scorers.papers.training.settings import Objective
 from unbraid.scorers.papers.training.task import Task
+from unbraid.scorers.papers.transformer import Transformer
 
 # With `sample_far`, this many of the nearest candidates are always kept.
 _NEAR = 8
@@ -62,6 +63,9 @@ class LinkTask(Task):
         self.network, self.objective = network, objective
         if objective.thread_alpha and network.reader:
             self.thread_head = nn.Linear(network.reader.width, 1)
+        for module in network.modules():
+            if objective.frozen_layers and isinstance(module, Transformer):
+                module.freeze(objective.frozen_layers)
         logs = []
         for gold in (*data, *dev):
             logs.append(self._items(gold))

@@ -2,13 +2,14 @@
 
 import difflib
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import asdict, fields
+from msgspec.structs import replace as replace_settings
 
 from unbraid.core.errors import ModelError
 from unbraid.scorers.papers.design import Design
@@ -16,6 +17,7 @@ from unbraid.scorers.papers.setting_types import checked, plain_type
 from unbraid.scorers.papers.training.settings import Objective, Schedule
 
 _FOLDER = Path(__file__).with_name("recipes")
+_CORPUS_VECTORS = "glove-ubuntu.txt"
 _PARTS = (Design, Objective, Schedule)
 _TYPES: dict[str, Any] = {each.name: each.type for part in _PARTS for each in fields(part)}
 DEFAULTS: dict[str, Any] = {each.name: each.default for part in _PARTS for each in fields(part)}
@@ -34,6 +36,14 @@ class Recipe:
         """Return every setting by name."""
         return asdict(self.design) | asdict(self.objective) | asdict(self.schedule)
 
+    def with_corpus_vectors(self, data: Sequence[str]) -> "Recipe":
+        """Use the Ubuntu corpus's word vectors if they lie beside the data and none are named."""
+        beside = (Path(each).resolve().parent / _CORPUS_VECTORS for each in data)
+        found = next(filter(Path.is_file, beside), None)
+        if not found or not self.design.word_vectors or self.objective.vectors:
+            return self
+        return replace(self, objective=replace_settings(self.objective, vectors=str(found)))
+
     def conflict(self) -> str | None:
         """Say why the settings do not fit together, if they do not."""
         design, objective = self.design, self.objective
@@ -47,6 +57,8 @@ class Recipe:
             return "vectors needs reader=words, decomposable or esim"
         if objective.post_train and not design.transformer:
             return "post_train needs an encoder"
+        if objective.frozen_layers and not design.transformer:
+            return "frozen_layers needs an encoder"
         if objective.thread_alpha and design.reader != "cross":
             return "thread_alpha needs reader=cross"
         if objective.negatives == "batch" and (

@@ -39,6 +39,7 @@ class Objective(Struct, frozen=True, kw_only=True):
         "links", "same-thread", "post-training", "word-vectors", "counts", "rule", "average"
     ] = "links"
     encoder: str = ""
+    frozen_layers: Count = 0
     vectors: str = ""
     vector_width: Size = 50
     post_train: bool = False

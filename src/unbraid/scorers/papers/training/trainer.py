@@ -149,6 +149,7 @@ class _Trainer:
         if design.transformer:
             pair_encoder = transformer_pair_encoder(design, *fetch_encoder(encoder))
         elif design.word_vectors:
+            job.report(f"Reading word vectors from {vectors}.")
             used = {word for words in sentences_of(self.data) for word in words}
             pair_encoder = word_pair_encoder(design, *read_vectors(Path(vectors), used))
         return Network(design, pair_encoder)
