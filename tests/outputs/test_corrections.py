@@ -163,8 +163,8 @@ def test_rows_for_channels_that_were_not_asked_for_draw_no_warning(run, log, cor
     assert done.exit_code == 0 and "corrections" not in done.stderr
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_file_as_people_type_it_is_read(split, tmp_path, encoding):
+@pytest.mark.parametrize(("encoding", "end"), [("utf-8-sig", "\r"), ("utf-16", "\r\n")])
+def test_a_file_as_people_type_it_is_read(split, tmp_path, encoding, end):
     lines = [
         '{"id": "m0", "context": true, "gold_parent": "m5", "text": "a full row"}',
         "",
@@ -172,7 +172,7 @@ def test_a_file_as_people_type_it_is_read(split, tmp_path, encoding):
         '{"id": "m2", "gold_parent": ""}',
     ]
     path = tmp_path / "typed.jsonl"
-    path.write_bytes("\r\n".join(lines).encode(encoding))
+    path.write_bytes(end.join(lines).encode(encoding))
 
     assert column(split(path), "thread") == "m0 m0 m2 m2 m2 m2"
 
@@ -181,6 +181,7 @@ def test_a_file_as_people_type_it_is_read(split, tmp_path, encoding):
     ("line", "words"),
     [
         ("m1,m0", "not valid JSON"),
+        ("[", "runs over several lines"),
         ('["m1"]', "not a JSON object"),
         ('{"gold_parent": "m0"}', "has no id"),
         ('{"id": "m1", "gold_parnet": "m0"}', "the nearest is gold_parent"),

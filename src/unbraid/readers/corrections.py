@@ -3,6 +3,7 @@
 import difflib
 import json
 import os
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -23,6 +24,7 @@ from unbraid.readers.tables.values import as_flag, as_id
 from unbraid.readers.times.timestamps import from_iso
 
 _EXAMPLE = '{"channel": "help", "id": "12", "gold_parent": "9"}'
+_LINE_END = re.compile(r"\r\n?|\n")
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -30,7 +32,7 @@ def read_corrections(path: StrPath) -> Corrections:
     """Read a file of JSON lines. Where two are about one message, the later one's fields win."""
     name = os.fspath(path)
     channels: dict[str | None, dict[str, Correction]] = {}
-    for number, line in enumerate(_text(name).split("\n"), 1):
+    for number, line in enumerate(_LINE_END.split(_text(name)), 1):
         if not line.strip():
             continue
         where = f"{name}:{number}"
@@ -69,6 +71,8 @@ def _object(line: str) -> dict[str, Any]:
         # Files that were joined may each bring a byte order mark. A Slack id is no float.
         row = json.loads(line.lstrip("\ufeff"), parse_float=str)
     except (ValueError, RecursionError):
+        if line.strip() in ("[", "{", "[{"):
+            raise ValueError("this JSON runs over several lines, and a row must have one") from None
         raise ValueError("this is not valid JSON") from None
     if not isinstance(row, dict):
         raise ValueError("this is not a JSON object")
