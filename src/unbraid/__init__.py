@@ -9,17 +9,8 @@
 [None, '0']
 """
 
-from unbraid.core.errors import UnbraidError, UnbraidWarning
-from unbraid.core.log import Log
-from unbraid.core.messages import Message
-from unbraid.core.records import Record, Thread
-from unbraid.evaluation.evaluate import evaluate
-from unbraid.insights.question import Question
-from unbraid.live.question_events import QuestionEvent
-from unbraid.live.stream import Stream
-from unbraid.model import Model, disentangle, load
-from unbraid.readers import read
-from unbraid.result import Result, read_results
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 __all__ = [
     "Log",
@@ -39,3 +30,42 @@ __all__ = [
     "read",
     "read_results",
 ]
+
+_MODULES = {
+    "core.errors": ("UnbraidError", "UnbraidWarning"),
+    "core.log": ("Log",),
+    "core.messages": ("Message",),
+    "core.records": ("Record", "Thread"),
+    "evaluation.evaluate": ("evaluate",),
+    "insights.question": ("Question",),
+    "live.question_events": ("QuestionEvent",),
+    "live.stream": ("Stream",),
+    "model": ("Model", "disentangle", "load"),
+    "readers": ("read",),
+    "result": ("Result", "read_results"),
+}
+
+if TYPE_CHECKING:
+    from unbraid.core.errors import UnbraidError, UnbraidWarning
+    from unbraid.core.log import Log
+    from unbraid.core.messages import Message
+    from unbraid.core.records import Record, Thread
+    from unbraid.evaluation.evaluate import evaluate
+    from unbraid.insights.question import Question
+    from unbraid.live.question_events import QuestionEvent
+    from unbraid.live.stream import Stream
+    from unbraid.model import Model, disentangle, load
+    from unbraid.readers import read
+    from unbraid.result import Result, read_results
+else:
+
+    def __getattr__(name: str) -> object:
+        """Import a public name when it is first used, so that a program waits for no other."""
+        for module, names in _MODULES.items():
+            if name in names:
+                globals()[name] = getattr(import_module(f"{__name__}.{module}"), name)
+                return globals()[name]
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from unbraid.core.errors import ModelError
 from unbraid.core.files import StrPath
@@ -14,13 +14,14 @@ from unbraid.core.progress import Progress, silent
 from unbraid.decoders import ONLINE
 from unbraid.linking.settings import LinkSettings
 from unbraid.linking.whole_log import link_log
-from unbraid.live.stream import Stream
 from unbraid.readers import as_log
 from unbraid.readers.corrections import read_corrections, with_corrections
 from unbraid.result import Result
 from unbraid.scorers.base import Scorer
-from unbraid.scorers.fingerprint import fingerprint
 from unbraid.scorers.loading import load_scorer
+
+if TYPE_CHECKING:
+    from unbraid.live.stream import Stream
 
 ENSEMBLES = ("prob", "vote", "union", "intersect")
 
@@ -90,7 +91,7 @@ class Model:
         ignore_replies: bool = False,
         questions: bool = False,
         corrections: StrPath | None = None,
-    ) -> Stream:
+    ) -> "Stream":
         """Start splitting a live chat, a message at a time.
 
         Args:
@@ -103,6 +104,10 @@ class Model:
             questions: Watch the requests, so that `Stream.events` can report on them.
             corrections: A corrections file. It is read once, now.
         """
+        # These are imported here so that splitting a file does not wait for them.
+        from unbraid.live.stream import Stream
+        from unbraid.scorers.fingerprint import fingerprint
+
         settings = live_settings(
             self, lookahead, decoder, candidates=candidates, ignore_replies=ignore_replies
         )

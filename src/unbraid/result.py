@@ -1,4 +1,7 @@
-"""A chat after it has been split, and loading one from saved records."""
+"""A chat after it has been split, and loading one from saved records.
+
+Most methods import what they need when they are called, so that splitting does not wait for it.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -10,18 +13,12 @@ from unbraid.core.files import StrPath, whole_file
 from unbraid.core.links import By, Links, records_of
 from unbraid.core.progress import Progress, silent
 from unbraid.core.records import Record, Thread
-from unbraid.insights.chunks import MAX_CHARS, flattened, make_chunks
-from unbraid.insights.chunks.changes import changes, read_written
-from unbraid.insights.confident import confident, cut_at_weak_links
-from unbraid.insights.period import When, questions_between
-from unbraid.insights.pseudonyms import pseudonymized
+from unbraid.insights.arguments import MAX_CHARS, When
 from unbraid.insights.question import Question
 from unbraid.linking.corrector import corrected
 from unbraid.readers.corrections import for_channels, read_corrections
 from unbraid.readers.saved_results import Saved, read_links
 from unbraid.writers import choose_format, jsonl, write
-from unbraid.writers.frame import to_pandas
-from unbraid.writers.html import notebook_frame
 from unbraid.writers.overwrite import refuse_to_overwrite
 
 if TYPE_CHECKING:
@@ -84,6 +81,8 @@ class Result:
             since, until: Keep only those asked in this period. Each is a length back from the
                 log's end ("7d" or a `timedelta`), a date, or a date with a time.
         """
+        from unbraid.insights.period import questions_between
+
         found = questions_between(self._links, since, until)
         return tuple(each for each in found if each.is_open or not unanswered)
 
@@ -105,7 +104,6 @@ class Result:
             embeddings: A sentence-transformers model that groups requests in place of TF-IDF.
             similarity: How alike a group's requests must be, from 0 to 1.
         """
-        # These are imported here, and likewise in `faq`, so that splitting does not wait for them.
         from unbraid.insights.report import make_report
         from unbraid.insights.report.repeats import Likeness
         from unbraid.writers import report as report_writer
@@ -172,6 +170,9 @@ class Result:
             changed_since: A JSONL file of chunks. Yield only what is new or changed since, and
                 then `{"id": ..., "deleted": True}` for each that is gone.
         """
+        from unbraid.insights.chunks import flattened, make_chunks
+        from unbraid.insights.chunks.changes import changes, read_written
+
         chunks = make_chunks(
             self._links, max_chars, by=by, min_chars=min_chars, merge_short=merge_short
         )
@@ -180,10 +181,13 @@ class Result:
 
     def cut_below(self, confidence: float) -> "Result":
         """Return a copy in which each reply that is less sure than this starts a new topic."""
+        from unbraid.insights.confident import cut_at_weak_links
+
         return Result([cut_at_weak_links(each, confidence) for each in self._links], self._sources)
 
     def confident(self, min_confidence: float) -> "Result":
         """Return only the threads whose links, the opening's too, are all at least this sure."""
+        from unbraid.insights.confident import confident
 
         return Result([confident(links, min_confidence) for links in self._links], self._sources)
 
@@ -192,15 +196,18 @@ class Result:
 
         Permalinks and the text of system lines are removed. Other personal details stay.
         """
+        from unbraid.insights.pseudonyms import pseudonymized
 
         return Result(pseudonymized(self._links), self._sources)
 
     def to_pandas(self) -> "pandas.DataFrame":
         """Return a frame with a row for each record, and the values that its JSONL has."""
+        from unbraid.writers.frame import to_pandas
 
         return to_pandas(self._links)
 
     def _repr_html_(self) -> str:
+        from unbraid.writers.html import notebook_frame
 
         return notebook_frame(self._links)
 

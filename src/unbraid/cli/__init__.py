@@ -1,5 +1,6 @@
 """The `unbraid` command. Each subcommand is a module here, imported only when it is run."""
 
+import gc
 import importlib
 import os
 import sys
@@ -10,7 +11,7 @@ import click
 
 from unbraid.cli.console import note
 from unbraid.core.errors import UnbraidError, UnbraidWarning
-from unbraid.core.process import exit_when_terminated
+from unbraid.core.process import collector_paused, exit_when_terminated
 
 _COMMANDS = (
     "demo",
@@ -38,7 +39,11 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        return importlib.import_module(f"unbraid.cli.{cmd_name}").command
+        # Modules stay until the end, so searching them for garbage only slows the start and exit.
+        with collector_paused():
+            module = importlib.import_module(f"unbraid.cli.{cmd_name}")
+            gc.freeze()
+        return module.command
 
     def invoke(self, ctx: click.Context) -> None:
         with warnings.catch_warnings(), exit_when_terminated():

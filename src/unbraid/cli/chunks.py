@@ -14,7 +14,8 @@ from unbraid.cli.output import (
 )
 from unbraid.cli.results import Input, input_options
 from unbraid.core.links import By
-from unbraid.insights.chunks import MAX_CHARS, SMALLEST, Chunk, check_sizes
+from unbraid.insights.arguments import MAX_CHARS
+from unbraid.insights.chunks import SMALLEST, Chunk, check_sizes
 from unbraid.insights.chunks.changes import changes, read_written
 from unbraid.result import links_of
 from unbraid.writers.chunks import FORMATS, format_for, write

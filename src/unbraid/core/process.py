@@ -8,8 +8,6 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import numpy as np
-
 
 def cores() -> int:
     """Return how many cores this process may use."""
@@ -23,7 +21,7 @@ def reuse_large_blocks() -> None:
 
     It takes from the heap whatever is smaller than the largest block that it has seen freed.
     """
-    np.empty(8 << 20, np.uint8)
+    bytes(8 << 20)
 
 
 def collect_seldom() -> None:
@@ -32,6 +30,18 @@ def collect_seldom() -> None:
     This holds for the whole process, so only the command and its workers ask for it.
     """
     gc.set_threshold(200_000)
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Turn off garbage collection, for work that makes many objects and keeps nearly all."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 @contextmanager

@@ -13,13 +13,11 @@ from numpy.typing import NDArray
 from unbraid.core.clock import moments
 from unbraid.core.errors import UnbraidError, warn
 from unbraid.core.links import Links
+from unbraid.insights.arguments import When
 from unbraid.insights.question import Question
 from unbraid.insights.questions import find_questions
 from unbraid.readers.times.date_order import Dates
 from unbraid.readers.times.timestamps import Stamps
-
-When = str | date | timedelta
-"""A length of time back from the log's end, a date, or a date with a time."""
 
 DAY = 86_400
 _UNITS = {

@@ -1,6 +1,5 @@
 """Reading a corrections file, and checking it against the log that it is for."""
 
-import difflib
 import json
 import os
 import re
@@ -92,7 +91,9 @@ def _gold(row: dict[str, Any]) -> dict[str, Any]:
     for name, value in row.items():
         if name not in GOLD_FIELDS:
             if name.startswith("gold") and name != "gold_thread":
-                meant = difflib.get_close_matches(name, GOLD_FIELDS, 1, 0)[0]
+                from difflib import get_close_matches
+
+                meant = get_close_matches(name, GOLD_FIELDS, 1, 0)[0]
                 raise ValueError(f"{name} is not a field; the nearest is {meant}")
         elif name == "gold_request":
             if value is not None and str(value).lower() not in _FLAGS:

@@ -1,10 +1,9 @@
 """Making a `Log` of whatever a user gives: files, folders, archives, frames or messages."""
 
-import gc
 import os
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack, nullcontext
 from dataclasses import replace
 from functools import partial
 from io import BytesIO
@@ -14,6 +13,7 @@ from typing import Any
 from unbraid.core.errors import InputError, UnbraidWarning, warn
 from unbraid.core.files import StrPath, paths_in
 from unbraid.core.log import Log
+from unbraid.core.process import collector_paused
 from unbraid.core.progress import Progress, silent
 from unbraid.readers.channels.fragment import ChannelFragment
 from unbraid.readers.channels.merge import assemble
@@ -36,18 +36,6 @@ from unbraid.readers.objects import log_of
 from unbraid.readers.times.date_order import Dates
 
 _SKIPPED_FILES_SHOWN = 5
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Turn off garbage collection, which would scan the messages many times and find no cycles."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 def read(
@@ -98,7 +86,7 @@ def _read(source: Any, options: Options, wanted: tuple[str, ...], progress: Prog
     given = list(source) if isinstance(source, list | tuple) else [source]
     if not given:
         raise InputError("No log was named. Give a file, a folder or a zip.")
-    with ExitStack() as stack, _collector_paused():
+    with ExitStack() as stack, collector_paused():
         fragments, skipped = _read_all(
             [sources_of(each, stack) for each in given], options, progress
         )

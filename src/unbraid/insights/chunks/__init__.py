@@ -14,10 +14,8 @@ from unbraid.core.errors import UnbraidError
 from unbraid.core.links import By, Links
 from unbraid.core.messages import SPOKEN, Message
 from unbraid.core.scores import Indexes
+from unbraid.insights.arguments import MAX_CHARS
 from unbraid.insights.chunks.packing import Part, line_of, pack
-
-MAX_CHARS = 2000
-"""The default cap on a chunk: about 500 tokens of English, which most embedding models take."""
 
 SMALLEST = 40
 """The lowest cap that leaves room for an opening and a reply."""

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from unbraid.core.links import Links
-from unbraid.insights.period import Period, Timeline, When
+from unbraid.insights.arguments import When
+from unbraid.insights.period import Period, Timeline
 from unbraid.insights.question import Question
 from unbraid.insights.questions import find_questions
 from unbraid.insights.report.asked import Asked, asked_in

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from unbraid.core.links import Links
-from unbraid.insights.period import Timeline, When
+from unbraid.insights.arguments import When
+from unbraid.insights.period import Timeline
 from unbraid.insights.questions import find_questions
 from unbraid.insights.report.asked import asked_in
 from unbraid.insights.report.repeats import Likeness, Repeat, find_repeats, rarity_in

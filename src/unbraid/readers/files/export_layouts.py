@@ -17,42 +17,39 @@ _META_OTHER = (
     r"|location|marketplace|media|pages|photos_and_videos|posts|preferences|stories)/.*"
     r"|index\.html|start_here\.html"
 )
-_LAYOUTS = [
-    (re.compile(sign), re.compile(other, re.S))
-    for sign, other in (
-        # Telegram and Element.
-        (r"(?:result|export)\.json", rf"(?:.*/)?(?:{_SENT})/[^/]+"),
-        (r"messages\.html", _ATTACHED),
-        (r"export_results\.html", r"export_results\.html|lists/.*|profile_pictures/.*"),
-        # Meta: one chat's folder, a folder of chats, and a whole download.
-        (_META_CHAT, _ATTACHED),
-        (_META_FILED, r"(?:chats|[a-z'-]+_[a-z_'-]+)\.(?:json|html)|no-data\.txt"),
-        (rf"messages/{_META_FILED}", _META_OTHER),
-        (rf"{_META_ACTIVITY}/messages/{_META_FILED}", _META_OTHER),
-        (rf"{_META_ACTIVITY}/messages/{_META_FILED}", rf"{_META_ACTIVITY}/(?!messages/).*"),
-        # Google Chat.
-        (r"group_info\.json", r"group_info\.json|File-[^/]+"),
-        (r"Groups/[^/]+/group_info\.json", r"Users/.*"),
-        (r"[^/]+/Groups/[^/]+/group_info\.json", r"archive_browser\.html"),
-        # Microsoft's export tool for Teams.
-        (
-            rf"(?:messages|channels|meetings)_{_GUID}\.json",
-            rf"(?!messages_)[A-Za-z]+_{_GUID}\.json",
-        ),
-        (rf"{_GUID}/\w+_{_GUID}\.json", r"(?:teamsList|teamsSettings|usersList)\.json"),
-        # zulip-archive, and Zulip's own export.
-        (r"stream_index\.json", r"stream_index\.json"),
-        (r"messages-000001\.json", r"(?:realm|attachment|analytics|migration_status)\.json"),
-        (r"messages-000001\.json", r"(?:avatars|emoji|realm_icons|uploads)/.*"),
-        # Mattermost.
-        (r"import\.jsonl", r"data/.*"),
-        # signal-export writes each chat three times, and only the JSON has exact times.
-        (r"data\.json", r"chat\.md"),
-        (r"chat\.md", r"index\.html|media/.*"),
-    )
-]
+_LAYOUTS = (
+    # Telegram and Element.
+    (r"(?:result|export)\.json", rf"(?:.*/)?(?:{_SENT})/[^/]+"),
+    (r"messages\.html", _ATTACHED),
+    (r"export_results\.html", r"export_results\.html|lists/.*|profile_pictures/.*"),
+    # Meta: one chat's folder, a folder of chats, and a whole download.
+    (_META_CHAT, _ATTACHED),
+    (_META_FILED, r"(?:chats|[a-z'-]+_[a-z_'-]+)\.(?:json|html)|no-data\.txt"),
+    (rf"messages/{_META_FILED}", _META_OTHER),
+    (rf"{_META_ACTIVITY}/messages/{_META_FILED}", _META_OTHER),
+    (rf"{_META_ACTIVITY}/messages/{_META_FILED}", rf"{_META_ACTIVITY}/(?!messages/).*"),
+    # Google Chat.
+    (r"group_info\.json", r"group_info\.json|File-[^/]+"),
+    (r"Groups/[^/]+/group_info\.json", r"Users/.*"),
+    (r"[^/]+/Groups/[^/]+/group_info\.json", r"archive_browser\.html"),
+    # Microsoft's export tool for Teams.
+    (
+        rf"(?:messages|channels|meetings)_{_GUID}\.json",
+        rf"(?!messages_)[A-Za-z]+_{_GUID}\.json",
+    ),
+    (rf"{_GUID}/\w+_{_GUID}\.json", r"(?:teamsList|teamsSettings|usersList)\.json"),
+    # zulip-archive, and Zulip's own export.
+    (r"stream_index\.json", r"stream_index\.json"),
+    (r"messages-000001\.json", r"(?:realm|attachment|analytics|migration_status)\.json"),
+    (r"messages-000001\.json", r"(?:avatars|emoji|realm_icons|uploads)/.*"),
+    # Mattermost.
+    (r"import\.jsonl", r"data/.*"),
+    # signal-export writes each chat three times, and only the JSON has exact times.
+    (r"data\.json", r"chat\.md"),
+    (r"chat\.md", r"index\.html|media/.*"),
+)
 """Pairs of patterns for a path from some folder. Where a file fits the first, those that fit the
-second are no chat."""
+second are no chat. They are compiled only when a folder is read."""
 
 _DEEPEST_SIGN = 5
 _ZULIP_TOPIC = re.compile(r"\d+[^/]*/[\w.~()*!'-]+\.json", re.A)
@@ -60,21 +57,21 @@ _ZULIP_TOPIC = re.compile(r"\d+[^/]*/[\w.~()*!'-]+\.json", re.A)
 
 def side_files(paths: Set[PurePath]) -> set[PurePath]:
     """Return the attachments, indexes and account data that lie beside the chat of any export."""
-    others: dict[tuple[str, ...], set[re.Pattern[str]]] = {}
+    others: dict[tuple[str, ...], set[str]] = {}
     for parts in (
         path.parts for path in paths if path.suffix in (".json", ".jsonl", ".html", ".md")
     ):
         for start in range(max(len(parts) - _DEEPEST_SIGN, 0), len(parts)):
             rest = "/".join(parts[start:])
             for sign, other in _LAYOUTS:
-                if sign.fullmatch(rest):
+                if re.fullmatch(sign, rest):
                     others.setdefault(parts[:start], set()).add(other)
     return {
         path
         for path in (paths if others else ())
         for start in range(len(path.parts))
         for other in others.get(path.parts[:start], ())
-        if other.fullmatch("/".join(path.parts[start:]))
+        if re.fullmatch(other, "/".join(path.parts[start:]), re.S)
     }
 
 
