@@ -5,6 +5,8 @@
 
 import inspect
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import click
@@ -76,3 +78,21 @@ def interface():
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.parent.name)
 def test_all_that_a_release_offered_is_still_there(release):
     assert set(json.loads(release.read_text())) - interface() == set()
+
+
+def test_every_public_name_is_found_and_no_other():
+    assert all(getattr(unbraid, name).__name__ == name for name in unbraid.__all__)
+    assert set(unbraid.__all__) <= set(dir(unbraid))
+    assert not hasattr(unbraid, "split")
+
+
+def test_splitting_imports_nothing_that_only_other_commands_need(tmp_path):
+    log = tmp_path / "help.log"
+    log.write_text(CHAT)
+    code = "import sys, unbraid.cli; unbraid.cli.main(standalone_mode=False); print(*sys.modules)"
+
+    output = subprocess.check_output([sys.executable, "-c", code, "split", log], text=True)
+
+    others = "evaluation live insights.chunks insights.names insights.questions writers.html"
+    assert "unbraid.writers.jsonl" in output.split()
+    assert {f"unbraid.{name}" for name in others.split()}.isdisjoint(output.split())

@@ -55,7 +55,9 @@ def read_config(folder: Path) -> dict[str, Any]:
 def read_weights(folder: Path) -> dict[str, NDArray[Any]]:
     """Return a model's arrays by name."""
     try:
-        return safetensors.numpy.load((folder / WEIGHTS).read_bytes())
+        # It is opened here too, since safetensors reports any file that it cannot open as missing.
+        with (folder / WEIGHTS).open("rb"):
+            return safetensors.numpy.load_file(folder / WEIGHTS)
     except (OSError, KeyError, TypeError, ValueError, safetensors.SafetensorError) as error:
         raise damaged(folder / WEIGHTS, getattr(error, "strerror", None) or error) from error
 
