@@ -23,7 +23,11 @@ _PLAIN = (
 
 _plain_values = attrgetter(*_PLAIN)
 _WITH_TEXT = "LEFT JOIN texts ON key = text_key"
-_RECORD = f"coalesce(text, ''), bot, mentions, correction, {', '.join(_PLAIN)}"
+_RECORD = (
+    "channel, id, time, speaker, coalesce(text, ''), speaker_id, bot, mentions, url, kind, "
+    "reply_to, export_thread, parent, thread, confidence, source, topic, "
+    f"{', '.join(ROLE_FIELDS)}, correction"
+)
 _MESSAGE = (
     "speaker, coalesce(text, ''), id, time, channel, kind, speaker_id, bot, "
     "given_mentions, url, reply_to, export_thread"
@@ -64,15 +68,28 @@ class MessageTable:
         found = self._select("WHERE channel = ? AND id = ?", channel, id_)
         return found[0] if found else None
 
+    def find_all(self, channel: str, ids: Sequence[str]) -> list[Stored]:
+        """Return the records of those ids that are stored."""
+        where = f"WHERE channel = ? AND id IN ({', '.join('?' * len(ids))})"
+        return self._select(where, channel, *ids, index="INDEXED BY messages_by_id")
+
     def following(self, channel: str, position: int, limit: int) -> list[Stored]:
         """Return a channel's records from a position on."""
         where = "WHERE channel = ? AND position >= ? ORDER BY position LIMIT ?"
         return self._select(where, channel, position, limit)
 
-    def topic(self, channel: str, topic: str, limit: int = -1) -> list[Stored]:
+    def topic(self, channel: str, topic: str) -> list[Stored]:
         """Return a topic's records in order."""
-        where = "WHERE channel = ? AND topic = ? ORDER BY position LIMIT ?"
-        return self._select(where, channel, topic, limit, index="INDEXED BY messages_by_topic")
+        where = "WHERE channel = ? AND topic = ? ORDER BY position"
+        return self._select(where, channel, topic, index="INDEXED BY messages_by_topic")
+
+    def topic_exceeds(self, channel: str, topic: str, size: int) -> bool:
+        """Say whether a topic has more messages than this."""
+        query = (
+            "SELECT 1 FROM messages INDEXED BY messages_by_topic "
+            "WHERE channel = ? AND topic = ? LIMIT 1 OFFSET ?"
+        )
+        return bool(self._db.execute(query, (channel, topic, size)).fetchone())
 
     def first_since(self, channel: str, moment: float) -> int | None:
         """Return the position of a channel's first message at or after a moment."""
@@ -162,21 +179,15 @@ class MessageTable:
             f"FROM messages {index} {_WITH_TEXT} {where}",
             values,
         )
-        return [
-            Stored(
-                position,
-                moment,
-                bool(deleted),
-                Record(
-                    text=text,
-                    bot=bool(bot),
-                    mentions=_names_from_json(mentions),
-                    correction=correction and msgspec.json.decode(correction),
-                    **dict(zip(_PLAIN, plain, strict=True)),
-                ),
-            )
-            for position, moment, deleted, text, bot, mentions, correction, *plain in rows
-        ]
+        return [Stored(row[0], row[1], bool(row[2]), _record_of(row[3:])) for row in rows]
+
+
+def _record_of(row: tuple[Any, ...]) -> Record:
+    """Make a record of the columns in `_RECORD`. Giving them by name would take twice as long."""
+    bot, mentions, correction = bool(row[6]), _names_from_json(row[7]), row[-1]
+    gold = correction and msgspec.json.decode(correction)
+    values: tuple[Any, ...] = (*row[:6], bot, mentions, *row[8:16], (), (), *row[16:-1], gold)
+    return Record(*values)
 
 
 def _as_json(value: Any) -> str:

@@ -60,17 +60,24 @@ class QuestionTable:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db, self._messages = connection, MessageTable(connection)
 
-    def note_change(self, channel: str, topics: Iterable[str]) -> None:
-        """Take in that topics have grown or changed."""
-        for topic in topics:
-            rows = self._messages.topic(channel, topic, limit=_LARGE_TOPIC + 1)
-            if len(rows) <= _LARGE_TOPIC:
-                self._index(channel, topic, _topic_of(rows))
+    def note_added(self, channel: str, added: Iterable[Stored]) -> None:
+        """Take in a channel's new messages. A topic that one of them opens is not read back."""
+        by_topic: dict[str, list[Stored]] = {}
+        for row in added:
+            by_topic.setdefault(row.record.topic, []).append(row)
+        for topic, rows in by_topic.items():
+            if rows[0].record.id == topic and len(rows) <= _LARGE_TOPIC:
+                self._insert(channel, topic, _topic_of(rows))
             else:
-                self._db.execute(
-                    "INSERT OR REPLACE INTO stale_topics VALUES (?, ?)", (channel, topic)
-                )
-                self.catch_up(leave=_MOST_STALE)
+                self.note_change(channel, topic)
+
+    def note_change(self, channel: str, topic: str) -> None:
+        """Take in that a topic has grown or changed."""
+        if self._messages.topic_exceeds(channel, topic, _LARGE_TOPIC):
+            self._db.execute("INSERT OR REPLACE INTO stale_topics VALUES (?, ?)", (channel, topic))
+            self.catch_up(leave=_MOST_STALE)
+        else:
+            self._index(channel, topic, self._read(channel, topic))
 
     def is_stale(self) -> bool:
         """Say whether `catch_up` has to run before the index is read."""
@@ -165,6 +172,9 @@ class QuestionTable:
         self._db.execute(
             "DELETE FROM questions WHERE channel = ? AND topic = ?", (channel, topic_id)
         )
+        self._insert(channel, topic_id, topic)
+
+    def _insert(self, channel: str, topic_id: str, topic: _Topic) -> None:
         for id_, question in topic.questions.items():
             position, moment, *_ = topic.rows[id_]
             self._db.execute(

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import count, repeat
 from typing import Any
 
 from unbraid.core.clock import moments
@@ -48,12 +49,11 @@ class ChatStore:
     def add(self, channel: str, messages: Sequence[Message]) -> list[Record]:
         """Return a record for each message. One whose id is stored already changes nothing."""
         with self._changing(channel):
-            records: dict[str, Record] = {}
+            known = self._messages.find_all(channel, [message.id for message in messages])
+            records = {stored.record.id: stored.record for stored in known}
             new: dict[str, Message] = {}
             for message in messages:
-                if stored := self._messages.find(channel, message.id):
-                    records[message.id] = stored.record
-                else:
+                if message.id not in records:
                     new.setdefault(message.id, message)
             if new:
                 records.update(zip(new, self._append(channel, list(new.values())), strict=True))
@@ -184,7 +184,8 @@ class ChatStore:
         dates = (each.time if "T" in (each.time or "") else None for each in messages)
         seconds = [now if each is None else each for each in moments(dates)]
         self._messages.append(first, messages, records, seconds)
-        self._questions.note_change(channel, {record.topic for record in records})
+        rows = map(Stored, count(first), seconds, repeat(False), records)
+        self._questions.note_added(channel, rows)
         return records
 
     def _replace_text(self, stored: Stored, text: str | None) -> None:
@@ -195,4 +196,4 @@ class ChatStore:
             if roles := roles_after_edit(self.settings, text or "", context):
                 self._messages.set_roles(channel, position, roles)
         self._linkers.note_change(channel, position)
-        self._questions.note_change(channel, [stored.record.topic])
+        self._questions.note_change(channel, stored.record.topic)
