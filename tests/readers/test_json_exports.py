@@ -5,7 +5,7 @@ import json
 import pytest
 
 from unbraid import read
-from unbraid.core.errors import UnbraidWarning
+from unbraid.core.errors import InputError, UnbraidWarning
 
 
 def sample(cases, name):
@@ -76,6 +76,42 @@ def test_discord_gives_mentions_bots_links_and_media(cases, parse):
     assert (messages[6].bot, messages[6].mentions) == (True, ("kit",))
     assert messages[4].reply_to is None
     assert messages[1].url.endswith("/900000000000000011/1200000000000000002")
+
+
+def long_discord_export(cases):
+    """Return an export too long to be read in one piece, with every field that is read."""
+    export = sample(cases, "discord-json-replies")
+    first = export["messages"][0]
+    wordless = [
+        {"attachments": [{"fileName": "tile.png"}]},
+        {"stickers": [{"name": "wave"}]},
+        {"embeds": [{"title": "Build 12", "fields": [{"name": "took", "value": 1.50}]}]},
+        {"forwardedMessage": {"content": "see the pins"}},
+        {"interaction": {"user": {"id": 7, "name": "kit"}}},
+    ]
+    kinds = [*export["messages"], *(first | {"content": ""} | each for each in wordless)]
+    stamp = {"timestamp": first["timestamp"]}
+    export["messages"] = [each | stamp | {"id": str(at)} for at, each in enumerate(kinds * 100)]
+    return export
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_long_discord_export_loses_no_field_that_is_read(cases, parse, indent):
+    export = long_discord_export(cases)
+    export["messages"][-100]["content"] = "half a pair: \ud83d"
+    header = {name: export[name] for name in ("guild", "channel")}
+    # Exports that are joined end to end, each with one message, are parsed whole.
+    one_by_one = "".join(json.dumps(header | {"messages": [each]}) for each in export["messages"])
+
+    assert parse("a.json", json.dumps(export, indent=indent)) == parse("b.json", one_by_one)
+
+
+def test_deep_nesting_is_refused_late_in_a_discord_export_too(cases, parse):
+    export = long_discord_export(cases)
+    export["messages"][-100]["reactions"] = json.loads("[" * 300 + "]" * 300)
+
+    with pytest.raises(InputError, match="200"):
+        parse("a.json", export)
 
 
 def test_two_chats_with_one_name_stay_apart(cases, parse):

@@ -19,7 +19,7 @@ _BUCKET = 50_000
 def sort_by_time(fragment: ChannelFragment, *, overlapping: bool) -> None:
     """Sort stably. A message without a date stays after the one before it."""
     times = _times(fragment.store)
-    steps = np.diff(times)
+    steps = times[1:] - times[:-1]
     if overlapping and all(m.id.isdecimal() and len(m.id) < 19 for m in fragment.store):
         # Where two files hold messages of the same second, only the ids give their order.
         order = np.lexsort((np.fromiter((int(m.id) for m in fragment.store), np.int64), times))

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import msgspec
+
 from unbraid.core.errors import InputError
 from unbraid.readers.files.limits import DEEPEST_NESTING, LONGEST_RECORD, too_deep, too_long
 
@@ -12,6 +14,8 @@ from unbraid.readers.files.limits import DEEPEST_NESTING, LONGEST_RECORD, too_de
 _DECODER = json.JSONDecoder(parse_float=str, parse_constant=lambda _: None, strict=False)
 _SPACE = re.compile(r"\s*")
 _COMMA = re.compile(r"\s*,\s*")
+_NEXT_OBJECT = re.compile(r'\s*,\s*(\{\s*"\w+")')
+_RAW_ITEMS = msgspec.json.Decoder(list[msgspec.Raw])
 # An escaped backslash is matched too, so that the "x" after it is left alone.
 _HEX_ESCAPE = re.compile(r"\\\\|\\x([0-9A-Fa-f]{2})")
 _BARE_DOCUMENT_ID = re.compile(r'(?m)^([ \t]*"document_id": )[^"\n]*?(?=,?\n)')
@@ -60,6 +64,7 @@ class Cursor:
         self._pieces, self._name = pieces, name
         self._text, self._at, self._ended = "", 0, False
         self._line, self._counted = 1, 0
+        self._narrow: msgspec.json.Decoder[Any] | None = None
 
     @property
     def line(self) -> int:
@@ -110,7 +115,29 @@ class Cursor:
         """Enter an array and read its items."""
         for _ in self.items():
             yield self.value()
+            yield from self._narrowed_at_hand()
             yield from self._values_at_hand()
+        self._narrow = None
+
+    def narrow(self, fields: type) -> None:
+        """Let the rest of the present array's objects lack what a `TypedDict` does not name."""
+        self._narrow = msgspec.json.Decoder(fields, float_hook=str)
+
+    def _narrowed_at_hand(self) -> list[Any]:
+        """Read most of the objects in hand at once. If any needs a closer look, read none."""
+        if not self._narrow or not (opening := _NEXT_OBJECT.match(self._text, self._at)):
+            return []
+        # The last object is taken to start as the next one does. A wrong guess is invalid JSON.
+        end = self._text.rfind(opening[0], self._at, self._at + LONGEST_RECORD)
+        try:
+            items = list(map(bytes, _RAW_ITEMS.decode(f"[{self._text[opening.start(1) : end]}]")))
+            values = list(map(self._narrow.decode, items))
+        except (ValueError, RecursionError, msgspec.DecodeError):
+            return []
+        if not values or any(i.count(b"[") + i.count(b"{") > DEEPEST_NESTING for i in items):
+            return []
+        self._at = end
+        return values
 
     def _values_at_hand(self) -> Iterator[Any]:
         """Read on through the items that are wholly in hand, with far fewer calls for each."""

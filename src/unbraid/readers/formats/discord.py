@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any
+from functools import partial
+from typing import Any, TypedDict
 
-from unbraid.core.messages import Message, is_named
+from unbraid.core.messages import Kind, Message, is_named
 from unbraid.readers.context import ReadContext
 from unbraid.readers.formats.json_base import (
     Document,
@@ -37,6 +38,30 @@ NOTICE = re.compile(
 """The exporter's words for events, which some of its formats do not tell from messages."""
 
 
+class _User(TypedDict, total=False):
+    id: Any
+    name: Any
+    nickname: Any
+    isBot: Any
+
+
+class _Record(TypedDict, total=False):
+    """Every field that is read. The others, such as roles and reactions, are most of a file."""
+
+    id: Any
+    type: Any
+    timestamp: Any
+    content: Any
+    author: _User
+    mentions: list[_User]
+    interaction: Any
+    reference: Any
+    attachments: Any
+    stickers: Any
+    embeds: Any
+    forwardedMessage: Any
+
+
 def matches(header: dict[str, Any], record: dict[str, Any]) -> bool:
     """Say whether a record is a message of DiscordChatExporter's."""
     author = record.get("author")
@@ -51,40 +76,36 @@ def read(context: ReadContext, document: Document) -> None:
     guild, channel = field_of(header, "guild", "id"), field_of(header, "channel", "id")
     link = channel and f"https://discord.com/channels/{guild.lstrip('0') or '@me'}/{channel}/"
     fragment = context.fragment("discord")
-    for message in parse_each(
-        document.records, lambda record: _message(record, names, link), context.problems
-    ):
-        fragment.add(message)
+    # With its channel's name from the start, a message seldom has to be made again later.
+    name = field_of(header, "channel", "name") or fragment.name
+    fragment.store.extend(
+        parse_each(document.records, partial(_message, names, name, link), context.problems)
+    )
     fragment.name = field_of(header, "channel", "name") or fragment.name
     if channel := field_of(header, "channel", "id"):
         fragment.key = ("discord", channel)
 
 
-def _message(record: dict[str, Any], names: dict[str, str], link: str) -> Message:
+def _message(names: dict[str, str], channel: str, link: str, record: dict[str, Any]) -> Message:
     id_, author, type_ = needed_id(record["id"]), record["author"], str(record.get("type", 0))
     speaker = _name(author, names)
-    mentions = [_name(user, names) for user in record.get("mentions") or ()]
-    if user := (record.get("interaction") or {}).get("user"):
+    mentions = [_name(user, names) for user in users] if (users := record.get("mentions")) else []
+    if (command := record.get("interaction")) and (user := command.get("user")):
         mentions.append(_name(user, names))
     text = plain(as_text(record.get("content")) or _without_words(record), names, mentions)
-    if type_ in _REPLY_TYPES:
+    if mentions and type_ in _REPLY_TYPES:
         mentions = typed_mentions(mentions, text, names)
     # If the export lists mentions, "@ana" may be only the start of a listed nickname.
     if not mentions:
         mentions = by_handle(text, names)
-    reference = (type_ in _REPLY_TYPES and record.get("reference")) or {}
-    return Message(
-        speaker,
-        text,
-        id_,
-        from_iso(record["timestamp"]),
-        kind="message" if type_ in _SPOKEN_TYPES else "system",
-        speaker_id=as_id(author.get("id")),
-        bot=bool(author.get("isBot")),
-        mentions=tuple(dict.fromkeys(mentions)),
-        url=link + id_ if link else None,
-        reply_to=as_id(reference.get("messageId")),
-    )
+    time = from_iso(record["timestamp"])
+    kind: Kind = "message" if type_ in _SPOKEN_TYPES else "system"
+    speaker_id, bot = as_id(author.get("id")), bool(author.get("isBot"))
+    named = tuple(dict.fromkeys(mentions)) if mentions else ()
+    url = link + id_ if link else None
+    reference = type_ in _REPLY_TYPES and record.get("reference")
+    reply_to = as_id(reference.get("messageId")) if reference else None
+    return Message(speaker, text, id_, time, channel, kind, speaker_id, bot, named, url, reply_to)
 
 
 def _name(user: dict[str, Any], names: dict[str, str]) -> str:
@@ -136,4 +157,4 @@ def _without_words(record: dict[str, Any]) -> str:
     )
 
 
-FORMAT = JsonFormat("discord", matches=matches, read=read)
+FORMAT = JsonFormat("discord", matches=matches, read=read, fields=_Record)

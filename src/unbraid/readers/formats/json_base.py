@@ -50,6 +50,8 @@ class JsonFormat:
         channel_field: With `parse`, the field of each record, or else of the header, that names
             the channel. Without it, the channel is named after the file.
         read: Reads a whole document, for an export that needs state or other files.
+        fields: A `TypedDict` of all that is read of a record. Other fields may then be left out,
+            which makes parsing faster.
     """
 
     name: str
@@ -58,6 +60,7 @@ class JsonFormat:
     parse: Callable[[dict[str, Any]], Message | None] | None = None
     channel_field: str = ""
     read: Callable[[ReadContext, Document], None] | None = None
+    fields: type | None = None
 
     def __post_init__(self) -> None:
         if (self.parse is None) == (self.read is None):

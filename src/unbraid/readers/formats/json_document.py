@@ -27,7 +27,7 @@ def read(context: ReadContext) -> bool:
     cursor = Cursor(context.text(), context.name)
     while cursor.peek():  # Exports may have been joined end to end.
         if cursor.peek() == "[":
-            _read_chat(context, Document({}, cursor.values()))
+            _read_chat(context, Document({}, cursor.values()), cursor=cursor)
             continue
         line, header = cursor.line, dict[str, Any]()
         if _read_object(context, cursor, header):
@@ -74,7 +74,7 @@ def _read_object(context: ReadContext, cursor: Cursor, header: dict[str, Any]) -
             and key.lower() in (*_LISTS, *_MORE_LISTS, "zerver_message")
             and not (is_record and key != "messages")
         ):
-            _read_chat(context, Document(header, _records(cursor, keys, header)))
+            _read_chat(context, Document(header, _records(cursor, keys, header)), cursor=cursor)
             _read_tables(context, header, beside=key)
             return True
         if kind == "{" and key in ("chats", "left_chats"):
@@ -130,7 +130,10 @@ def _read_account(context: ReadContext, cursor: Cursor) -> None:
                     _note(cursor, name, header)
 
 
-def _read_chat(context: ReadContext, document: Document, name: str = "") -> None:
+def _read_chat(
+    context: ReadContext, document: Document, name: str = "", cursor: Cursor | None = None
+) -> None:
+    """Read a list of records. `cursor` is given if they are still being parsed from it."""
     records = iter(document.records)
     if isinstance(columns := document.header.get("columns"), list):
         names = list(map(str, columns))
@@ -143,6 +146,8 @@ def _read_chat(context: ReadContext, document: Document, name: str = "") -> None
         context.problems.unit = "record"
         read_twitch_lines(context, ([str(record)] for record in chain(first, records)))
     elif format := _export(context, document.header, first):
+        if cursor and format.fields and len(first) == _JUDGED:
+            cursor.narrow(format.fields)
         format.read_document(context, Document(document.header, chain(first, records)))
     else:
         _read_table(context, chain(first, records), name)

@@ -14,6 +14,7 @@ _SPREADSHEET_DAYS = (32_874, 54_789)  # 1990 to 2050.
 _NUMBER = re.compile(r"(\d{1,19})(?:[.,](\d{1,30}))?")
 _SCIENTIFIC = re.compile(r"\d(?:\.\d+)?[Ee]\+?\d\d?")
 _PLAIN_COLUMN = re.compile(r"(?:....-..-..T..:..:..Z?,)*+")
+_CLOCK = re.compile(r"(?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]")
 _COMPACT = re.compile(r"((?:19|20)\d{6})T?(\d{6}Z?)?")
 
 
@@ -21,8 +22,8 @@ def iso(moment: datetime) -> str:
     """Write a moment with no more fraction digits than it needs: none, three or six."""
     zone = ""
     if moment.tzinfo is not None:
-        moment, zone = moment.astimezone(UTC).replace(tzinfo=None), "Z"
-    text = datetime.isoformat(moment)
+        moment, zone = moment.astimezone(UTC), "Z"
+    text = datetime.isoformat(moment).removesuffix("+00:00")
     return (text.removesuffix("000") if moment.microsecond else text) + zone
 
 
@@ -58,7 +59,9 @@ def plain_times(stamps: Sequence[Any]) -> Sequence[str]:
     """Read a column of epochs, or of stamps that need no change. Raises an error for any other."""
     if set(map(type, stamps)) == {int} and 10**9 <= min(stamps) <= max(stamps) < 10**13:
         return list(map(from_epoch, stamps))
-    if stamps and not _PLAIN_COLUMN.fullmatch(",".join(stamps) + ","):
+    if all(map(_CLOCK.fullmatch, stamps)):
+        return stamps
+    if not _PLAIN_COLUMN.fullmatch(",".join(stamps) + ","):
         raise ValueError("not plain")
     for stamp in stamps:
         datetime.fromisoformat(stamp)
@@ -103,6 +106,8 @@ class Stamps:
             else:
                 plain = text[19:] in ("", "Z") and text[10:17:3] == "T::"
                 return text if plain else iso(moment)
+        if _CLOCK.fullmatch(text):
+            return text
         text = text.strip().strip("[]'")
         if text.lower() in ("", "na", "n/a", "nan", "nat", "null", "none", "-"):
             return None
