@@ -1,6 +1,5 @@
 """The links of one channel, as arrays of indexes. Ids are looked up only when they are written."""
 
-import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -20,6 +19,7 @@ from unbraid.core.scores import Indexes
 _STEP = 8192
 
 ROLE_DIGITS = 3
+_ROLE_STEPS = 10**ROLE_DIGITS
 
 By = Literal["topic", "thread"]
 
@@ -179,7 +179,9 @@ class Links:
         """Return a message's values of `ROLE_FIELDS`."""
         if self.roles is None:
             return [None] * len(ROLE_FIELDS)
-        return [None if math.isnan(p) else round(p, ROLE_DIGITS) for p in self.roles[row].tolist()]
+        # NaN differs from itself. Rounding to a whole number is much faster than to digits.
+        values = self.roles[row].tolist()
+        return [round(p * _ROLE_STEPS) / _ROLE_STEPS if p == p else None for p in values]
 
     def source_of(self, row: int) -> str:
         """Return a message's `source`."""
@@ -234,7 +236,7 @@ class Links:
 
     def _opens_conversation(self, by: By) -> NDArray[np.bool_]:
         opens = np.zeros(len(self), np.bool_)
-        opens[self.by(by).topics[self._spoken]] = True
+        opens[(self.threads if by == "thread" else self.by(by).topics)[self._spoken]] = True
         return opens
 
     @cached_property

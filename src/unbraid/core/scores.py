@@ -42,9 +42,14 @@ class Scores:
         return len(self.offsets) - 1
 
     @property
+    def counts(self) -> Indexes:
+        """How many candidates each message has."""
+        return self.offsets[1:] - self.offsets[:-1]
+
+    @property
     def children(self) -> Indexes:
         """The message that each pair belongs to, shape (pairs,)."""
-        return np.repeat(np.arange(self.first, self.first + len(self)), np.diff(self.offsets))
+        return np.arange(self.first, self.first + len(self)).repeat(self.counts)
 
     def row(self, index: int) -> tuple[Indexes, Floats]:
         """Return the candidates of the message at `index`, and their log-probabilities."""
@@ -81,18 +86,18 @@ class Scores:
     def best(self) -> Indexes:
         """Return the position in `parents` of each message's likeliest; the nearest on a tie."""
         starts = self.offsets[:-1]
-        peak = np.repeat(np.maximum.reduceat(self.log_probs, starts), np.diff(self.offsets))
-        peaks = np.flatnonzero(self.log_probs == peak)
-        return peaks[np.searchsorted(peaks, starts)]
+        peak = np.maximum.reduceat(self.log_probs, starts).repeat(self.counts)
+        [peaks] = (self.log_probs == peak).nonzero()
+        return peaks[peaks.searchsorted(starts)]
 
     @classmethod
     def from_logits(
         cls, first: int, offsets: Indexes, parents: Indexes, logits: Floats
     ) -> "Scores":
         """Take a softmax over each message's candidates."""
-        starts, counts = offsets[:-1], np.diff(offsets)
-        shifted = logits - np.repeat(np.maximum.reduceat(logits, starts), counts)
-        shifted -= np.repeat(np.log(np.add.reduceat(np.exp(shifted), starts)), counts)
+        starts, counts = offsets[:-1], offsets[1:] - offsets[:-1]
+        shifted = logits - np.maximum.reduceat(logits, starts).repeat(counts)
+        shifted -= np.log(np.add.reduceat(np.exp(shifted), starts)).repeat(counts)
         return cls(first, offsets, parents, shifted.astype(np.float32, copy=False))
 
     @classmethod
@@ -121,7 +126,7 @@ class Scores:
         found = [block.mentions for block in blocks if block.mentions is not None]
         return cls(
             blocks[0].first,
-            offsets_of(np.concatenate([np.diff(block.offsets) for block in blocks])),
+            offsets_of(np.concatenate([block.counts for block in blocks])),
             np.concatenate([block.parents for block in blocks]),
             np.concatenate([block.log_probs for block in blocks]),
             list(chain.from_iterable(found)) if len(found) == len(blocks) else None,

@@ -6,9 +6,8 @@ comes from the links: the nearest one up the chain of parents.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 
 from unbraid.core.clock import elapsed
 from unbraid.core.messages import SPOKEN
@@ -64,12 +63,10 @@ class _Turn:
             first = next(at for at, share in enumerate(shares) if share >= max(shares) / 2)
             self.asking = self.records[first:]
 
-    def requests(self) -> Iterator["_Turn"]:
-        """Yield the requests that a reply to this turn follows from, nearest first."""
-        turn = self if self.asking else self.above
-        while turn:
-            yield turn
-            turn = turn.above
+    @property
+    def nearest_request(self) -> "_Turn | None":
+        """The nearest request that a reply to this turn follows from."""
+        return self if self.asking else self.above
 
 
 def questions_in(records: Sequence[Record], elsewhere: Sequence[Record] = ()) -> list[Question]:
@@ -90,13 +87,12 @@ def _by_model(records: Sequence[Record]) -> list[Question]:
     turns: list[_Turn] = []
     for record in records:
         parent, speaker = turn_of.get(record.parent), record.speaker_id or record.speaker
-        above = next(parent.requests(), None) if parent else None
         speaks = record.kind in SPOKEN and not record.bot
         is_own_request = record.correction and record.correction.get("gold_request")
         if speaks and parent and not is_own_request and _continues(parent, speaker):
             turn = parent
         else:
-            turns.append(turn := _Turn(speaker, above))
+            turns.append(turn := _Turn(speaker, parent and parent.nearest_request))
         turn_of[record.id] = turn
         if speaks:
             turn.add(record)
@@ -112,15 +108,16 @@ def _continues(turn: _Turn, speaker: str) -> bool:
 def _follow_up(parent: _Turn, record: Record, speaker: str, *, speaks: bool) -> None:
     """Count a message towards the nearest request by another person, and its speaker's own."""
     theirs = own = None
-    for request in islice(parent.requests(), _DEEPEST):
-        if any(each is record for each in request.asking):
-            continue
-        if request.speaker == speaker:
-            own = own or request
-        else:
-            theirs = theirs or request
-        if own and theirs:
+    request = parent.nearest_request
+    for _ in range(_DEEPEST):
+        if request is None or (own and theirs):
             break
+        if request.speaker != speaker:
+            theirs = theirs or request
+        # A message that is part of a request is its latest so far, and is no reply to it.
+        elif request.asking[-1] is not record:
+            own = own or request
+        request = request.above
     if theirs:
         theirs.replies.append(record)
         if speaks and record.text.strip():

@@ -62,6 +62,8 @@ class Marks:
         marks = cls({m.id: at for at, m in enumerate(messages) if m.id in named}, opened)
         faults = []
         for at, message in enumerate(messages):
+            if message.reply_to is None and message.export_thread is None:
+                continue
             if fault := marks.fault(at, message):
                 faults.append(fault)
             # A mark that is ignored does not make its target a root either.

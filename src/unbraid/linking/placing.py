@@ -40,7 +40,7 @@ class Placer:
             best = scores.best()
             parents, confidence = scores.parents[best].tolist(), probabilities[best].tolist()
         else:
-            chosen = scores.parents == np.repeat(proposed, np.diff(scores.offsets))
+            chosen = scores.parents == proposed.repeat(scores.counts)
             parents = proposed.tolist()
             confidence = np.add.reduceat(probabilities * chosen, scores.offsets[:-1]).tolist()
         by_mass = self._by_mass and proposed is None
@@ -49,7 +49,7 @@ class Placer:
         in_marked_thread: dict[int, int] = {}
         own = self._corrections.of(messages[0].channel)
         corrector = self._index.corrector_for(own) if own else None
-        corrected, corrected_topics = np.zeros_like(marked), dict[int, int]()
+        corrected, corrected_topics = marked.copy(), dict[int, int]()
         threads, marks, offsets = self._index.threads, self._index.marks, scores.offsets.tolist()
         for row, index in enumerate(range(scores.first, scores.first + len(scores))):
             threads[index] = index
@@ -86,7 +86,7 @@ class Placer:
             Channel(messages[0].channel, messages),
             np.array(parents, np.int64),
             np.array(roots, np.int64),
-            np.round(confidence, 4),
+            np.array(confidence).round(4),
             marked,
             [m.mentions for m in messages] if scores.mentions is None else scores.mentions,
             candidates=candidates,

@@ -43,7 +43,6 @@ def _starts_topic(scores: Scores, parents: Sequence[int]) -> list[bool]:
         return [False] * len(parents)
     # A parent that is no candidate, as a far marked reply's is, takes the value of the first pair.
     margins = scores.topic_starts[scores.offsets[:-1]]
-    children = scores.children - scores.first
-    chosen = np.flatnonzero(scores.parents == np.array(parents)[children])
-    margins[children[chosen]] = scores.topic_starts[chosen]
+    [chosen] = (scores.parents == np.array(parents).repeat(scores.counts)).nonzero()
+    margins[scores.offsets[1:].searchsorted(chosen, "right")] = scores.topic_starts[chosen]
     return list((margins > 0).tolist())

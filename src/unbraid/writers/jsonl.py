@@ -82,7 +82,7 @@ def _all_roles(links: Links) -> Iterator[str]:
     request, answer, solution = _spelled_roles()
     for start in range(0, len(links), 8192):
         steps = np.rint(links.roles[start : start + 8192] * 10**ROLE_DIGITS)
-        rows = np.nan_to_num(steps, nan=-1).astype(int).tolist()
+        rows = np.fmax(steps, -1).astype(int).tolist()  # This makes -1 of NaN.
         yield from [request[one] + answer[two] + solution[three] for one, two, three in rows]
 
 
