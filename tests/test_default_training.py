@@ -19,6 +19,7 @@ torch = pytest.importorskip("torch", reason="needs the train extra")
 from unbraid.scorers.default.training import trainer  # noqa: E402
 from unbraid.scorers.default.training.epochs import Lessons  # noqa: E402
 from unbraid.scorers.default.training.examples import Examples  # noqa: E402
+from unbraid.scorers.default.training.invented import invented  # noqa: E402
 from unbraid.scorers.default.training.network import Network  # noqa: E402
 from unbraid.scorers.default.training.options import Options  # noqa: E402
 from unbraid.scorers.default.training.samples import sample_of  # noqa: E402
@@ -85,7 +86,16 @@ def test_the_numpy_network_gives_what_the_torch_one_does(model):
 def test_a_new_model_learns_requests_answers_and_topics(tmp_path):
     room, unseen = help_desk(tmp_path / "room.jsonl", 0), help_desk(tmp_path / "unseen.jsonl", 1)
 
-    done = train("--data", room, "-o", tmp_path / "model", "--set", "variation=0")
+    done = train(
+        "--data",
+        room,
+        "-o",
+        tmp_path / "model",
+        "--set",
+        "variation=0",
+        "--set",
+        "invented_share=0",
+    )
 
     assert done.exit_code == 0, done.stderr
     rows = [json.loads(line) for line in unseen.read_text().splitlines()]
@@ -181,6 +191,18 @@ def test_a_broken_off_run_goes_on_to_the_weights_of_an_unbroken_one(tmp_path):
     assert min(done for task, done, _ in stages if task != "Learning words") >= 50
     assert "labelled 70 more messages" in said[0]
     assert not (tmp_path / "resumed" / "checkpoint").exists()
+
+
+def test_invented_chat_is_in_order_and_its_labels_fit_its_speakers():
+    chats = list(invented(2000, [("real request", "real answer")], random.Random(0)))
+
+    for sample in chats:
+        place = {line.message.id: at for at, line in enumerate(sample)}
+        assert all(place[line.parents[0]] <= at for at, line in enumerate(sample))
+        # A topic is named after its asker, who alone can solve it and cannot answer it.
+        assert all(line.message.speaker != line.thread for line in sample if line.outputs[2] == 1)
+        assert all(line.message.speaker == line.thread for line in sample if line.outputs[3] == 1)
+    assert 2000 <= sum(map(len, chats)) < 2100
 
 
 def test_teachers_label_only_what_has_no_labels():

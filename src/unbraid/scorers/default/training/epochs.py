@@ -13,6 +13,7 @@ from unbraid.scorers.default.features.lexicon import Lexicon
 from unbraid.scorers.default.training.checkpoint import resume_fitter, save_fitter
 from unbraid.scorers.default.training.examples import Examples
 from unbraid.scorers.default.training.fitting import Fitter
+from unbraid.scorers.default.training.invented import exchanges_in, invented
 from unbraid.scorers.default.training.network import Network
 from unbraid.scorers.default.training.options import Options
 from unbraid.scorers.default.training.samples import Sample
@@ -52,7 +53,10 @@ class Lessons:
         # In view, marks teach how the model is used. Hidden, their replies are labels too.
         hidden = [without_marks(sample) for sample in self.samples if has_marks(sample)]
         taught = [each for each in self.taught if chance.random() < self.options.taught_share]
-        for sample in (*self.samples, *hidden, *taught):
+        labelled = sum(line.labelled for sample in self.samples for line in sample)
+        wanted = int(labelled * self.options.invented_share) if self.lexicon.meanings else 0
+        more = list(invented(wanted, exchanges_in(self.samples), chance))
+        for sample in (*self.samples, *hidden, *taught, *more):
             is_varied = chance.random() < self.options.variation
             yield from varied(sample, self.lexicon.common, chance) if is_varied else [sample]
 

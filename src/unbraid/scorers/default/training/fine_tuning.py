@@ -49,7 +49,9 @@ def fine_tuned(
     Args:
         dev: The labels to judge by. Without any, a fifth of `data` is held back.
     """
-    options = msgspec.structs.replace(options, lookahead=start.lookahead, taught_share=1.0)
+    options = msgspec.structs.replace(
+        options, lookahead=start.lookahead, taught_share=1.0, invented_share=0.0
+    )
     network, samples = Network(start.weights), [sample_of(log) for log in data]
     lessons = Lessons((), (), start.lexicon, start.features, options)
     if dev:

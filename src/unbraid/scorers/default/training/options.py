@@ -22,6 +22,7 @@ class Options(msgspec.Struct, frozen=True):
         teacher_encoder: The name or folder of a transformer through which the teachers also read
             each message. It is too slow without a GPU.
         taught_share: The share of the logs that only teachers labelled which each epoch sees.
+        invented_share: How many invented messages each epoch adds, for each labelled one.
         variation: The share of logs that each epoch sees changed to resemble other chat.
         lookahead: How many later lines the model may see.
         words: The most that the lexicon holds.
@@ -34,6 +35,7 @@ class Options(msgspec.Struct, frozen=True):
     teacher_epochs: _Count = 8
     teacher_encoder: str = ""
     taught_share: _Share = 0.4
+    invented_share: _Share = 0.05
     learning_rate: _Share = 0.003
     batch_size: _Count = 256
     variation: _Share = 0.35

@@ -153,7 +153,9 @@ class Run:
         sizes = sizes._replace(gist=32, head=128) if sizes.head else sizes
         torch.manual_seed(seed)
         network = self._untrained(sizes, TeacherEncoder(name, sizes.message) if name else None)
-        options = msgspec.structs.replace(self._options, epochs=self._options.teacher_epochs)
+        options = msgspec.structs.replace(
+            self._options, epochs=self._options.teacher_epochs, invented_share=0.0
+        )
         advance = _bar(self._progress, f"Teacher {number + 1} of {options.teachers}")
         for _ in epochs(network, replace(self.lessons, options=options), seed, advance, checkpoint):
             pass

@@ -22,8 +22,8 @@ def varied(sample: Sample, common: Container[str], chance: random.Random) -> lis
     if slow and _is_crowded(sample):
         sample = spread_out(sample, chance)
     elif chance.random() < 0.5:
-        pace = _between(chance, 0.3, 6)
-        sample = _stamped(
+        pace = between(chance, 0.3, 6)
+        sample = stamped(
             [line._replace(second=line.second * pace) for line in _jittered(sample, chance)]
         )
     if not has_marks(sample) and chance.random() < 0.4:
@@ -116,8 +116,8 @@ def in_cipher(sample: Sample) -> Sample:
 
 def spread_out(sample: Sample, chance: random.Random) -> Sample:
     """Move the threads apart in time, and slow each down, so that few run at once."""
-    apart = _between(chance, 3, 300)
-    pace = _between(chance, 0.5, min(apart / 2, 8))
+    apart = between(chance, 3, 300)
+    pace = between(chance, 0.5, min(apart / 2, 8))
     # A thread that nobody joined is rarer in a quiet room, where no question scrolls away.
     lone = chance.uniform(0.3, 1)
     members: dict[str | None, list[Line]] = {}
@@ -138,7 +138,7 @@ def spread_out(sample: Sample, chance: random.Random) -> Sample:
                 )
             second, before = second + wait, line
             moved.append(line._replace(second=second))
-    return _stamped(sorted(moved, key=lambda line: line.second))
+    return stamped(sorted(moved, key=lambda line: line.second))
 
 
 def _jittered(sample: Sample, chance: random.Random) -> Sample:
@@ -149,7 +149,8 @@ def _jittered(sample: Sample, chance: random.Random) -> Sample:
     return [line._replace(second=second) for line, second in zip(sample, seconds, strict=True)]
 
 
-def _stamped(sample: Sample) -> Sample:
+def stamped(sample: Sample) -> Sample:
+    """Give each message that has a time the one that its line's `second` says."""
     return [
         line._replace(
             message=line.message._replace(
@@ -165,11 +166,12 @@ def _stamped(sample: Sample) -> Sample:
 def _in_pieces(sample: Sample, chance: random.Random) -> list[Sample]:
     pieces, start = [], 0
     while start < len(sample):
-        stop = start + int(_between(chance, 15, 150))
+        stop = start + int(between(chance, 15, 150))
         pieces.append(sample[start:stop])
         start = stop
     return pieces
 
 
-def _between(chance: random.Random, low: float, high: float) -> float:
+def between(chance: random.Random, low: float, high: float) -> float:
+    """Draw a number that is evenly spread on a logarithmic scale."""
     return math.exp(chance.uniform(math.log(low), math.log(high)))
