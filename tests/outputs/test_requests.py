@@ -36,7 +36,7 @@ def test_an_answer_counts_for_the_request_although_its_parent_is_another_message
     ).questions()
 
     assert (question.answers, question.answered_by) == (("3",), ("lee",))
-    assert question.waiting == pytest.approx(0.9 * 0.9 * 0.2, abs=1e-3)
+    assert question.waiting < 0.2 < 0.7 < result_of(ASKED).questions()[0].waiting
 
 
 @pytest.mark.parametrize(
@@ -105,4 +105,4 @@ def test_the_table_of_open_requests_shows_the_surest_first():
     done = CliRunner().invoke(main, ["questions", "-", "--unanswered", "--to", "table"], saved)
 
     _, surest, other = done.stdout.splitlines()
-    assert ("90%" in surest, "50%" in other) == (True, True)
+    assert ("76%" in surest, "38%" in other) == (True, True)

@@ -16,11 +16,17 @@ from unbraid.insights.corrected_questions import corrected_questions
 from unbraid.insights.question import Question
 from unbraid.insights.rule_questions import question_by_rules
 
-ASKS = 0.45
-"""A turn is listed as a request from this probability on. All three were chosen for the best F1."""
+# These thresholds, and the correction of `waiting`, were fitted on chat that training never saw.
+ASKS = 0.5
+"""A turn is listed as a request from this probability on."""
 
 ANSWERS = 0.5
-SOLVES = 0.5
+"""A reply is listed as an answer from this probability on."""
+
+_ANSWERED, _SOLVED = 0.3, 0.4
+"""A request stops being open at these. They are low, since most requests do get an answer."""
+
+_WAITING_SLOPE, _WAITING_SHIFT = 0.75, -0.5
 
 _DEEPEST = 8
 """How many nested requests up a message is traced, which keeps a huge topic from being slow."""
@@ -134,7 +140,7 @@ def _question(turn: _Turn) -> Question:
     unanswered = math.prod(1 - share for share in shares)
     solution = max((record.solution_probability or 0.0 for record in turn.solutions), default=0.0)
     # Several doubtful answers can add up to a likely one. The likeliest then stands for them.
-    least = min(ANSWERS, max(shares)) if 1 - unanswered >= ANSWERS else math.inf
+    least = min(ANSWERS, max(shares)) if 1 - unanswered >= _ANSWERED else math.inf
     answers = [record for record, share in zip(turn.answers, shares, strict=True) if share >= least]
     wait = None
     if answers and first.time and answers[0].time:
@@ -149,15 +155,21 @@ def _question(turn: _Turn) -> Question:
         answered=bool(answers),
         answered_by=tuple(dict.fromkeys(record.speaker for record in answers)),
         wait_seconds=wait,
-        solved=solution >= SOLVES,
+        solved=solution >= _SOLVED,
         too_recent=False,
         replies=tuple(record for record in turn.replies if record.id not in stated),
         topic=first.topic,
         probability=round(turn.probability, 3),
-        waiting=round(turn.probability * unanswered * (1 - solution), 3),
+        waiting=round(_calibrated(turn.probability * unanswered * (1 - solution)), 3),
         answers=tuple(record.id for record in answers),
         best_answer=_best(answers, turn.solutions),
     )
+
+
+def _calibrated(product: float) -> float:
+    """Correct the product of the probabilities, which misses answers that were linked elsewhere."""
+    odds = product**_WAITING_SLOPE * math.exp(_WAITING_SHIFT)
+    return odds / (odds + (1 - product) ** _WAITING_SLOPE)
 
 
 def _best(answers: Sequence[Record], solutions: Sequence[Record]) -> str | None:

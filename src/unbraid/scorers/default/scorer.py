@@ -38,7 +38,6 @@ class DefaultScorer(WindowScorer):
     """Scores spoken messages with the network. A system line or a reaction opens a thread."""
 
     reach_back = REACH_BACK
-    decoder = "thread-mass"
 
     def __init__(
         self,
@@ -50,6 +49,8 @@ class DefaultScorer(WindowScorer):
         self.features, self.has_heads = features, lexicon.meanings is not None
         self.lexicon, self.weights, self.lookahead = lexicon, weights, lookahead
         self._network = Network(weights, lexicon.meanings)
+        # With marked replies, threads grow huge, and their mass would draw in every doubtful link.
+        self.decoder = "greedy" if self.has_heads else "thread-mass"
         reuse_large_blocks()
 
     def open(self, *, lookahead: int) -> "_Feed":

@@ -23,7 +23,7 @@ class Batch(NamedTuple):
     """Messages to place, and every message that is a candidate or a neighbour of one.
 
     Attributes:
-        texts: Of the messages of both kinds; so are `features`, `words` and `counts`.
+        features, words, counts: Of the messages of both kinds; see `Arrived`.
         meanings: The frozen vector of each distinct token, and `meant` each token's row in it.
         candidates: Shape (placed, candidates): positions among those messages.
         around: The positions of each one's neighbours; negative where there is none.
@@ -36,7 +36,6 @@ class Batch(NamedTuple):
         outputs: Shape (placed, 4): the targets of `OUTPUTS`, NaN where there is none.
     """
 
-    texts: list[str]
     features: Tensor
     words: Tensor
     counts: Tensor
@@ -75,7 +74,7 @@ class Examples:
     ) -> None:
         self._meanings = lexicon.meanings
         self._parts: dict[str, list[NDArray[Any]]] = {}
-        self._texts: list[str] = []
+        self._messages = 0
         for number, sample in enumerate(samples):
             if any(line.labelled and line.message.kind in SPOKEN for line in sample):
                 self._add(number, sample, Extractor(lexicon, features), lookahead)
@@ -89,8 +88,8 @@ class Examples:
         self, number: int, sample: Sample, extractor: Extractor, lookahead: Callable[[], int]
     ) -> None:
         messages = [line.message for line in sample]
-        base, targets = len(self._texts), Targets(sample)
-        self._texts += [message.text for message in messages if message.kind in SPOKEN]
+        base, targets = self._messages, Targets(sample)
+        self._messages += sum(message.kind in SPOKEN for message in messages)
         wanted = np.array([line.labelled for line in sample])
         for start in range(0, len(messages), STEP):
             arrived, _ = extractor.read(messages[start : start + STEP])
@@ -155,6 +154,5 @@ class Examples:
             np.where(around < 0, -1, messages.searchsorted(around)),
             *(arrays[name][chosen] for name in Batch._fields[Batch._fields.index("real") :]),
         )
-        texts = [self._texts[at] for at in messages.tolist()]
-        batch = Batch(texts, *(torch.from_numpy(part).to(device) for part in parts))
+        batch = Batch(*(torch.from_numpy(part).to(device) for part in parts))
         return batch._replace(pairs=batch.pairs.float())

@@ -17,38 +17,28 @@ _WARM_UP = 40
 _SAME_THREAD = 0.1
 _THREAD = 0.3
 _OUTPUT_WEIGHTS = (1.0, 1.0, 0.5, 0.5)
-_ENCODER_RATE = 0.015
-"""A pretrained encoder learns at this share of the rate of the rest."""
 
 
 class Fitter:
     """Holds a network's optimizer. The learning rate falls to 0 as the work nears its end."""
 
     def __init__(self, network: Network, learning_rate: float) -> None:
-        self.network, self.steps = network, 0
-        groups: dict[str, dict[str, Any]] = {
-            "weights.words": {"params": [], "peak": learning_rate, "weight_decay": 0.0},
-            "encoder.pretrained": {
-                "params": [],
-                "peak": learning_rate * _ENCODER_RATE,
-                "warm_up": 5 * _WARM_UP,
-            },
-            "": {"params": [], "peak": learning_rate},
-        }
-        for name, parameter in network.named_parameters():
-            if parameter.requires_grad:
-                groups[next(filter(name.startswith, groups))]["params"].append(parameter)
+        self.network, self.steps, self._learning_rate = network, 0, learning_rate
+        words = network.weights["words"]
+        others = [each for each in network.parameters() if each.requires_grad and each is not words]
+        groups: list[dict[str, Any]] = [
+            {"params": [words], "weight_decay": 0.0},
+            {"params": others},
+        ]
         self.optimizer = torch.optim.AdamW(
-            groups.values(), betas=(0.9, 0.98), weight_decay=_WEIGHT_DECAY, fused=True
+            groups, betas=(0.9, 0.98), weight_decay=_WEIGHT_DECAY, fused=True
         )
 
     def step(self, batch: Batch, done: float) -> None:
         """Learn from a batch, when the share `done` of all the work is done."""
         self.steps += 1
         for group in self.optimizer.param_groups:
-            group["lr"] = (
-                group["peak"] * min(self.steps / group.get("warm_up", _WARM_UP), 1) * (1 - done)
-            )
+            group["lr"] = self._learning_rate * min(self.steps / _WARM_UP, 1) * (1 - done)
         total = loss(self.network.train()(batch), batch)
         self.optimizer.zero_grad()
         (total / len(batch.real)).backward()

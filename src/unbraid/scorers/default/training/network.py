@@ -38,15 +38,11 @@ class Outputs(NamedTuple):
 
 
 class Network(nn.Module):
-    """Judges a batch of messages with their candidates.
+    """Judges a batch of messages with their candidates."""
 
-    Args:
-        encoder: Only for a teacher: turns a batch into one more vector for each message.
-    """
-
-    def __init__(self, weights: Mapping[str, Floats], encoder: nn.Module | None = None) -> None:
+    def __init__(self, weights: Mapping[str, Floats]) -> None:
         super().__init__()
-        self.sizes, self.encoder = Sizes.of(weights), encoder
+        self.sizes = Sizes.of(weights)
         self.weights = nn.ParameterDict(
             {
                 name: nn.Parameter(torch.tensor(array), requires_grad=name not in _FROZEN)
@@ -62,7 +58,6 @@ class Network(nn.Module):
         features: FeatureNames,
         rarity: Floats,
         vectors: Floats,
-        encoder: nn.Module | None = None,
     ) -> "Network":
         """Start from word vectors, and from random weights for the rest."""
         weights: dict[str, Floats] = {
@@ -73,7 +68,7 @@ class Network(nn.Module):
         if sizes.head:
             # Each output starts near how often it is true.
             weights["outputs_bias"] = np.array([-4, -2.5, -1, -2], np.float32)
-        return cls(weights, encoder)
+        return cls(weights)
 
     def arrays(self) -> dict[str, Floats]:
         """Return the weights that scoring needs."""
@@ -148,7 +143,6 @@ class Network(nn.Module):
         )
         inputs = torch.cat([batch.features, self._dropped(torch.cat(text, 1), _TEXT_DROPOUT)], 1)
         own = inputs @ weights["message"] + weights["message_bias"]
-        own = own + self.encoder(batch) if self.encoder else own
         units = [functional.normalize(subject, eps=1e-6) for subject in subjects]
         return self._dropped(own.relu_(), _MESSAGE_DROPOUT), units
 

@@ -19,8 +19,6 @@ class Options(msgspec.Struct, frozen=True):
     Attributes:
         teachers: How many wider networks are trained first, to label what has no labels. None is
             trained if everything has.
-        teacher_encoder: The name or folder of a transformer through which the teachers also read
-            each message. It is too slow without a GPU.
         taught_share: The share of the logs that only teachers labelled which each epoch sees.
         invented_share: How many invented messages each epoch adds, for each labelled one.
         variation: The share of logs that each epoch sees changed to resemble other chat.
@@ -30,10 +28,9 @@ class Options(msgspec.Struct, frozen=True):
             the frozen vectors. By default they are the bundled model's.
     """
 
-    epochs: _Count = 12
+    epochs: _Count = 14
     teachers: Annotated[int, msgspec.Meta(ge=0, le=20)] = 2
     teacher_epochs: _Count = 8
-    teacher_encoder: str = ""
     taught_share: _Share = 0.4
     invented_share: _Share = 0.05
     learning_rate: _Share = 0.003

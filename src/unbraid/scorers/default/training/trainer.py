@@ -19,13 +19,13 @@ from unbraid.scorers.default.features.meanings import Meanings
 from unbraid.scorers.default.shapes import BARRED, Sizes
 from unbraid.scorers.default.storage import save
 from unbraid.scorers.default.training.checkpoint import Checkpoints, load_arrays, save_arrays
+from unbraid.scorers.default.training.encoded_words import meanings_from
 from unbraid.scorers.default.training.epochs import Lessons, epochs
 from unbraid.scorers.default.training.examples import Examples
 from unbraid.scorers.default.training.fine_tuning import fine_tuned
 from unbraid.scorers.default.training.fitting import checked_arrays, judge
 from unbraid.scorers.default.training.network import Network
 from unbraid.scorers.default.training.options import FINE_TUNING, TUNABLE, Options, changed
-from unbraid.scorers.default.training.pretrained import TeacherEncoder, meanings_from
 from unbraid.scorers.default.training.samples import around_labels, check_labelled, sample_of
 from unbraid.scorers.default.training.teaching import Opinion, has_gaps, opinion_of, taught
 from unbraid.scorers.default.training.words import learn_words, widespread_words
@@ -34,7 +34,7 @@ from unbraid.scorers.loading import load_scorer
 _LABELS = ("topics", "requests", "answers", "solves")
 """The field of `RoleLabels` that teaches each of `OUTPUTS`."""
 
-_TEACHER_OPTIONS = ("teacher_epochs", "teacher_encoder", "variation", "words", "meanings_from")
+_TEACHER_OPTIONS = ("teacher_epochs", "variation", "words", "meanings_from")
 
 
 def settings(overrides: Mapping[str, str], *, fine_tuning: bool = False) -> dict[str, Any]:
@@ -147,12 +147,12 @@ class Run:
         return load_arrays(path)
 
     def teacher(self, number: int, checkpoint: Path | None) -> Network:
-        """Train a network that is too wide, or reads too slowly, to be shipped."""
-        seed, name = self._seed + 1 + number, self._options.teacher_encoder
+        """Train a network that is too wide, and so too slow, to be shipped."""
+        seed = self._seed + 1 + number
         sizes = self._sizes._replace(message=192, first=128, second=96)
         sizes = sizes._replace(gist=32, head=128) if sizes.head else sizes
         torch.manual_seed(seed)
-        network = self._untrained(sizes, TeacherEncoder(name, sizes.message) if name else None)
+        network = self._untrained(sizes)
         options = msgspec.structs.replace(
             self._options, epochs=self._options.teacher_epochs, invented_share=0.0
         )
@@ -182,9 +182,9 @@ class Run:
             report("With no labels of requests and answers, this model gives only links.")
         return DefaultScorer(lexicon, weights, lookahead, lessons.features)
 
-    def _untrained(self, sizes: Sizes, encoder: TeacherEncoder | None = None) -> Network:
+    def _untrained(self, sizes: Sizes) -> Network:
         rarity: Floats = self.lessons.lexicon.rarity
-        network = Network.untrained(sizes, self.lessons.features, rarity, self._vectors, encoder)
+        network = Network.untrained(sizes, self.lessons.features, rarity, self._vectors)
         return network.to(self._device)
 
 

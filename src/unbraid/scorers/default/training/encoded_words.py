@@ -1,4 +1,4 @@
-"""What training takes from pretrained transformers. The model that is saved needs none."""
+"""Making the frozen multilingual word vectors from a pretrained sentence encoder."""
 
 import json
 import unicodedata
@@ -7,13 +7,11 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor, nn
 
 from unbraid.core.errors import ModelError, require
 from unbraid.core.progress import Progress
 from unbraid.core.scores import Floats
 from unbraid.scorers.default.features.meanings import Meanings
-from unbraid.scorers.default.training.examples import Batch
 from unbraid.scorers.text.tokens import tokenize
 
 MEANING_WIDTH = 80
@@ -22,8 +20,6 @@ _SPACED = ("LATIN", "CYRILLIC", "ARABIC", "GREEK", "HEBREW", "DEVANAGARI", "HANG
 _UNSPACED = ("CJK", "HIRAGANA", "KATAKANA", "THAI")
 _COMMON = -12
 """A piece of one or two letters is kept only if its log-probability is above this."""
-
-_MOST_TOKENS = 96
 
 
 def _load(name: str) -> tuple[Any, Any]:
@@ -75,45 +71,3 @@ def reduced(vectors: Floats, width: int) -> Floats:
     rotation, _ = np.linalg.qr(np.random.default_rng(0).normal(size=(width, width)))
     kept = centred @ (axes[:, -width:] / variances[-width:] ** 0.25 @ rotation).astype(np.float32)
     return kept / kept.std()
-
-
-class TeacherEncoder(nn.Module):
-    """Reads each message of a batch on its own with a transformer, which is fine-tuned."""
-
-    def __init__(self, name: str, width: int) -> None:
-        super().__init__()
-        self._tokenizer, self.pretrained = _load(name)
-        # Frozen, the words of languages that the labels lack stay in step with the others.
-        self.pretrained.get_input_embeddings().requires_grad_(False)
-        # A few of an encoder's numbers are huge and nearly constant, which would swamp the rest.
-        self.spread = nn.BatchNorm1d(
-            self.pretrained.config.hidden_size, momentum=0.02, affine=False
-        )
-        self.output = nn.Linear(self.pretrained.config.hidden_size, width)
-        self._ids: dict[str, list[int]] = {}
-
-    def forward(self, batch: Batch) -> Tensor:
-        if new := [text for text in batch.texts if text not in self._ids]:
-            encoded = self._tokenizer(new, verbose=False)["input_ids"]
-            # Both ends of a long message are kept, since the question often comes last.
-            head, tail = _MOST_TOKENS * 2 // 3, _MOST_TOKENS // 3
-            short = (ids[:head] + ids[max(head, len(ids) - tail) :] for ids in encoded)
-            self._ids.update(zip(new, short, strict=True))
-        rows = [self._ids[text] for text in batch.texts]
-        order = np.argsort([len(ids) for ids in rows], kind="stable")
-        # Most messages are short, so the few long ones are padded apart from them.
-        groups = filter(len, np.split(order, [len(order) * 3 // 4]))
-        device = batch.words.device
-        pooled = torch.cat([self._pooled([rows[at] for at in each], device) for each in groups])
-        return self.output(self.spread(pooled)[torch.from_numpy(order.argsort()).to(device)] / 4)
-
-    def _pooled(self, rows: list[list[int]], device: torch.device) -> Tensor:
-        padding = self._tokenizer.pad_token_id
-        padded = np.full((len(rows), len(rows[-1])), padding)
-        for at, row in enumerate(rows):
-            padded[at, : len(row)] = row
-        ids = torch.from_numpy(padded).to(device)
-        mask = ids != padding
-        with torch.autocast(device.type, torch.bfloat16, enabled=device.type == "cuda"):
-            states = self.pretrained(ids, attention_mask=mask).last_hidden_state
-        return (states.float() * mask[:, :, None]).sum(1) / mask.sum(1, keepdim=True)
