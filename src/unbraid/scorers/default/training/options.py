@@ -31,7 +31,7 @@ class Options(msgspec.Struct, frozen=True):
     epochs: _Count = 14
     teachers: Annotated[int, msgspec.Meta(ge=0, le=20)] = 2
     teacher_epochs: _Count = 8
-    taught_share: _Share = 0.4
+    taught_share: _Share = 0.5
     invented_share: _Share = 0.05
     learning_rate: _Share = 0.003
     batch_size: _Count = 256
@@ -40,13 +40,13 @@ class Options(msgspec.Struct, frozen=True):
     words: Annotated[int, msgspec.Meta(ge=10, le=65_000)] = 12_000
     meanings_from: str = ""
     word_width: _Count = 48
-    message_width: _Count = 64
+    message_width: _Count = 144
     first_width: _Count = 64
     second_width: _Count = 48
     subject_width: _Count = 32
     phrase_width: _Count = 64
-    gist_width: _Count = 12
-    head_width: _Count = 64
+    gist_width: _Count = 24
+    head_width: _Count = 128
 
     def sizes(self, meaning_width: int) -> Sizes:
         """Return the widths, given that of the frozen vectors."""
