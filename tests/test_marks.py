@@ -127,15 +127,7 @@ def test_a_reply_to_an_absent_message_keeps_its_mark_and_gets_the_models_parent(
     [
         ({"reply_to": "a"}, "a reply to itself"),
         ({"reply_to": "z"}, "a reply to the later message z"),
-        pytest.param(
-            {"export_thread": "z"},
-            "part of a thread that the later message z opens",
-            marks=pytest.mark.xfail(
-                raises=AssertionError,
-                reason="The default scorer cannot tell that the root comes later, so it takes the "
-                "message for the first of a marked thread.",
-            ),
-        ),
+        ({"export_thread": "z"}, "part of a thread that the later message z opens"),
     ],
 )
 def test_a_mark_that_points_to_itself_or_forward_is_ignored_aloud(split, marks, problem):

@@ -99,7 +99,8 @@ def allowed(look: Lookahead, distances: Indexes) -> Mask:
     reply, thread = facts.reply[look.span, None], facts.export_thread[look.span, None]
     if thread.any():
         members = (facts.export_thread[rows] == thread) & (distances != 0)
-        members[:, 0] = ~members.any(axis=1)
-        found = np.where(thread != 0, members, found)
+        members[:, 0] = facts.is_root[look.span]
+        # With no member in sight the mark may be faulty, so it is left to the linker.
+        found = np.where((thread != 0) & members.any(axis=1, keepdims=True), members & found, found)
     marked = (distances == reply) & (reply != 0)
     return np.where(marked.any(axis=1, keepdims=True), marked, found)

@@ -38,6 +38,7 @@ class Facts(NamedTuple):
         silence: Minutes since the message before.
         position: How many spoken messages of its channel come before it.
         channel: How many channels have ended before it.
+        is_root: Whether the export marks it as the first message of a thread.
     """
 
     line: Indexes
@@ -58,6 +59,7 @@ class Facts(NamedTuple):
     silence: Indexes
     position: Indexes
     channel: Indexes
+    is_root: Indexes
 
 
 class MessageArrays(NamedTuple):
@@ -124,7 +126,7 @@ class MessageReader:
                 line, self._minute, speaker.key, first, second, thread, speaker.absence,
                 gap is not None, message.bot, len(text), text[:1].isupper(), opens_with_name,
                 _SECONDS.get(stamp[17:19] or stamp[6:8], 0), reply, "?" in tokens, (gap or 0) // 60,
-                self._position, self._channels,
+                self._position, self._channels, message.export_thread == message.id,
             )  # fmt: skip
             self._position += 1
             texts.append(tokens or [EMPTY])
