@@ -114,12 +114,11 @@ def test_any_messages_get_probabilities_over_earlier_ones(scorer, messages):
     assert np.allclose(np.add.reduceat(np.exp(scores.log_probs), scores.offsets[:-1]), 1)
 
 
-@pytest.mark.parametrize("line", ["[10:00] <ana> hi\n", "=== ana has joined #x\n" * 3])
-def test_one_message_or_system_lines_alone_can_be_split(line):
-    done = CliRunner().invoke(main, ["split", "-"], input=line)
+def test_one_message_or_system_lines_alone_can_be_split():
+    joins = [unbraid.Message("", "ana has joined", kind="system")] * 3
 
-    parents = [json.loads(record)["parent"] for record in done.stdout.splitlines()]
-    assert parents == [None] * line.count("\n")
+    assert [r.parent for r in unbraid.disentangle([unbraid.Message("ana", "hi")])] == [None]
+    assert [r.parent for r in unbraid.disentangle(joins)] == [None] * 3
 
 
 def edit_config(change):
@@ -178,9 +177,18 @@ def test_a_stored_model_takes_its_features_by_name(tmp_path):
 def test_accuracy_on_ubuntu_dev(corpus):
     scores = unbraid.evaluate(corpus / "irc-disentanglement/dev", unbraid.load())
 
-    assert scores["link_f1"] >= 76
+    assert scores["link_f1"] >= 76.5
     assert scores["vi"] >= 94
     assert scores["one_to_one"] >= 85
+
+
+def test_accuracy_on_modern_dev(corpus):
+    scores = unbraid.evaluate(corpus / "modern/dev", unbraid.load())
+
+    assert scores["unmarked_accuracy"] >= 82
+    assert scores["topic_one_to_one"] >= 80
+    assert scores["request_f1"] >= 78
+    assert scores["open_f1"] >= 61
 
 
 def test_the_model_beats_the_time_gap_on_gitter_dev(corpus):

@@ -16,6 +16,9 @@ _CONFIG = {
     # Dask has malloc give memory back at once, so that each large numpy array faults in anew.
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 1 << 27,
     "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 1 << 25,
+    # Dask gives up for good a worker that is absent this long after a death. One that dies again
+    # and again can be restarting at that moment, and the run would then wait for ever.
+    "distributed.deploy.lost-worker-timeout": "365d",
     # Both feed only the dashboard, and each wakes a busy worker many times a second.
     "distributed.worker.profile.enabled": False,
     "distributed.admin.tick.interval": "1s",
