@@ -9,7 +9,7 @@ demo: .venv/.core
 	$(BIN)/unbraid demo
 
 test: lint
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -25,8 +25,9 @@ $(BIN)/python:
 	$(BIN)/python -m compileall -q src
 	touch $@
 
+# Compiling every module of these large packages takes minutes, and few of them are ever imported.
 .venv/.dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet "$(TORCH)"
-	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	$(BIN)/python -m pip install --quiet --no-compile "$(TORCH)"
+	$(BIN)/python -m pip install --quiet --no-compile --editable ".[dev]"
 	$(BIN)/python -m compileall -q src
 	touch $@ .venv/.core
