@@ -25,9 +25,8 @@ $(BIN)/python:
 	$(BIN)/python -m compileall -q src
 	touch $@
 
-# Compiling every module of these large packages takes minutes, and few of them are ever imported.
 .venv/.dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --no-compile "$(TORCH)"
-	$(BIN)/python -m pip install --quiet --no-compile --editable ".[dev]"
+	$(BIN)/python -m pip install --quiet "$(TORCH)"
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
 	$(BIN)/python -m compileall -q src
 	touch $@ .venv/.core
