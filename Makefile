@@ -8,8 +8,9 @@ TORCH ?= torch==2.13.0
 demo: .venv/.core
 	$(BIN)/unbraid demo
 
+# Each test process keeps PyTorch to one thread, so that they do not fight over the cores.
 test: lint
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

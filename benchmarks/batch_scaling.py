@@ -79,7 +79,7 @@ def main() -> None:
             f"{count:>10,} {workers:>8} {run.seconds:>8.1f} {count / run.seconds:>8,.0f} "
             f"{run.worker_memory / 1e6:>17.0f}"
         )
-    print(f"Two workers are {one.seconds / two.seconds:.2f} times as fast (the aim is 1.7).")
+    print(f"Two workers are {one.seconds / two.seconds:.2f} times as fast.")
 
     scale = BILLION / lines
     worker_hours = 2 * two.seconds * scale / 3600
