@@ -137,6 +137,8 @@ class Cursor:
         if not values or any(i.count(b"[") + i.count(b"{") > DEEPEST_NESTING for i in items):
             return []
         self._at = end
+        # The next object is cut off, and its error would count every line in hand again.
+        self._drop_read_text()
         return values
 
     def _values_at_hand(self) -> Iterator[Any]:
@@ -192,15 +194,18 @@ class Cursor:
 
     def _read_more(self) -> None:
         """At least double what is held, so that a long value is not parsed over and over."""
-        _ = self.line
-        pieces = [self._text[self._at :]]
+        self._drop_read_text()
+        pieces = [self._text]
         wanted = len(pieces[0]) + 1
         while wanted > 0 and not self._ended:
             piece = next(self._pieces, None)
             self._ended = piece is None
             pieces.append(piece or "")
             wanted -= len(pieces[-1])
-        self._text, self._at, self._counted = "".join(pieces), 0, 0
+        self._text = "".join(pieces)
+
+    def _drop_read_text(self) -> None:
+        self._line, self._text, self._at, self._counted = self.line, self._text[self._at :], 0, 0
 
     def _invalid(self, why: str) -> InputError:
         return InputError(

@@ -7,8 +7,9 @@ import numpy as np
 
 from unbraid.core.scores import Floats, Indexes
 from unbraid.scorers.default.features.extractor import Arrived, Described
-from unbraid.scorers.default.features.lexicon import SPECIAL, Tokens
+from unbraid.scorers.default.features.lexicon import SPECIAL
 from unbraid.scorers.default.features.meanings import Meanings
+from unbraid.scorers.default.padding import Group, by_length
 from unbraid.scorers.default.shapes import BARRED, DOT_WIDTH, DOTS, NEAR, Sizes
 
 _TILE = 8
@@ -39,6 +40,7 @@ class Network:
         self._topic_weights = weights["rarity"].copy()
         self._topic_weights[: len(SPECIAL)] = 0
         self._topics = weights["topics"] * self._topic_weights[:, None]
+        self._phrase_parts = np.split(weights["phrase"], 3) if meanings else []
 
     def encode(self, arrived: Arrived) -> tuple[Floats, Floats]:
         """Return a row for each message: its own vector, and what it offers as a candidate.
@@ -46,21 +48,24 @@ class Network:
         An offer holds its share of a pair's first layer, its keys for the learned dot products,
         the unit vectors of its subject, and the gist that its neighbours see.
         """
-        weights, tokens = self._weights, arrived.tokens
+        weights, tokens, width = self._weights, arrived.tokens, self._sizes.word
         last = tokens.counts.cumsum() - 1
         first = last - tokens.counts + 1
-        vectors = weights["words"].take(tokens.words, axis=0)
-        subjects = [_unit(np.add.reduceat(self._topics.take(tokens.words, axis=0), first))]
+        # Words repeat, so each distinct token is looked up and projected only once.
+        distinct, places = np.unique(tokens.words << 32 | tokens.meanings, return_inverse=True)
+        table = self._token_table(distinct >> 32, distinct & 0xFFFFFFFF)
+        groups = by_length(places, tokens.counts, blank=len(table) - 1)
+        sums = np.empty((len(first), table.shape[1]), np.float32)
+        for messages, rows in groups:
+            sums[messages] = table.take(rows[1:-1], axis=0).sum(axis=0)
+        vectors, subjects = table[:, :width], [_unit(sums[:, width : 2 * width])]
         phrases: list[Floats] = []
         if self._meanings:
-            meant = self._meant(self._meanings, tokens)
-            vectors += meant[:, : self._sizes.word]
-            subject = meant[:, self._sizes.word :] * weights["rarity"].take(tokens.words)[:, None]
-            subjects.append(_unit(np.add.reduceat(subject, first)))
-            phrases.append(self._phrases(vectors, first, last))
-        bag: Floats = np.add.reduceat(vectors, first)
+            subjects.append(_unit(sums[:, 2 * width :]))
+            phrases.append(self._phrases(vectors, groups, len(first)))
+        bag = sums[:, :width]
         bag /= np.sqrt(tokens.counts, dtype=np.float32)[:, None]
-        landmarks = vectors[np.array([first, np.minimum(first + 1, last), last]).T]
+        landmarks = vectors[places[np.array([first, np.minimum(first + 1, last), last]).T]]
         inputs: list[Floats] = [
             arrived.features.T,
             bag,
@@ -71,19 +76,30 @@ class Network:
         gists = [_product([own], weights["gist"])] if self._meanings else []
         return own, np.concatenate([_product([own], weights["parent"]), *subjects, *gists], axis=1)
 
-    def _meant(self, meanings: Meanings, tokens: Tokens) -> Floats:
-        """Project each token's frozen vector. Words repeat, so each is projected only once."""
-        rows, places = np.unique(tokens.meanings, return_inverse=True)
-        return _product([meanings.vectors(rows)], self._weights["meaning"]).take(places, axis=0)
+    def _token_table(self, words: Indexes, meanings: Indexes) -> Floats:
+        """Return each token's vector and its share of each subject, and last a row of zeros."""
+        weights, width = self._weights, self._sizes.word
+        parts = [weights["words"].take(words, axis=0), self._topics.take(words, axis=0)]
+        if self._meanings:
+            meant = _product([self._meanings.vectors(meanings)], weights["meaning"])
+            parts[0] += meant[:, :width]
+            parts.append(meant[:, width:] * weights["rarity"].take(words)[:, None])
+        table = np.zeros((len(words) + 1, 2 * width + self._sizes.subject), np.float32)
+        np.concatenate(parts, axis=1, out=table[:-1])
+        return table
 
-    def _phrases(self, vectors: Floats, first: Indexes, last: Indexes) -> Floats:
+    def _phrases(self, vectors: Floats, groups: Sequence[Group], count: int) -> Floats:
         """Return the strongest response of each filter to any three tokens in a row."""
-        count, width = vectors.shape
-        rows = np.zeros((-count // _TILE * -_TILE, 3, width), np.float32)
-        rows[1:count, 0], rows[:count, 1], rows[: count - 1, 2] = vectors[:-1], vectors, vectors[1:]
-        rows[first, 0] = rows[last, 2] = 0
-        responses = rows.reshape(-1, _TILE, 3 * width) @ self._weights["phrase"]
-        return np.maximum.reduceat(responses.reshape(len(rows), -1)[:count], first)
+        # A token has three shares of a response: as the left, the middle and the right one.
+        left, middle, right = (_product([vectors], part) for part in self._phrase_parts)
+        middle[-1] = -np.inf  # No response is centred on the padding.
+        strongest = np.empty((count, self._sizes.phrase), np.float32)
+        for messages, rows in groups:
+            responses = middle.take(rows[1:-1], axis=0)
+            responses += left.take(rows[:-2], axis=0)
+            responses += right.take(rows[2:], axis=0)
+            strongest[messages] = responses.max(axis=0)
+        return strongest
 
     def score(self, described: Described, own: Floats, offers: Floats, first_offer: int) -> Judged:
         """Judge some messages. Row 0 of `offers` is the spoken message number `first_offer`."""
@@ -95,9 +111,8 @@ class Network:
         child = _product(inputs, weights["child"]) + weights["child_bias"]
         parents = offers.take(rows, axis=0)[:, :, : offers.shape[1] - self._sizes.gist]
         dots = self._queries(child, parents[:, 0]) @ parents[:, :, first:].transpose(0, 2, 1)
-        pairs = np.empty((len(rows), len(weights["pair"]), rows.shape[1]), np.float32)
-        np.concatenate([described.pairs.transpose(1, 0, 2), dots], axis=1, out=pairs)
-        hidden = pairs.transpose(0, 2, 1) @ weights["pair"]
+        pairs = np.concatenate([described.pairs, dots.transpose(1, 0, 2)])
+        hidden = pairs.transpose(1, 2, 0) @ weights["pair"]
         hidden += parents[:, :, :first]
         hidden += child[:, None, :first]
         np.maximum(hidden, 0, out=hidden)

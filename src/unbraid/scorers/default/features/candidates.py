@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unbraid.core.scores import Indexes
-from unbraid.scorers.default.features.history import Mask
+from unbraid.scorers.default.features.history import Mask, running_counts
 from unbraid.scorers.default.features.lookahead import Lookahead
 from unbraid.scorers.default.features.scales import DISTANCES
 
@@ -50,8 +50,7 @@ def candidates(look: Lookahead, rules: Container[str]) -> Indexes:
     fits = np.array(list(masks.values()))
     fits &= look.real
     bases, each = _prices(tuple(masks))
-    # Counting bytes as bytes is twice as fast as counting booleans into wider numbers.
-    prices = fits.view(np.uint8).cumsum(axis=2, dtype=np.uint8) * each
+    prices = running_counts(fits) * each
     prices += bases
     prices += ~fits * np.int16(_BARRED)
     price = np.minimum(np.where(look.real, _BY_DISTANCE, np.int16(_BARRED)), prices.min(axis=0))

@@ -12,6 +12,20 @@ from unbraid.scorers.default.features.scales import DISTANCES, WINDOW
 
 Mask = NDArray[np.bool_]
 
+_EACH_BYTE = np.uint64(0x0101010101010101)
+
+
+def running_counts(masks: Mask) -> NDArray[np.uint8]:
+    """Return `masks.cumsum(axis=-1)` for rows of under 256, four times as fast as numpy does."""
+    width = masks.shape[-1]
+    counts = np.zeros((*masks.shape[:-1], -width // 8 * -8), np.uint8)
+    counts[..., :width] = masks
+    # Read as one number, eight bytes are each added to all later ones by a single product.
+    eights = counts.view("<u8")
+    eights *= _EACH_BYTE
+    eights[..., 1:] += (eights[..., :-1] >> np.uint64(56)).cumsum(axis=-1) * _EACH_BYTE
+    return counts[..., :width]
+
 
 class Ties(NamedTuple):
     """How each message's speaker stood to others when it was written. People are keys, or 0.
@@ -99,7 +113,8 @@ class Look:
         return self.behind(values)[:, distances] * (self.positions >= distances)
 
     def behind(self, values: Indexes) -> Indexes:
-        """Lay out an item for each row as a matrix, without copying."""
-        step = values.itemsize
-        shape, offset = (len(self.rows), WINDOW + 1), self.span.start * step
-        return np.ndarray(shape, values.dtype, values, offset, (step, -step))
+        """Lay out an item for each row as a matrix whose rows overlap in memory."""
+        # numpy compares several times faster when a row runs forwards in memory.
+        backwards, step = values[::-1].copy(), values.itemsize
+        shape, offset = (len(self.rows), WINDOW + 1), (len(values) - 1 - self.span.start) * step
+        return np.ndarray(shape, values.dtype, backwards, offset, (-step, step))

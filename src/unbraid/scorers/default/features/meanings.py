@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from unbraid.core.scores import Floats, Indexes
+from unbraid.core.scores import Floats, Indexes, offsets_of
 
 _STEP = 0.335
 """The spacing of 16 even levels that loses least of a normal distribution with deviation 1."""
@@ -35,6 +35,8 @@ class Meanings:
     ) -> None:
         self.keys, self.codes, self.scales = keys, codes, scales
         self.width: int = 2 * codes.shape[1]
+        # Where the keys with each top half start, so that a search takes two steps, not seventeen.
+        self._starts = offsets_of(np.bincount(keys >> 16, minlength=1 << 16))
 
     @classmethod
     def of(cls, words: Sequence[str], vectors: Floats) -> "Meanings":
@@ -48,12 +50,13 @@ class Meanings:
 
     def row_of(self, token: str) -> int:
         """Return the row of the token, or of its longest known beginning if it is a word."""
-        keys, shortest = self.keys.data, len(token)
+        keys, starts, shortest = self.keys.data, self._starts.data, len(token)
         if token.isalpha():
             # Two characters of a script without spaces may be two words.
             shortest = min(len(token), 3) if token[0] < "\u0e00" else 1
         for length in range(min(len(token), max(shortest, _LONGEST)), shortest - 1, -1):
-            row = bisect_left(keys, key := _key(token[:length]))
+            key = _key(token[:length])
+            row = bisect_left(keys, key, starts[key >> 16], starts[(key >> 16) + 1])
             if row < len(keys) and keys[row] == key:
                 return row
         return 0

@@ -3,6 +3,7 @@
 import numpy as np
 
 from unbraid.core.scores import Indexes
+from unbraid.scorers.default.features.history import running_counts
 from unbraid.scorers.default.features.lookahead import Lookahead
 from unbraid.scorers.default.features.message_arrays import FAR
 from unbraid.scorers.default.features.message_features import Features
@@ -135,9 +136,7 @@ class Pairs:
         """Count what happened after the candidate and before the message."""
         look, child, them = self._look, self._child, self._them
         masks = np.array([look.own, look.calls_me, look.latest() & look.real])
-        nearer = (masks.view(np.int8).cumsum(axis=2, dtype=np.int8) - masks).reshape(3, -1)[
-            :, self._cells
-        ]
+        nearer = (running_counts(masks) - masks).reshape(3, -1)[:, self._cells]
         so_far = look.spoken_so_far
         theirs, ordinal = so_far[child - 1, them], look.ordinal[self._parent]
         my_previous = child - self._history.ties.previous[child]
