@@ -1,15 +1,18 @@
 import json
 import random
+import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
 from invented_chat import NAMES, chat
+from tiny_encoder import save_encoder
 
 import unbraid
 from unbraid.cli import main
 from unbraid.core.labels import Labels
+from unbraid.core.progress import silent
 from unbraid.core.scores import Scores
 from unbraid.readers.labels import read_labels
 from unbraid.scorers.loading import load_scorer
@@ -17,6 +20,7 @@ from unbraid.scorers.loading import load_scorer
 torch = pytest.importorskip("torch", reason="needs the train extra")
 
 from unbraid.scorers.default.training import trainer  # noqa: E402
+from unbraid.scorers.default.training.encoded_texts import encoded_texts, numbered  # noqa: E402
 from unbraid.scorers.default.training.epochs import Lessons  # noqa: E402
 from unbraid.scorers.default.training.examples import Examples  # noqa: E402
 from unbraid.scorers.default.training.invented import invented  # noqa: E402
@@ -108,6 +112,47 @@ def test_a_new_model_learns_requests_answers_and_topics(tmp_path):
     assert [record.topic for record in result] == [row["gold_topic"] for row in rows]
     assert len(result.threads) == 1
     assert {record.solution_probability for record in result} == {0}
+
+
+@pytest.fixture
+def encoder(tmp_path_factory):
+    words = "zork the gadget frob it blip blop".split()
+    return save_encoder(tmp_path_factory.mktemp("encoder"), words)
+
+
+def test_the_text_encoder_learns_which_texts_ask_and_which_answer(tmp_path, encoder):
+    [log] = read_labels([help_desk(tmp_path / "room.jsonl", 0)])
+    samples, texts = numbered([sample_of(log)] * 200)
+    torch.manual_seed(0)
+
+    table = encoded_texts(Options(text_encoder=str(encoder)), samples, texts, "cpu", silent)
+
+    assert len(table) == 4
+    assert not table[0].any()
+    assert [texts[row] for row in table[1:, :2].argmax(axis=0)] == ["zork the gadget", "frob it"]
+
+
+def test_a_model_that_learned_from_a_text_encoder_differs_and_runs_without_it(tmp_path, encoder):
+    data = [help_desk(tmp_path / "room.jsonl", 0), odd_room(tmp_path / "odd.jsonl", context=100)]
+    short = {"epochs": "2", "teachers": "1", "teacher_epochs": "1"}
+
+    trainer.train(read_labels(data), [], tmp_path / "plain", overrides=short)
+    with_encoder = short | {"text_encoder": str(encoder)}
+    trainer.train(read_labels(data), [], tmp_path / "taught", overrides=with_encoder)
+    shutil.rmtree(encoder)
+
+    plain, learned = (load_scorer(tmp_path / name).weights for name in ("plain", "taught"))
+    assert plain.keys() == learned.keys()
+    assert not np.allclose(plain["message"], learned["message"])
+
+
+def test_a_text_encoder_is_refused_without_labels_of_requests(tmp_path, encoder):
+    room = odd_room(tmp_path / "room.jsonl")
+
+    done = train("--data", room, "-o", tmp_path / "model", "--set", f"text_encoder={encoder}")
+
+    assert done.exit_code == 1
+    assert "gold_request" in done.stderr
 
 
 @pytest.mark.parametrize("column", ["gold_parent", "gold_thread"])

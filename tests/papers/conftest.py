@@ -2,6 +2,7 @@ import json
 import re
 
 import pytest
+from tiny_encoder import save_encoder
 
 from unbraid import Message
 from unbraid.core.labels import Labels
@@ -52,29 +53,10 @@ def labelled_file(labels, tmp_path_factory):
 @pytest.fixture(scope="session")
 def make_encoder(tmp_path_factory):
     """Return a maker of tiny encoders with random weights and the log's vocabulary."""
-    torch = pytest.importorskip("torch")
-    transformers = pytest.importorskip("transformers")
+    words = sorted(set(re.findall(r"[a-z]+", json.dumps(CHAT))))
 
     def make(kind="bert", **sizes):
-        folder = tmp_path_factory.mktemp(kind)
-        words = sorted(set(re.findall(r"[a-z]+", json.dumps(CHAT))))
-        vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *"<>:=*", *words]
-        (folder / "vocab.txt").write_text("\n".join(vocabulary))
-        transformers.BertTokenizerFast.from_pretrained(folder).save_pretrained(folder)
-        config = transformers.AutoConfig.for_model(
-            kind,
-            vocab_size=len(vocabulary),
-            hidden_size=32,
-            num_attention_heads=2,
-            intermediate_size=64,
-            max_position_embeddings=96,
-            initializer_range=0.2,
-            pad_token_id=0,
-            **{"num_hidden_layers": 1} | sizes,
-        )
-        torch.manual_seed(0)
-        transformers.AutoModel.from_config(config).save_pretrained(folder)
-        return folder
+        return save_encoder(tmp_path_factory.mktemp(kind), words, kind, **sizes)
 
     return make
 

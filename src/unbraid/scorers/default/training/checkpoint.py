@@ -53,10 +53,11 @@ def load_arrays(path: Path) -> dict[str, NDArray[Any]]:
 
 
 def save_fitter(fitter: Fitter, epochs_done: int, path: Path) -> None:
-    """Write a network with its optimizer's state."""
+    """Write a network with its optimizers' state."""
     tensors = {f"network/{name}": each for name, each in fitter.network.state_dict().items()}
-    for number, state in fitter.optimizer.state_dict()["state"].items():
-        tensors |= {f"{number}/{name}": each for name, each in state.items()}
+    for owner, optimizer in fitter.optimizers.items():
+        for number, state in optimizer.state_dict()["state"].items():
+            tensors |= {f"{owner}/{number}/{name}": each for name, each in state.items()}
     arrays = {name: each.cpu().numpy() for name, each in tensors.items()}
     save_arrays(path, arrays | {"done": np.array([epochs_done, fitter.steps])})
 
@@ -69,9 +70,11 @@ def resume_fitter(fitter: Fitter, path: Path) -> int:
     epochs_done, fitter.steps = arrays.pop("done").tolist()
     parts: dict[str, dict[str, torch.Tensor]] = {}
     for key, array in arrays.items():
-        owner, _, name = key.partition("/")
+        owner, _, name = key.rpartition("/")
         parts.setdefault(owner, {})[name] = torch.from_numpy(array)
     fitter.network.load_state_dict(parts.pop("network"))
-    state = {int(number): each for number, each in parts.items()}
-    fitter.optimizer.load_state_dict(fitter.optimizer.state_dict() | {"state": state})
+    for owner, optimizer in fitter.optimizers.items():
+        own = (key for key in parts if key.startswith(owner))
+        state = {int(key.partition("/")[2]): parts[key] for key in own}
+        optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
     return epochs_done

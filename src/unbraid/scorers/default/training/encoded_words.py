@@ -22,7 +22,8 @@ _COMMON = -12
 """A piece of one or two letters is kept only if its log-probability is above this."""
 
 
-def _load(name: str) -> tuple[Any, Any]:
+def load_encoder(name: str) -> tuple[Any, Any]:
+    """Return the tokenizer and the network of that name on the Hugging Face hub, or folder."""
     library = require("transformers", extra="train", purpose="A pretrained encoder")
     try:
         return library.AutoTokenizer.from_pretrained(name), library.AutoModel.from_pretrained(name)
@@ -35,7 +36,7 @@ def _load(name: str) -> tuple[Any, Any]:
 
 def meanings_from(name: str, more_words: Iterable[str], progress: Progress) -> Meanings:
     """Encode each word beginning of a SentencePiece vocabulary, and some more words, on its own."""
-    tokenizer, encoder = _load(name)
+    tokenizer, encoder = load_encoder(name)
     vocabulary = json.loads(tokenizer.backend_tokenizer.to_str())["model"]
     if vocabulary["type"] != "Unigram":
         raise ModelError(f"{name}: has no SentencePiece vocabulary. Name a multilingual encoder.")

@@ -75,7 +75,7 @@ def epochs(
         checkpoint: A file to go on from, which is written after each epoch.
     """
     options, device = lessons.options, str(network.weights["link"].device)
-    fitter = Fitter(network, options.learning_rate)
+    fitter = Fitter(network, options)
     for epoch in range(resume_fitter(fitter, checkpoint) if checkpoint else 0, options.epochs):
         # Each epoch has seeds of its own, so that a resumed run equals an unbroken one.
         chance = random.Random(f"{seed} {epoch}")

@@ -24,6 +24,7 @@ class Batch(NamedTuple):
 
     Attributes:
         features, words, counts: Of the messages of both kinds; see `Arrived`.
+        encodings: Each one's `Line.encoding`.
         meanings: The frozen vector of each distinct token, and `meant` each token's row in it.
         candidates: Shape (placed, candidates): positions among those messages.
         around: The positions of each one's neighbours; negative where there is none.
@@ -39,6 +40,7 @@ class Batch(NamedTuple):
     features: Tensor
     words: Tensor
     counts: Tensor
+    encodings: Tensor
     meanings: Tensor
     meant: Tensor
     candidates: Tensor
@@ -90,6 +92,8 @@ class Examples:
         messages = [line.message for line in sample]
         base, targets = self._messages, Targets(sample)
         self._messages += sum(message.kind in SPOKEN for message in messages)
+        spoken = (line for line in sample if line.message.kind in SPOKEN)
+        self._keep(encodings=np.fromiter((line.encoding for line in spoken), np.int64))
         wanted = np.array([line.labelled for line in sample])
         for start in range(0, len(messages), STEP):
             arrived, _ = extractor.read(messages[start : start + STEP])
@@ -148,6 +152,7 @@ class Examples:
             arrays["features"][messages],
             arrays["words"][tokens].astype(np.int64),
             counts,
+            arrays["encodings"][messages],
             self._meanings.vectors(rows) if self._meanings else rows,
             meant,
             messages.searchsorted(numbers),

@@ -10,39 +10,49 @@ from torch.nn import functional
 from unbraid.core.errors import ModelError
 from unbraid.core.scores import Floats
 from unbraid.scorers.default.training.examples import Batch, Examples
+from unbraid.scorers.default.training.muon import Muon
 from unbraid.scorers.default.training.network import IMPOSSIBLE, Network, Outputs
+from unbraid.scorers.default.training.options import Options
 
-_WEIGHT_DECAY = 0.2
+_WEIGHT_DECAY = 0.3
 _WARM_UP = 40
 _SAME_THREAD = 0.1
 _THREAD = 0.3
-_OUTPUT_WEIGHTS = (1.0, 1.0, 0.5, 0.5)
+_IMITATION = 0.15
+_OUTPUT_WEIGHTS = (1.5, 2.0, 1.0, 1.0)
 
 
 class Fitter:
-    """Holds a network's optimizer. The learning rate falls to 0 as the work nears its end."""
+    """Holds a network's optimizers. The learning rates fall to 0 as the work nears its end."""
 
-    def __init__(self, network: Network, learning_rate: float) -> None:
-        self.network, self.steps, self._learning_rate = network, 0, learning_rate
+    def __init__(self, network: Network, options: Options) -> None:
+        self.network, self.steps = network, 0
         words = network.weights["words"]
-        others = [each for each in network.parameters() if each.requires_grad and each is not words]
+        matrices = network.hidden_matrices() if options.matrix_learning_rate else []
+        apart = set(map(id, [words, *matrices]))
+        others = [p for p in network.parameters() if p.requires_grad and id(p) not in apart]
         groups: list[dict[str, Any]] = [
             {"params": [words], "weight_decay": 0.0},
             {"params": others},
         ]
-        self.optimizer = torch.optim.AdamW(
-            groups, betas=(0.9, 0.98), weight_decay=_WEIGHT_DECAY, fused=True
-        )
+        self.optimizers = {
+            "adam": torch.optim.AdamW(
+                groups, betas=(0.9, 0.98), weight_decay=_WEIGHT_DECAY, fused=True
+            ),
+            "muon": Muon(matrices, _WEIGHT_DECAY),
+        }
+        self._rates = {"adam": options.learning_rate, "muon": options.matrix_learning_rate}
 
     def step(self, batch: Batch, done: float) -> None:
         """Learn from a batch, when the share `done` of all the work is done."""
         self.steps += 1
-        for group in self.optimizer.param_groups:
-            group["lr"] = self._learning_rate * min(self.steps / _WARM_UP, 1) * (1 - done)
         total = loss(self.network.train()(batch), batch)
-        self.optimizer.zero_grad()
+        self.network.zero_grad()
         (total / len(batch.real)).backward()
-        self.optimizer.step()
+        for name, optimizer in self.optimizers.items():
+            for group in optimizer.param_groups:
+                group["lr"] = self._rates[name] * min(self.steps / _WARM_UP, 1) * (1 - done)
+            optimizer.step()
 
 
 def loss(outputs: Outputs, batch: Batch) -> Tensor:
@@ -56,6 +66,7 @@ def loss(outputs: Outputs, batch: Batch) -> Tensor:
         - (outputs.links * batch.taught * batch.allowed).sum()
         + _SAME_THREAD * (pairwise * batch.known)[:, 1:].sum()
         + head_loss(outputs, batch)
+        + _IMITATION * outputs.imitation_error
     )
 
 

@@ -12,13 +12,15 @@ from unbraid.core.scores import Floats
 from unbraid.scorers.default.features.extractor import FeatureNames
 from unbraid.scorers.default.features.lexicon import SPECIAL
 from unbraid.scorers.default.shapes import DOT_WIDTH, DOTS, NEAR, Sizes
+from unbraid.scorers.default.training.encoding_layers import EncodedInput, Imitation
 from unbraid.scorers.default.training.examples import Batch
 
 IMPOSSIBLE = -1e4
 _FROZEN = ("rarity", "topics")
 _UNKNOWN = SPECIAL.index("<word>")
-_WORD_DROPOUT, _TEXT_DROPOUT, _MESSAGE_DROPOUT, _HEAD_DROPOUT = 0.2, 0.3, 0.15, 0.15
-_TOKEN_DROPOUT = 0.15
+_WORD_DROPOUT, _TEXT_DROPOUT, _MESSAGE_DROPOUT, _HEAD_DROPOUT = 0.2, 0.2, 0.1, 0.15
+_TOKEN_DROPOUT = 0.1
+_NOT_HIDDEN = ("topics", "words", "outputs")
 
 _FOREIGN = 0.2
 """The share of messages read with no learned word, as one in another language would be."""
@@ -29,16 +31,23 @@ class Outputs(NamedTuple):
 
     Attributes:
         same_thread: Only training uses it: every candidate teaches it, not the parent alone.
+        imitation_error: See `Imitation`; 0 for a network that imitates nothing.
     """
 
     links: Tensor
     same_thread: Tensor
+    imitation_error: Tensor | float
     topic_starts: Tensor | None = None
     roles: Tensor | None = None
 
 
 class Network(nn.Module):
-    """Judges a batch of messages with their candidates."""
+    """Judges a batch of messages with their candidates.
+
+    Attributes:
+        encoded_input: Set for a teacher that reads a text encoder's vectors.
+        imitation: Set for a network that learns to predict those vectors.
+    """
 
     def __init__(self, weights: Mapping[str, Floats]) -> None:
         super().__init__()
@@ -50,6 +59,8 @@ class Network(nn.Module):
             }
         )
         self.same_thread = nn.Linear(self.sizes.second, 1)
+        self.encoded_input: EncodedInput | None = None
+        self.imitation: Imitation | None = None
 
     @classmethod
     def untrained(
@@ -74,11 +85,17 @@ class Network(nn.Module):
         """Return the weights that scoring needs."""
         return {name: each.detach().cpu().numpy().copy() for name, each in self.weights.items()}
 
+    def hidden_matrices(self) -> list[Tensor]:
+        """Return the matrices between layers: no table of words, and no output layer."""
+        found = self.weights.items()
+        return [each for name, each in found if each.dim() == 2 and name not in _NOT_HIDDEN]
+
     def forward(self, batch: Batch) -> Outputs:
         weights, first = self.weights, self.sizes.first
         own, subjects = self._encode(batch)
         placed = batch.candidates[:, 0]
         inputs = [functional.embedding(placed, own), batch.later]
+        error = self.imitation(inputs[0], batch.encodings[placed]) if self.imitation else 0.0
         if self.sizes.head:
             inputs += self._surroundings(batch, own, torch.cat(subjects, 1).detach())
         child = torch.cat(inputs, 1) @ weights["child"] + weights["child_bias"]
@@ -101,14 +118,14 @@ class Network(nn.Module):
         links = (second @ weights["link"]).masked_fill(~allowed, IMPOSSIBLE).log_softmax(1)
         same_thread = self.same_thread(second)[:, :, 0]
         if not self.sizes.head:
-            return Outputs(links, same_thread)
+            return Outputs(links, same_thread, error)
         shares = links.detach().exp()
         likely = (shares[:, None] @ hidden)[:, 0]
         seen = torch.cat([*inputs, likely, strongest, shares[:, :1]], 1) @ weights["head"]
         seen = self._dropped((seen + weights["head_bias"]).relu_(), _HEAD_DROPOUT)
         heads = seen @ weights["outputs"] + weights["outputs_bias"]
         topic_starts = second @ weights["topic_start"] + heads[:, :1]
-        return Outputs(links, same_thread, topic_starts, heads[:, 1:])
+        return Outputs(links, same_thread, error, topic_starts, heads[:, 1:])
 
     def _encode(self, batch: Batch) -> tuple[Tensor, list[Tensor]]:
         """Return each message's vector, and the unit vectors of its subject."""
@@ -143,6 +160,8 @@ class Network(nn.Module):
         )
         inputs = torch.cat([batch.features, self._dropped(torch.cat(text, 1), _TEXT_DROPOUT)], 1)
         own = inputs @ weights["message"] + weights["message_bias"]
+        if self.encoded_input:
+            own = own + self.encoded_input(batch.encodings)
         units = [functional.normalize(subject, eps=1e-6) for subject in subjects]
         return self._dropped(own.relu_(), _MESSAGE_DROPOUT), units
 

@@ -1,7 +1,7 @@
 """The settings of the recipe `default`."""
 
 from collections.abc import Mapping
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 
@@ -17,6 +17,7 @@ class Options(msgspec.Struct, frozen=True):
     """How the default model is trained.
 
     Attributes:
+        matrix_learning_rate: Muon's, for the hidden layers. With 0, AdamW trains those too.
         teachers: How many wider networks are trained first, to label what has no labels. None is
             trained if everything has.
         taught_share: The share of the logs that only teachers labelled which each epoch sees.
@@ -26,19 +27,25 @@ class Options(msgspec.Struct, frozen=True):
         words: The most that the lexicon holds.
         meanings_from: The name or folder of a multilingual sentence encoder from which to make
             the frozen vectors. By default they are the bundled model's.
+        text_encoder: The name or folder of an encoder of BERT's kind, which is fine-tuned first.
+            The teachers read its vectors, and the model learns to imitate them.
+        encoder_precision: bfloat16 is faster where the device has it, and very slow elsewhere.
     """
 
     epochs: _Count = 14
     teachers: Annotated[int, msgspec.Meta(ge=0, le=20)] = 2
-    teacher_epochs: _Count = 8
+    teacher_epochs: _Count = 7
     taught_share: _Share = 0.5
     invented_share: _Share = 0.05
     learning_rate: _Share = 0.003
-    batch_size: _Count = 256
+    matrix_learning_rate: _Share = 0.006
+    batch_size: _Count = 384
     variation: _Share = 0.35
     lookahead: Annotated[int, msgspec.Meta(ge=0, le=MOST_LOOKAHEAD)] = 16
     words: Annotated[int, msgspec.Meta(ge=10, le=65_000)] = 12_000
     meanings_from: str = ""
+    text_encoder: str = ""
+    encoder_precision: Literal["float32", "bfloat16"] = "float32"
     word_width: _Count = 48
     message_width: _Count = 144
     first_width: _Count = 64
@@ -54,9 +61,11 @@ class Options(msgspec.Struct, frozen=True):
         return Sizes(**widths)
 
 
-FINE_TUNING = Options(epochs=10, learning_rate=0.0005, batch_size=64, variation=0)
+FINE_TUNING = Options(
+    epochs=10, learning_rate=0.0005, matrix_learning_rate=0, batch_size=64, variation=0
+)
 
-TUNABLE = ("epochs", "learning_rate", "batch_size", "variation")
+TUNABLE = ("epochs", "learning_rate", "matrix_learning_rate", "batch_size", "variation")
 
 
 def changed(options: Options, overrides: Mapping[str, str]) -> Options:

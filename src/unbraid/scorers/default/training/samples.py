@@ -25,6 +25,7 @@ class Line(NamedTuple):
         labelled: Whether the model learns from it. A parent in the context has a thread only.
         shares: Where teachers gave the parents, the probability of each.
         outputs: The probability of each of `OUTPUTS`, or NaN.
+        encoding: Its row among the vectors that a text encoder made; 0 if none.
     """
 
     message: Message
@@ -34,6 +35,7 @@ class Line(NamedTuple):
     labelled: bool = False
     shares: tuple[float, ...] = ()
     outputs: tuple[float, ...] = UNKNOWN
+    encoding: int = 0
 
 
 Sample = Sequence[Line]

@@ -41,7 +41,7 @@ def opinion_of(network: Network, samples: Sequence[Sample], lessons: Lessons) ->
     parts: dict[str, list[NDArray[Any]]] = {"distances": [], "links": [], "outputs": []}
     device = str(network.weights["link"].device)
     for sample in samples:
-        every = [Line(line.message, line.second, labelled=True) for line in sample]
+        every = [Line(m.message, m.second, labelled=True, encoding=m.encoding) for m in sample]
         examples = Examples(
             [every], lessons.lexicon, lessons.features, lambda: lessons.options.lookahead
         )
@@ -109,9 +109,8 @@ def taught(
             )
             said = _applicable(said, back[0] != 0)
             thread = str(threads[index])
-            theirs.append(
-                Line(line.message, line.second, thread, parents, is_new, tuple(weights), said)
-            )
+            fields = thread, parents, is_new, tuple(weights), said, line.encoding
+            theirs.append(Line(line.message, line.second, *fields))
         completed.append(around_labels(own))
         others.append(around_labels(theirs))
     return list(filter(None, completed)), list(filter(None, others))

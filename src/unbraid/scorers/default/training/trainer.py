@@ -1,4 +1,4 @@
-"""The recipe `default`: words first, then teachers, then the network that is kept."""
+"""The recipe `default`: words first, then a text encoder and teachers, then the network that is kept."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -19,7 +19,9 @@ from unbraid.scorers.default.features.meanings import Meanings
 from unbraid.scorers.default.shapes import BARRED, Sizes
 from unbraid.scorers.default.storage import save
 from unbraid.scorers.default.training.checkpoint import Checkpoints, load_arrays, save_arrays
+from unbraid.scorers.default.training.encoded_texts import encoded_texts, numbered
 from unbraid.scorers.default.training.encoded_words import meanings_from
+from unbraid.scorers.default.training.encoding_layers import EncodedInput, Imitation
 from unbraid.scorers.default.training.epochs import Lessons, epochs
 from unbraid.scorers.default.training.examples import Examples
 from unbraid.scorers.default.training.fine_tuning import fine_tuned
@@ -34,7 +36,7 @@ from unbraid.scorers.loading import load_scorer
 _LABELS = ("topics", "requests", "answers", "solves")
 """The field of `RoleLabels` that teaches each of `OUTPUTS`."""
 
-_TEACHER_OPTIONS = ("teacher_epochs", "variation", "words", "meanings_from")
+_TEACHER_OPTIONS = ("teacher_epochs", "variation", "words", "meanings_from", "text_encoder")
 
 
 def settings(overrides: Mapping[str, str], *, fine_tuning: bool = False) -> dict[str, Any]:
@@ -98,7 +100,7 @@ class Run:
         progress: Progress,
     ) -> None:
         self._options, self._seed, self._device, self._progress = options, seed, device, progress
-        self.samples = [sample_of(log) for log in data]
+        self.samples, texts = numbered([sample_of(log) for log in data])
         # A thread's name is arbitrary, and the same labels may name it differently next time.
         lines = (line._replace(thread=None) for sample in self.samples for line in sample)
         self.checkpoints = Checkpoints(folder, lines)
@@ -107,6 +109,7 @@ class Run:
         # Heads that no label has taught would give made-up probabilities, so there are none then.
         has_heads = all(_teaches(data, name) for name in ("requests", "answers"))
         meanings = self._meanings(data) if has_heads else None
+        self._encodings = self._encoded(texts) if options.text_encoder else None
         self._untaught = [at for at, name in enumerate(_LABELS) if not _teaches(data, name)]
         lexicon, self._vectors = learn_words(logs, options.words, options.word_width, meanings)
         self._sizes = options.sizes(meanings.width) if meanings else Sizes(*options.sizes(0)[:4])
@@ -126,6 +129,14 @@ class Run:
             made = meanings_from(name, words, self._progress)
             save_arrays(path, {"keys": made.keys, "codes": made.codes, "scales": made.scales})
         return Meanings(**load_arrays(path))
+
+    def _encoded(self, texts: list[str]) -> Floats:
+        path = self.checkpoints.path("encodings", self._options.text_encoder)
+        if not path.exists():
+            torch.manual_seed(self._seed)
+            table = encoded_texts(self._options, self.samples, texts, self._device, self._progress)
+            save_arrays(path, {"table": table})
+        return load_arrays(path)["table"]
 
     def taught_lessons(self, report: Callable[[str], None]) -> Lessons:
         """Return the lessons with the teachers' labels added, if there is anything to label."""
@@ -152,7 +163,7 @@ class Run:
         sizes = self._sizes._replace(message=192, first=128, second=96)
         sizes = sizes._replace(gist=32, head=128) if sizes.head else sizes
         torch.manual_seed(seed)
-        network = self._untrained(sizes)
+        network = self._untrained(sizes, is_teacher=True)
         options = msgspec.structs.replace(
             self._options, epochs=self._options.teacher_epochs, invented_share=0.0
         )
@@ -169,7 +180,7 @@ class Run:
         held_out = (around_labels(sample_of(log)) for log in dev)
         examples = Examples(held_out, lexicon, lessons.features, lambda: lookahead)
         torch.manual_seed(self._seed)
-        network = self._untrained(self._sizes)
+        network = self._untrained(self._sizes, is_teacher=False)
         path = self.checkpoints.path("student", (self._seed, self._options))
         for epoch in epochs(network, lessons, self._seed, _bar(self._progress, "Training"), path):
             if len(examples):
@@ -182,9 +193,13 @@ class Run:
             report("With no labels of requests and answers, this model gives only links.")
         return DefaultScorer(lexicon, weights, lookahead, lessons.features)
 
-    def _untrained(self, sizes: Sizes) -> Network:
+    def _untrained(self, sizes: Sizes, *, is_teacher: bool) -> Network:
         rarity: Floats = self.lessons.lexicon.rarity
         network = Network.untrained(sizes, self.lessons.features, rarity, self._vectors)
+        if self._encodings is not None and is_teacher:
+            network.encoded_input = EncodedInput(self._encodings, sizes.message)
+        elif self._encodings is not None:
+            network.imitation = Imitation(self._encodings, sizes.message)
         return network.to(self._device)
 
 

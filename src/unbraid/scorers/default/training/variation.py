@@ -107,7 +107,8 @@ def in_cipher(sample: Sample) -> Sample:
                 speaker=rotated(m.speaker),
                 text=rotated(m.text),
                 mentions=tuple(map(rotated, m.mentions)),
-            )
+            ),
+            encoding=0,
         )
         for line in sample
         for m in [line.message]
