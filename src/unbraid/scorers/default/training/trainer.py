@@ -1,4 +1,4 @@
-"""The recipe `default`: words first, then a text encoder and teachers, then the network that is kept."""
+"""The recipe `default`: words, a text encoder, teachers, and last the network that is kept."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -184,8 +184,7 @@ class Run:
         path = self.checkpoints.path("student", (self._seed, self._options))
         for epoch in epochs(network, lessons, self._seed, _bar(self._progress, "Training"), path):
             if len(examples):
-                loss, accuracy = judge(network, examples)
-                report(f"Epoch {epoch}: dev loss {loss:.3f}, {accuracy:.1f}% placed rightly")
+                report(f"Epoch {epoch}: dev {judge(network, examples)}")
         weights = checked_arrays(network)
         if self._sizes.head:
             weights["outputs_bias"][self._untaught] = BARRED
