@@ -17,7 +17,7 @@ from unbraid.insights.question import Question
 from unbraid.insights.rule_questions import question_by_rules
 
 # These thresholds, and the correction of `waiting`, were fitted on chat that training never saw.
-ASKS = 0.5
+ASKS = 0.45
 """A turn is listed as a request from this probability on."""
 
 ANSWERS = 0.5

@@ -30,7 +30,7 @@ REACH_BACK = 2 * WINDOW + MEMORY + 1
 """A candidate lies within the window, its features look one window further, and the names in
 those messages were learned within `MEMORY` before that."""
 
-_STARTS_TOPIC = math.log(0.2 / 0.8)
+_STARTS_TOPIC = math.log(0.15 / 0.85)
 """The logit from which a thread is cut. It is low: a missed cut costs more than a false one."""
 
 
