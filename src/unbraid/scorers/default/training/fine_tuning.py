@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import msgspec
 
@@ -11,7 +12,7 @@ from unbraid.core.messages import unmarked
 from unbraid.scorers.default import DefaultScorer
 from unbraid.scorers.default.training.epochs import Lessons, epochs
 from unbraid.scorers.default.training.examples import Examples
-from unbraid.scorers.default.training.fitting import Verdict, checked_arrays, judge
+from unbraid.scorers.default.training.fitting import checked_arrays, judge
 from unbraid.scorers.default.training.network import Network
 from unbraid.scorers.default.training.options import Options
 from unbraid.scorers.default.training.samples import Line, Sample, around_labels, sample_of
@@ -24,8 +25,14 @@ _STRETCH = 25
 _FEWEST = 10
 """With fewer held-back labels than this, nothing can show that new weights are better."""
 
-_STANDARD_ERRORS = 1.65
-"""A loss falls by this many standard errors by chance alone one time in twenty."""
+
+class _Verdict(NamedTuple):
+    loss: float
+    accuracy: float
+
+    def __str__(self) -> str:
+        placed = f", {self.accuracy:.1f}% placed rightly" if self.accuracy else ""
+        return f"loss {self.loss:.3f}{placed}"
 
 
 def fine_tuned(
@@ -63,25 +70,19 @@ def fine_tuned(
     # model's own answers for the messages around them keep it from expecting those everywhere.
     own, others = taught(samples, [opinion_of(network, samples, lessons)], everywhere=False)
     lessons = replace(lessons, samples=own, taught=others)
-    before = best = judge(network, examples)
+    before = best = _Verdict(*judge(network, examples))
     kept, weights = 0, start.weights
     for epoch in epochs(network, lessons, seed, advance):
-        verdict = judge(network, examples)
-        if verdict.losses.mean() < best.losses.mean() and _is_clearly_better(verdict, before):
+        verdict = _Verdict(*judge(network, examples))
+        if verdict.loss < best.loss and verdict.accuracy >= before.accuracy:
             kept, best, weights = epoch, verdict, checked_arrays(network)
     report(f"Before, on {len(examples):,} held-back labels: {before}")
     report(
         f"After: {best}. Keeping epoch {kept}."
         if kept
-        else "No epoch did clearly better. The old weights are kept."
+        else "No epoch did better. The old weights are kept."
     )
     return DefaultScorer(start.lexicon, weights, start.lookahead, start.features)
-
-
-def _is_clearly_better(new: Verdict, old: Verdict) -> bool:
-    gains = old.losses - new.losses
-    by_chance = _STANDARD_ERRORS * gains.std() / math.sqrt(len(gains))
-    return bool(gains.mean() > by_chance) and new.accuracy >= old.accuracy
 
 
 def _split(samples: Sequence[Sample]) -> tuple[list[Sample], list[Sample]]:

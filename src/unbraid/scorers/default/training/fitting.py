@@ -1,6 +1,6 @@
 """Fitting one network to batches."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
@@ -65,20 +65,20 @@ def loss(outputs: Outputs, batch: Batch) -> Tensor:
         + (surprise(outputs.links, batch.thread & batch.allowed) * on_thread).sum()
         - (outputs.links * batch.taught * batch.allowed).sum()
         + _SAME_THREAD * (pairwise * batch.known)[:, 1:].sum()
-        + head_losses(outputs, batch).sum()
+        + head_loss(outputs, batch)
         + _IMITATION * outputs.imitation_error
     )
 
 
-def head_losses(outputs: Outputs, batch: Batch) -> Tensor:
-    """Return each message's surprise at those of `OUTPUTS` that have a target."""
+def head_loss(outputs: Outputs, batch: Batch) -> Tensor | float:
+    """Sum the surprise at each of `OUTPUTS` that has a target."""
     if outputs.topic_starts is None or outputs.roles is None:
-        return outputs.links.new_zeros(len(outputs.links))
+        return 0.0
     # A topic's start is judged at the right parent, or at the first pair if that is out of sight.
     parent = torch.where(batch.taught.any(1), batch.taught.argmax(1), batch.parent.int().argmax(1))
     logits = torch.cat([outputs.topic_starts.gather(1, parent[:, None]), outputs.roles], 1)
     weights = logits.new_tensor(_OUTPUT_WEIGHTS) * ~batch.outputs.isnan()
-    return (_cross_entropy(logits, batch.outputs.nan_to_num()) * weights).sum(1)
+    return (_cross_entropy(logits, batch.outputs.nan_to_num()) * weights).sum()
 
 
 def _cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
@@ -90,34 +90,21 @@ def surprise(log_probs: Tensor, right: Tensor) -> Tensor:
     return -log_probs.masked_fill(~right, IMPOSSIBLE).logsumexp(1) * right.any(1)
 
 
-class Verdict(NamedTuple):
-    """How a network does on labels that it did not learn from.
-
-    Attributes:
-        losses: Its surprise at each message's labels.
-        accuracy: The percentage of messages that get their labelled parent, or where only threads
-            are labelled, any member of the thread.
-    """
-
-    losses: Floats
-    accuracy: float
-
-    def __str__(self) -> str:
-        placed = f", {self.accuracy:.1f}% placed rightly" if self.accuracy else ""
-        return f"loss {self.losses.mean():.3f}{placed}"
-
-
 @torch.no_grad()
-def judge(network: Network, examples: Examples) -> Verdict:
-    """Score a network on some examples."""
-    losses, hits, placed = [], 0.0, 0.0
+def judge(network: Network, examples: Examples) -> tuple[float, float]:
+    """Return the mean surprise at the labels, and the percentage of messages placed rightly.
+
+    Right is the labelled parent, or where only threads are labelled, any member of the thread.
+    """
+    total = hits = placed = 0.0
     for batch in examples.batches(1024, device=str(network.weights["link"].device)):
         outputs = network.eval()(batch)
         right = torch.where(batch.parent.any(1, keepdim=True), batch.parent, batch.thread)
-        losses.append(surprise(outputs.links, right & batch.allowed) + head_losses(outputs, batch))
+        total += float(surprise(outputs.links, right & batch.allowed).sum())
+        total += float(head_loss(outputs, batch))
         hits += float(right.gather(1, outputs.links.argmax(1, keepdim=True)).sum())
         placed += float(right.any(1).sum())
-    return Verdict(torch.cat(losses).cpu().numpy(), 100 * hits / max(placed, 1))
+    return total / len(examples), 100 * hits / max(placed, 1)
 
 
 def checked_arrays(network: Network) -> dict[str, Floats]:

@@ -62,7 +62,7 @@ class Options(msgspec.Struct, frozen=True):
 
 
 FINE_TUNING = Options(
-    epochs=10, learning_rate=0.0005, matrix_learning_rate=0, batch_size=64, variation=0
+    epochs=10, learning_rate=0.0002, matrix_learning_rate=0, batch_size=64, variation=0
 )
 
 TUNABLE = ("epochs", "learning_rate", "matrix_learning_rate", "batch_size", "variation")

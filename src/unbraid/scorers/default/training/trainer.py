@@ -184,7 +184,8 @@ class Run:
         path = self.checkpoints.path("student", (self._seed, self._options))
         for epoch in epochs(network, lessons, self._seed, _bar(self._progress, "Training"), path):
             if len(examples):
-                report(f"Epoch {epoch}: dev {judge(network, examples)}")
+                loss, accuracy = judge(network, examples)
+                report(f"Epoch {epoch}: dev loss {loss:.3f}, {accuracy:.1f}% placed rightly")
         weights = checked_arrays(network)
         if self._sizes.head:
             weights["outputs_bias"][self._untaught] = BARRED
