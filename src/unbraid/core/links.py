@@ -75,7 +75,9 @@ class Links:
     def joined(cls, channel: Channel, blocks: Iterable["Links"]) -> "Links":
         """Gather a channel's blocks. A message that none of them covers opens a thread."""
         count = len(channel.messages)
-        parents, threads = np.arange(count), np.arange(count)
+        # Four bytes hold any index, and halve these arrays over millions of messages.
+        parents: NDArray[Any] = np.arange(count, dtype=np.int32)
+        threads = parents.copy()
         confidence, marked = np.ones(count), np.zeros(count, np.bool_)
         mentions: list[tuple[str, ...]] = [()] * count
         candidates: list[Options] = []
@@ -92,7 +94,7 @@ class Links:
                 candidates = candidates or [[]] * count
                 candidates[span] = block.candidates
             if block.own_topics is not None:
-                topics = np.arange(count) if topics is None else topics
+                topics = np.arange(count, dtype=parents.dtype) if topics is None else topics
                 topics[span] = block.own_topics
             if block.roles is not None:
                 roles = np.zeros((count, len(ROLE_FIELDS)), np.float32) if roles is None else roles

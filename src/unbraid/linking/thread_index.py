@@ -28,7 +28,7 @@ class ThreadIndex:
         self.keeps_ids = length is None
         self.corrector: Corrector | None = None
         self.ids: dict[int, str] = {}
-        self.threads: Any = {} if length is None else np.arange(length).data
+        self.threads: Any = {} if length is None else np.arange(length, dtype=np.int32).data
         self.topics: Any = {} if length is None else np.arange(length, dtype=np.int32).data
 
     def topic_of(self, index: int) -> int:
