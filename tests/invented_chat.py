@@ -53,3 +53,44 @@ def until(condition, *, seconds=120):
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.02)
     return value
+
+
+_PROBLEMS = [
+    ("how do I list open ports?", "try ss -tlnp"),
+    ("my wifi drops after suspend, any ideas?", "turn off power saving for the card"),
+    ("does anyone know why the build fails with error 137?", "it ran out of memory, add swap"),
+    ("is there a way to export a notebook as PDF?", "yes, use File and then Export"),
+    ("I can't log in since the update, please help", "clear the cookies and sign in again"),
+    ("where are the backups kept?", "they are in the data folder"),
+]
+_SMALL_TALK = ["good morning all", "nice weather today", "lol", "the new release looks great"]
+
+
+def help_chat(count, *, seed=0, channel="help"):
+    """Return interleaved requests that read like real ones, with and without answers."""
+    rng = random.Random(seed)
+    moment, messages, running = datetime(2031, 3, 1, 9), [], []
+    while len(messages) < count:
+        if not running or (len(running) < 3 and rng.random() < 0.3):
+            running.append(_exchange(rng))
+        lines = rng.choice(running)
+        moment += timedelta(seconds=rng.choice([10, 20, 60, 90, 600]))
+        stamp = f"{moment.isoformat()}Z"
+        messages.append(Message(*lines.pop(0), f"m{len(messages)}", stamp, channel))
+        running = [each for each in running if each]
+    return messages
+
+
+def _exchange(rng):
+    asker, helper = rng.sample(NAMES, 2)
+    problem, answer = rng.choice(_PROBLEMS)
+    lines = [
+        (0.3, asker, rng.choice(_SMALL_TALK)),
+        (1.0, asker, problem),
+        (0.3, asker, "has anybody seen this before?"),
+        (0.3, helper, f"{asker}: which version do you have?"),
+        (0.6, helper, f"{asker}: {answer}"),
+        (0.4, asker, f"{helper}: that worked, thanks!"),
+        (0.2, asker, f"{helper}: also, {rng.choice(_PROBLEMS)[0]}"),
+    ]
+    return [line for chance, *line in lines if rng.random() < chance]
