@@ -21,13 +21,13 @@ torch = pytest.importorskip("torch", reason="needs the train extra")
 
 from unbraid.scorers.default.training import trainer  # noqa: E402
 from unbraid.scorers.default.training.encoded_texts import encoded_texts, numbered  # noqa: E402
-from unbraid.scorers.default.training.epochs import Lessons  # noqa: E402
+from unbraid.scorers.default.training.epochs import TrainingSet  # noqa: E402
 from unbraid.scorers.default.training.examples import Examples  # noqa: E402
 from unbraid.scorers.default.training.invented import invented  # noqa: E402
 from unbraid.scorers.default.training.network import Network  # noqa: E402
 from unbraid.scorers.default.training.options import Options  # noqa: E402
 from unbraid.scorers.default.training.samples import sample_of  # noqa: E402
-from unbraid.scorers.default.training.teaching import opinion_of, taught  # noqa: E402
+from unbraid.scorers.default.training.teaching import predict, taught  # noqa: E402
 from unbraid.scorers.default.training.variation import varied  # noqa: E402
 
 RELEASED = Path(__file__).parent / "stored" / "v1" / "bundled" / "model"
@@ -254,9 +254,9 @@ def test_teachers_label_only_what_has_no_labels():
     scorer, messages = load_scorer("default"), chat(200)
     labels = Labels("made up", {message.id: "all" for message in messages[120:]}, None, messages)
     samples = [sample_of(labels)]
-    lessons = Lessons((), (), scorer.lexicon, scorer.features, Options())
+    training_set = TrainingSet((), (), scorer.lexicon, scorer.features, Options())
 
-    [own], [theirs] = taught(samples, [opinion_of(Network(scorer.weights), samples, lessons)])
+    [own], [theirs] = taught(samples, [predict(Network(scorer.weights), samples, training_set)])
 
     spoken = [message.id for message in messages[30:120] if message.kind == "message"]
     assert [line.message.id for line in theirs if line.labelled] == spoken

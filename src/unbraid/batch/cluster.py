@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from unbraid.core.errors import UnbraidError, require, warn
-from unbraid.core.process import collect_seldom, cores, deaf_children
+from unbraid.core.process import collect_seldom, cores, ignore_sigint_in_workers
 
 _LOOPBACK = "127.0.0.1"
 """Left to itself, Dask picks its address by looking up the route to a public host."""
@@ -56,7 +56,7 @@ def _local_cluster(workers: int, scratch: Path) -> Iterator[Any]:
     from distributed import LocalCluster
 
     with dask.config.set(_CONFIG):
-        with deaf_children():
+        with ignore_sigint_in_workers():
             cluster = LocalCluster(
                 n_workers=workers,
                 threads_per_worker=1,

@@ -16,10 +16,10 @@ def cores() -> int:
     return os.cpu_count() or 1
 
 
-def reuse_large_blocks() -> None:
-    """Keep glibc from mapping, and so faulting in, each large array anew.
+def raise_mmap_threshold() -> None:
+    """Make glibc take large arrays from the heap, which avoids page faults for each new one.
 
-    It takes from the heap whatever is smaller than the largest block that it has seen freed.
+    glibc raises its mmap threshold to the size of the largest block that it has seen freed.
     """
     bytes(8 << 20)
 
@@ -45,11 +45,8 @@ def collector_paused() -> Iterator[None]:
 
 
 @contextmanager
-def deaf_children() -> Iterator[None]:
-    """Have the processes started here ignore Ctrl-C, which a terminal sends to them all.
-
-    Each would print a traceback. This process hears it, and closes them.
-    """
+def ignore_sigint_in_workers() -> Iterator[None]:
+    """Start processes within this, so that only their parent handles Ctrl-C."""
     if threading.current_thread() is not threading.main_thread():
         yield
         return

@@ -10,7 +10,7 @@ from contextlib import nullcontext, suppress
 from typing import Any
 
 from unbraid.core.messages import from_columns
-from unbraid.core.process import collect_seldom, deaf_children, reuse_large_blocks
+from unbraid.core.process import collect_seldom, ignore_sigint_in_workers, raise_mmap_threshold
 from unbraid.core.scores import Scores
 from unbraid.linking.pieces import Piece, score_all
 from unbraid.linking.settings import LinkSettings
@@ -41,7 +41,7 @@ def score_in_pool(
         for number, task in enumerate(tasks):
             future: Future[list[Scores]] | None = None
             if sum(not each.done() for _, each in waiting) < 2 * (workers - 1):
-                starting = deaf_children() if number < 2 * workers else nullcontext()
+                starting = ignore_sigint_in_workers() if number < 2 * workers else nullcontext()
                 with suppress(BrokenExecutor, OSError), starting:
                     future = pool.submit(_score, list(map(_as_columns, task)))
             if future is None:
@@ -75,7 +75,7 @@ def _start(settings: LinkSettings) -> None:
     global _settings
     _settings = settings
     collect_seldom()
-    reuse_large_blocks()
+    raise_mmap_threshold()
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 

@@ -14,7 +14,6 @@ from unbraid.linking.marks import Marks
 from unbraid.linking.pieces import Piece, cut, score_all
 from unbraid.linking.settings import LinkSettings
 from unbraid.linking.whole_channel import link_channel
-from unbraid.scorers.default import DefaultScorer
 
 LONGEST_TASK, _SHORTEST_TASK = 8192, 2048
 """Messages scored in one go. A piece also reads what came before it, so long ones waste least."""
@@ -58,8 +57,7 @@ def link_log(
             piece, scores = next(scored)
             yield passed_on(linker.place(piece.messages, scores), channel)
 
-    # Only the default model gains from pieces. A rule is faster than sending it its messages.
-    if not (settings.has_window and isinstance(settings.scorer, DefaultScorer)):
+    if not (settings.has_window and settings.window_scorer.gains_from_workers):
         return [passed_on(link_channel(c, settings, progress=advance), c) for c in channels]
     workers = min(workers, total // WORTH_A_PROCESS)
     tasks = _tasks(channels, settings, workers)

@@ -93,8 +93,8 @@ def _gold(row: dict[str, Any]) -> dict[str, Any]:
             if name.startswith("gold") and name != "gold_thread":
                 from difflib import get_close_matches
 
-                meant = get_close_matches(name, GOLD_FIELDS, 1, 0)[0]
-                raise ValueError(f"{name} is not a field; the nearest is {meant}")
+                nearest = get_close_matches(name, GOLD_FIELDS, 1, 0)[0]
+                raise ValueError(f"{name} is not a field; the nearest is {nearest}")
         elif name == "gold_request":
             if value is not None and str(value).lower() not in _FLAGS:
                 raise ValueError("gold_request must be true or false")

@@ -7,6 +7,7 @@ from typing import Protocol
 
 from unbraid.core.messages import Message
 from unbraid.core.scores import Scores
+from unbraid.core.thresholds import STANDARD
 
 
 class Scorer(Protocol):
@@ -35,11 +36,14 @@ class WindowScorer(ABC):
     Attributes:
         reach_back: No score depends on more than this many earlier spoken messages.
         lookahead: How many later messages, of any kind, a score may depend on.
+        gains_from_workers: Whether scoring costs more than sending messages to another process.
     """
 
     reach_back: int
     lookahead: int
     decoder = "greedy"
+    thresholds = STANDARD
+    gains_from_workers = False
 
     @abstractmethod
     def open(self, *, lookahead: int) -> Feed:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from unbraid.core.messages import Message
 from unbraid.core.scores import Floats, Indexes, Scores, offsets_of
+from unbraid.core.thresholds import STANDARD, Thresholds
 from unbraid.scorers.base import Feed, Scorer, WindowScorer
 
 ExtraParents = dict[int, tuple[int, ...]]
@@ -27,6 +28,11 @@ def _shared_decoder(scorers: Sequence[Scorer]) -> str:
     return decoders.pop() if len(decoders) == 1 else "greedy"
 
 
+def _mean_thresholds(scorers: Sequence[Scorer]) -> Thresholds:
+    own = [getattr(scorer, "thresholds", STANDARD) for scorer in scorers]
+    return Thresholds(*np.mean(own, axis=0).round(4).tolist())
+
+
 class WindowAverage(WindowScorer):
     """The mean of window scorers. Its window holds all of theirs."""
 
@@ -34,7 +40,7 @@ class WindowAverage(WindowScorer):
         self._scorers = list(scorers)
         self.reach_back = max(scorer.reach_back for scorer in scorers)
         self.lookahead = max(scorer.lookahead for scorer in scorers)
-        self.decoder = _shared_decoder(scorers)
+        self.decoder, self.thresholds = _shared_decoder(scorers), _mean_thresholds(scorers)
 
     def open(self, *, lookahead: int) -> Feed:
         return _AverageFeed([s.open(lookahead=min(lookahead, s.lookahead)) for s in self._scorers])
@@ -68,7 +74,7 @@ class Average:
 
     def __init__(self, scorers: Sequence[Scorer]) -> None:
         self._scorers = list(scorers)
-        self.decoder = _shared_decoder(scorers)
+        self.decoder, self.thresholds = _shared_decoder(scorers), _mean_thresholds(scorers)
 
     def score(self, messages: Sequence[Message], *, first: int = 0) -> Iterator[Scores]:
         """Yield the scores of `messages[first:]`, holding one block of each member at a time."""

@@ -77,33 +77,38 @@ class Names:
 
     def replace(self, text: str, addressed: Sequence[str] = ()) -> str:
         """Return text without the names. Those `addressed` may be shortened or mistyped too."""
-        text, meant = composed(text), [folded(composed(name)) for name in addressed]
+        text, addressees = composed(text), [folded(composed(name)) for name in addressed]
         key = plain(text)
         found = list(self._respelled.addresses(key))
-        found += filter(None, (self._name_at(word, text, meant) for word in WORD.finditer(key)))
+        found += filter(
+            None, (self._name_at(word, text, addressees) for word in WORD.finditer(key))
+        )
         pieces, done = [], 0
         for name, start, end in sorted(found, key=lambda each: (each[1], -each[2])):
             if start >= done:
                 pieces += [text[done:start], self._substitutes[name]]
                 done = end
-        text = self._unspaced.replace("".join([*pieces, text[done:]]), meant)
-        return self._without_handles(text, meant) if meant and "@" in text else text
+        text = self._unspaced.replace("".join([*pieces, text[done:]]), addressees)
+        return self._without_handles(text, addressees) if addressees and "@" in text else text
 
-    def _without_handles(self, text: str, meant: list[str]) -> str:
+    def _without_handles(self, text: str, addressees: list[str]) -> str:
         """Replace each remaining @handle by an addressee whom the text does not name yet."""
-        given = [self._substitutes[name] for name in meant]
+        given = [self._substitutes[name] for name in addressees]
         words = set(WORD.findall(text))
         unnamed = (f"@{each}" for each in given if each not in words)
         return _HANDLE.sub(lambda at: at[0] if at[1] in given else next(unnamed, at[0]), text)
 
-    def _name_at(self, word: re.Match[str], text: str, meant: list[str]) -> Found | None:
+    def _name_at(self, word: re.Match[str], text: str, addressees: list[str]) -> Found | None:
         """Return the name that starts with a word, which was found in the `plain` text."""
-        whole, respelled = self._whole_name(word, text, meant), self._respelled.starting_at(word)
+        whole, respelled = (
+            self._whole_name(word, text, addressees),
+            self._respelled.starting_at(word),
+        )
         if whole and not (respelled and respelled[2] > whole[2]):
             return whole
         if respelled:
             return respelled
-        for name in meant:
+        for name in addressees:
             if _stands_for(word, text, plain(name)):
                 glued = _GLUED.match(text, word.end())
                 return name, word.start(), glued.end() if glued else word.end()
@@ -120,7 +125,7 @@ class Names:
                 return part.name, *word.span()
         return None
 
-    def _whole_name(self, word: re.Match[str], text: str, meant: list[str]) -> Found | None:
+    def _whole_name(self, word: re.Match[str], text: str, addressees: list[str]) -> Found | None:
         for length, lead in self._by_word.get(word[0], ()):
             start = word.start() - lead
             spelled = word.string[start : (end := start + length)]
@@ -133,8 +138,8 @@ class Names:
             name = exact if exact in self._substitutes else self._by_plain[spelled]
             everyday = exact in EVERYDAY
             ambiguous = len(name) < 2 or everyday or name.isdigit()
-            is_meant = name in meant and not everyday
-            if not ambiguous or is_meant or _is_called(text, start, end, name in meant):
+            is_addressed = name in addressees and not everyday
+            if not ambiguous or is_addressed or _is_called(text, start, end, name in addressees):
                 return name, start, end
         return None
 

@@ -60,5 +60,5 @@ class UnspacedNames:
             return name
         if _TITLE.match(text, end):
             return name
-        is_meant = name in addressed and (start == 0 or text[start - 1] == "@")
-        return name if is_meant and (everywhere or len(spelling) > 1) else None
+        is_addressed = name in addressed and (start == 0 or text[start - 1] == "@")
+        return name if is_addressed and (everywhere or len(spelling) > 1) else None

@@ -15,7 +15,7 @@ from unbraid.scorers.default.shapes import BARRED, DOT_WIDTH, DOTS, NEAR, Sizes
 _TILE = 8
 
 
-class Judged(NamedTuple):
+class Logits(NamedTuple):
     """Logits for some messages. The last two are None if the network has no heads.
 
     Attributes:
@@ -37,16 +37,17 @@ class Network:
 
     def __init__(self, weights: Mapping[str, Floats], meanings: Meanings | None) -> None:
         self._weights, self._meanings, self._sizes = weights, meanings, Sizes.of(weights)
+        self.has_heads = meanings is not None
         self._topic_weights = weights["rarity"].copy()
         self._topic_weights[: len(SPECIAL)] = 0
         self._topics = weights["topics"] * self._topic_weights[:, None]
         self._phrase_parts = np.split(weights["phrase"], 3) if meanings else []
 
     def encode(self, arrived: Arrived) -> tuple[Floats, Floats]:
-        """Return a row for each message: its own vector, and what it offers as a candidate.
+        """Return a row for each message: its own vector, and its parent row.
 
-        An offer holds its share of a pair's first layer, its keys for the learned dot products,
-        the unit vectors of its subject, and the gist that its neighbours see.
+        A parent row holds its share of a pair's first layer, its keys for the learned dot products,
+        the unit vectors of its subject, and the summary that its neighbours see.
         """
         weights, tokens, width = self._weights, arrived.tokens, self._sizes.word
         last = tokens.counts.cumsum() - 1
@@ -73,17 +74,19 @@ class Network:
             *phrases,
         ]
         own = np.maximum(_product(inputs, weights["message"]) + weights["message_bias"], 0)
-        gists = [_product([own], weights["gist"])] if self._meanings else []
-        return own, np.concatenate([_product([own], weights["parent"]), *subjects, *gists], axis=1)
+        summaries = [_product([own], weights["summary"])] if self._meanings else []
+        return own, np.concatenate(
+            [_product([own], weights["parent"]), *subjects, *summaries], axis=1
+        )
 
     def _token_table(self, words: Indexes, meanings: Indexes) -> Floats:
         """Return each token's vector and its share of each subject, and last a row of zeros."""
         weights, width = self._weights, self._sizes.word
         parts = [weights["words"].take(words, axis=0), self._topics.take(words, axis=0)]
         if self._meanings:
-            meant = _product([self._meanings.vectors(meanings)], weights["meaning"])
-            parts[0] += meant[:, :width]
-            parts.append(meant[:, width:] * weights["rarity"].take(words)[:, None])
+            projected = _product([self._meanings.vectors(meanings)], weights["meaning"])
+            parts[0] += projected[:, :width]
+            parts.append(projected[:, width:] * weights["rarity"].take(words)[:, None])
         table = np.zeros((len(words) + 1, 2 * width + self._sizes.subject), np.float32)
         np.concatenate(parts, axis=1, out=table[:-1])
         return table
@@ -101,15 +104,17 @@ class Network:
             strongest[messages] = responses.max(axis=0)
         return strongest
 
-    def score(self, described: Described, own: Floats, offers: Floats, first_offer: int) -> Judged:
-        """Judge some messages. Row 0 of `offers` is the spoken message number `first_offer`."""
+    def score(
+        self, described: Described, own: Floats, parent_rows: Floats, first_row: int
+    ) -> Logits:
+        """Score some messages. Row 0 of `parent_rows` is the spoken message number `first_row`."""
         weights, first = self._weights, self._sizes.first
-        rows = np.maximum(described.numbers - first_offer, 0)
+        rows = np.maximum(described.numbers - first_row, 0)
         inputs = [own, described.later.T]
         if self._meanings:
-            inputs += self._surroundings(described.around, offers, rows[:, 0], first_offer)
+            inputs += self._surroundings(described.around, parent_rows, rows[:, 0], first_row)
         child = _product(inputs, weights["child"]) + weights["child_bias"]
-        parents = offers.take(rows, axis=0)[:, :, : offers.shape[1] - self._sizes.gist]
+        parents = parent_rows.take(rows, axis=0)[:, :, : parent_rows.shape[1] - self._sizes.summary]
         dots = self._queries(child, parents[:, 0]) @ parents[:, :, first:].transpose(0, 2, 1)
         pairs = np.concatenate([described.pairs, dots.transpose(1, 0, 2)])
         hidden = pairs.transpose(1, 2, 0) @ weights["pair"]
@@ -118,13 +123,13 @@ class Network:
         np.maximum(hidden, 0, out=hidden)
         if described.numbers[:, -1].min() < 0:
             hidden[described.numbers < 0] = 0
-        # Each candidate is judged beside the strongest signs that any of its rivals shows.
+        # Each candidate is scored beside the strongest signs that any of its rivals shows.
         strongest = hidden.max(axis=1)
         second = hidden @ weights["second"]
         second += (_product([strongest], weights["rivals"]) + weights["second_bias"])[:, None]
         links = np.maximum(second, 0, out=second) @ weights["link"]
         if not self._meanings:
-            return Judged(links)
+            return Logits(links)
         links[~described.allowed] = BARRED
         shares = np.exp(links - links.max(axis=1, keepdims=True))
         shares /= shares.sum(axis=1, keepdims=True)
@@ -132,13 +137,13 @@ class Network:
         seen = _product([*inputs, likely, strongest, shares[:, :1]], weights["head"])
         heads = _product([np.maximum(seen + weights["head_bias"], 0)], weights["outputs"])
         heads += weights["outputs_bias"]
-        return Judged(links, second @ weights["topic_start"] + heads[:, :1], heads[:, 1:])
+        return Logits(links, second @ weights["topic_start"] + heads[:, :1], heads[:, 1:])
 
-    def _queries(self, child: Floats, offer: Floats) -> Floats:
+    def _queries(self, child: Floats, parent_row: Floats) -> Floats:
         """Lay out what each message asks of its candidates, so that one product gives each dot."""
         first, sizes = self._sizes.first, self._sizes
         widths = [DOT_WIDTH] * DOTS + [sizes.word] + [sizes.subject] * bool(sizes.subject)
-        asked = np.concatenate([child[:, first:], offer[:, child.shape[1] :]], axis=1)
+        asked = np.concatenate([child[:, first:], parent_row[:, child.shape[1] :]], axis=1)
         queries, start = np.zeros((len(child), len(widths), asked.shape[1]), np.float32), 0
         for row, width in enumerate(widths):
             queries[:, row, start : start + width] = asked[:, start : start + width]
@@ -146,13 +151,13 @@ class Network:
         return queries
 
     def _surroundings(
-        self, around: Indexes, offers: Floats, own: Indexes, first_offer: int
+        self, around: Indexes, parent_rows: Floats, own: Indexes, first_row: int
     ) -> list[Floats]:
-        """Return the neighbours' gists, and how alike the subjects before, here and after are."""
+        """Return the neighbours' summaries, and the similarity of the subjects around each."""
         sizes = self._sizes
         width = sizes.word + sizes.subject
-        tails = offers[:, -width - sizes.gist :]
-        near = tails[np.maximum(around - first_offer, 0)]
+        tails = parent_rows[:, -width - sizes.summary :]
+        near = tails[np.maximum(around - first_row, 0)]
         near[around < 0] = 0
         before = _unit(near[:, :NEAR, :width].sum(axis=1))
         after = _unit(near[:, NEAR : 2 * NEAR, :width].sum(axis=1))

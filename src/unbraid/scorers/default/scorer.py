@@ -4,13 +4,15 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
 from unbraid.core.messages import Message
-from unbraid.core.process import reuse_large_blocks
+from unbraid.core.process import raise_mmap_threshold
 from unbraid.core.records import ROLE_FIELDS
 from unbraid.core.scores import Floats, Scores, offsets_of
+from unbraid.core.thresholds import STANDARD, Thresholds
 from unbraid.scorers.base import Feed, WindowScorer
 from unbraid.scorers.default.features.candidates import CANDIDATES
 from unbraid.scorers.default.features.extractor import (
@@ -23,21 +25,34 @@ from unbraid.scorers.default.features.extractor import (
 from unbraid.scorers.default.features.lexicon import Lexicon
 from unbraid.scorers.default.features.message_arrays import END_OF_CHANNEL
 from unbraid.scorers.default.features.scales import WINDOW
-from unbraid.scorers.default.network import Judged, Network
+from unbraid.scorers.default.network import Logits, Network
 from unbraid.scorers.text.mentions import MEMORY
 
 REACH_BACK = 2 * WINDOW + MEMORY + 1
-"""A candidate lies within the window, its features look one window further, and the names in
-those messages were learned within `MEMORY` before that."""
+"""How far back the features read. A candidate lies within the window, its features look one window
+further, and the names in those messages were learned within `MEMORY` before that."""
 
-_STARTS_TOPIC = math.log(0.15 / 0.85)
-"""The logit from which a thread is cut. It is low: a missed cut costs more than a false one."""
+
+class Decoding(NamedTuple):
+    """How a model's outputs are used. The defaults are those of a newly trained model.
+
+    Attributes:
+        decoder: With marked replies threads grow huge, and `thread-mass` would draw every doubtful
+            link into them. It suits only a model that has not learned from marks.
+        topic_threshold: A thread is cut where a new topic is this likely. It is low, because a
+            missed cut costs more than a false one.
+    """
+
+    decoder: str = "greedy"
+    topic_threshold: float = 0.15
+    thresholds: Thresholds = STANDARD
+    reach_back: int = REACH_BACK
 
 
 class DefaultScorer(WindowScorer):
     """Scores spoken messages with the network. A system line or a reaction opens a thread."""
 
-    reach_back = REACH_BACK
+    gains_from_workers = True
 
     def __init__(
         self,
@@ -45,19 +60,19 @@ class DefaultScorer(WindowScorer):
         weights: Mapping[str, Floats],
         lookahead: int,
         features: FeatureNames,
+        decoding: Decoding,
     ) -> None:
-        self.features, self.has_heads = features, lexicon.meanings is not None
         self.lexicon, self.weights, self.lookahead = lexicon, weights, lookahead
+        self.features, self.decoding = features, decoding
+        self.decoder, _, self.thresholds, self.reach_back = decoding
         self._network = Network(weights, lexicon.meanings)
-        # With marked replies, threads grow huge, and their mass would draw in every doubtful link.
-        self.decoder = "greedy" if self.has_heads else "thread-mass"
-        reuse_large_blocks()
+        raise_mmap_threshold()
 
     def open(self, *, lookahead: int) -> "_Feed":
         return _Feed(
             Extractor(self.lexicon, self.features),
             self._network,
-            self.has_heads,
+            self.decoding.topic_threshold,
             min(lookahead, self.lookahead),
         )
 
@@ -78,16 +93,16 @@ class DefaultScorer(WindowScorer):
 
 class _Feed:
     def __init__(
-        self, extractor: Extractor, network: Network, has_heads: bool, lookahead: int
+        self, extractor: Extractor, network: Network, topic_threshold: float, lookahead: int
     ) -> None:
-        self._has_heads = has_heads
+        self._topic_logit = math.log(topic_threshold / (1 - topic_threshold))
         self._extractor, self._network, self._lookahead = extractor, network, lookahead
         self._scored = 0
         self._mentions: list[tuple[str, ...]] = []
-        # Rows of encoded messages: `_own` of those that wait, `_offers` of the window before too.
+        # `_own` holds the messages that wait, and `_parent_rows` the window before them too.
         self._own: list[Floats] = []
-        self._offers: list[Floats] = []
-        self._first_offer = 0
+        self._parent_rows: list[Floats] = []
+        self._first_row = 0
 
     def extend(self, messages: Sequence[Message]) -> Scores:
         blocks = []
@@ -95,9 +110,9 @@ class _Feed:
             arrived, mentions = self._extractor.read(messages[start : start + STEP])
             self._mentions += mentions
             if arrived:
-                own, offers = self._network.encode(arrived)
+                own, parent_rows = self._network.encode(arrived)
                 self._own.append(own)
-                self._offers.append(offers)
+                self._parent_rows.append(parent_rows)
             blocks.append(self.release(self._scored + len(self._mentions) - self._lookahead))
         return Scores.join(blocks) if blocks else Scores.empty(self._scored)
 
@@ -109,10 +124,10 @@ class _Feed:
             if arrived := self._extractor.skip(block):
                 blocks.append(arrived)
         # Only the last window's messages can be candidates, so the others are not encoded.
-        self._first_offer = sum(len(each.tokens.counts) for each in blocks)
-        while blocks and sum(map(len, self._offers)) < WINDOW:
-            self._offers.insert(0, self._network.encode(blocks.pop())[1])
-            self._first_offer -= len(self._offers[0])
+        self._first_row = sum(len(each.tokens.counts) for each in blocks)
+        while blocks and sum(map(len, self._parent_rows)) < WINDOW:
+            self._parent_rows.insert(0, self._network.encode(blocks.pop())[1])
+            self._first_row -= len(self._parent_rows[0])
 
     def release(self, stop: int) -> Scores:
         first = self._scored
@@ -128,21 +143,21 @@ class _Feed:
         roles = np.zeros((count, len(ROLE_FIELDS)), np.float32)
         kept[:, 0], parents[:, 0] = True, np.arange(first, first + count)
         if described:
-            spoken, judged = described.lines[:, 0] - first, self._judge(described)
+            spoken, logits = described.lines[:, 0] - first, self._logits(described)
             kept[spoken], parents[spoken] = described.numbers >= 0, described.lines
-            links[spoken] = judged.links
-            if judged.topic_starts is not None and judged.roles is not None:
-                starts[spoken] = judged.topic_starts - _STARTS_TOPIC
-                roles[spoken] = 0.5 + 0.5 * np.tanh(judged.roles / 2)
+            links[spoken] = logits.links
+            if logits.topic_starts is not None and logits.roles is not None:
+                starts[spoken] = logits.topic_starts - self._topic_logit
+                roles[spoken] = 0.5 + 0.5 * np.tanh(logits.roles / 2)
         scores = Scores.from_logits(first, offsets_of(kept.sum(axis=1)), parents[kept], links[kept])
-        if not self._has_heads:
+        if not self._network.has_heads:
             return replace(scores, mentions=mentions)
         return replace(scores, mentions=mentions, topic_starts=starts[kept], roles=roles)
 
-    def _judge(self, described: Described) -> Judged:
-        own, offers = np.concatenate(self._own), np.concatenate(self._offers)
-        count, first_offer = len(described.numbers), self._first_offer
-        expired = max(int(described.numbers[-1, 0]) - first_offer + 1 - WINDOW, 0)
-        self._own, self._offers = [own[count:]], [offers[expired:]]
-        self._first_offer += expired
-        return self._network.score(described, own[:count], offers, first_offer)
+    def _logits(self, described: Described) -> Logits:
+        own, parent_rows = np.concatenate(self._own), np.concatenate(self._parent_rows)
+        count, first_row = len(described.numbers), self._first_row
+        expired = max(int(described.numbers[-1, 0]) - first_row + 1 - WINDOW, 0)
+        self._own, self._parent_rows = [own[count:]], [parent_rows[expired:]]
+        self._first_row += expired
+        return self._network.score(described, own[:count], parent_rows, first_row)

@@ -27,7 +27,7 @@ class Sizes(NamedTuple):
         meaning: Of a frozen multilingual vector.
         subject: Of the projection of those that says what a message is about.
         phrase: How many filters run over each three tokens.
-        gist: Of what a message's neighbours see of it.
+        summary: Of what a message's neighbours see of it.
         head: Of the hidden layer under `OUTPUTS`.
     """
 
@@ -38,7 +38,7 @@ class Sizes(NamedTuple):
     meaning: int = 0
     subject: int = 0
     phrase: int = 0
-    gist: int = 0
+    summary: int = 0
     head: int = 0
 
     @classmethod
@@ -49,14 +49,14 @@ class Sizes(NamedTuple):
         if "head" not in weights:
             return sizes
         meaning, projected = weights["meaning"].shape
-        rest = (weights[name].shape[1] for name in ("phrase", "gist", "head"))
+        rest = (weights[name].shape[1] for name in ("phrase", "summary", "head"))
         return cls(*sizes[:4], meaning, projected - word, *rest)
 
     def shapes(self, words: int, features: FeatureNames) -> dict[str, tuple[int, ...]]:
         """Return the shape of each weight. A matrix is (inputs, outputs)."""
         end = self.first + DOTS * DOT_WIDTH
         child = self.message + len(features["later"])
-        child += len(PARTNERS) * self.gist + 3 if self.head else 0
+        child += len(PARTNERS) * self.summary + 3 if self.head else 0
         links = {
             "rarity": (words,),
             "topics": (words, self.word),
@@ -75,7 +75,7 @@ class Sizes(NamedTuple):
         heads = {
             "meaning": (self.meaning, self.word + self.subject),
             "phrase": (3 * self.word, self.phrase),
-            "gist": (self.message, self.gist),
+            "summary": (self.message, self.summary),
             "head": (child + 2 * self.first + 1, self.head),
             "head_bias": (self.head,),
             "outputs": (self.head, len(OUTPUTS)),

@@ -2,16 +2,17 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
 
-from unbraid.scorers.default.features.candidates import FIRST_RULES
+from unbraid.core.thresholds import Threshold, Thresholds
 from unbraid.scorers.default.features.extractor import MOST_LOOKAHEAD, feature_names
 from unbraid.scorers.default.features.lexicon import SPECIAL, Lexicon
 from unbraid.scorers.default.features.meanings import Meanings
-from unbraid.scorers.default.scorer import DefaultScorer
+from unbraid.scorers.default.migration import migrated_config, migrated_weights
+from unbraid.scorers.default.scorer import Decoding, DefaultScorer
 from unbraid.scorers.default.shapes import Sizes
 from unbraid.scorers.folder import CONFIG, WEIGHTS, damaged, read_weights, save_model
 
@@ -23,7 +24,8 @@ _HALF_PRECISION = ("words", "topics")
 def save(scorer: DefaultScorer, folder: Path, training: Mapping[str, Any]) -> None:
     """Write a model, with a note of how it was trained."""
     config = {
-        "reach_back": scorer.reach_back,
+        **scorer.decoding._asdict(),
+        "thresholds": scorer.thresholds._asdict(),
         "lookahead": scorer.lookahead,
         "sizes": Sizes.of(scorer.weights)._asdict(),
         "common_words": len(scorer.lexicon.common),
@@ -43,15 +45,19 @@ class _Config(msgspec.Struct):
     lookahead: Annotated[int, msgspec.Meta(ge=0, le=MOST_LOOKAHEAD)]
     common_words: _Count
     features: dict[str, list[str]]
+    decoder: Literal["greedy", "thread-mass"]
+    topic_threshold: Threshold
+    thresholds: dict[str, float]
+    reach_back: Annotated[int, msgspec.Meta(ge=1, le=100_000)]
 
 
 def load(folder: Path, config: Mapping[str, Any]) -> DefaultScorer:
     """Read a model. It takes the features that it names, so adding one breaks no old folder."""
-    arrays = read_weights(folder)
+    arrays = migrated_weights(read_weights(folder))
     try:
-        stored = msgspec.convert(config, _Config)
+        stored = msgspec.convert(migrated_config(config), _Config)
         sizes = Sizes(**stored.sizes)
-        stored.features.setdefault("candidates", FIRST_RULES)
+        thresholds = msgspec.convert(Thresholds(**stored.thresholds), Thresholds)
         for kind, known in feature_names().items():
             if unknown := [name for name in stored.features[kind] if name not in known]:
                 raise ValueError(f"this unbraid lacks its {kind} feature {unknown[0]}")
@@ -71,7 +77,8 @@ def load(folder: Path, config: Mapping[str, Any]) -> DefaultScorer:
             raise damaged(folder / WEIGHTS, f"the weight {name} holds values that are not numbers")
     meanings = _meanings(arrays, sizes.meaning, folder) if sizes.head else None
     lexicon = Lexicon(words, weights["rarity"], stored.common_words, meanings)
-    return DefaultScorer(lexicon, weights, stored.lookahead, stored.features)
+    decoding = Decoding(stored.decoder, stored.topic_threshold, thresholds, stored.reach_back)
+    return DefaultScorer(lexicon, weights, stored.lookahead, stored.features, decoding)
 
 
 def _meanings(arrays: Mapping[str, Any], width: int, folder: Path) -> Meanings:

@@ -144,8 +144,8 @@ class MentionFinder:
                 return best, 1
         if len(token) < 3 or "://" in token or not (called or at == 0):
             return None
-        if person_meant := self._nearly(token, speaker_called=called):
-            return person_meant, 1
+        if closest := self._nearly(token, speaker_called=called):
+            return closest, 1
         is_address = at > 0 and tokens[at + 1 : at + 2] == ["."] and len(tokens) > at + 2
         if called and not is_address and token not in self._known and not token.isdigit():
             return _stranger(token), 1

@@ -30,8 +30,6 @@ RULES = {
     "question": (30, 35, 2),
     "after_silence": (30, 35, 2),
 }
-FIRST_RULES = list(RULES)[: list(RULES).index("marked")]
-"""Those of a model folder that names none."""
 
 _SILENCE = 20
 """Minutes after which a message is likely to open a conversation."""
@@ -41,19 +39,19 @@ _BARRED = 20_000
 _BY_DISTANCE = (DISTANCES * RULES["any"][2]).astype(np.int16)
 
 
-def candidates(look: Lookahead, rules: Container[str]) -> Indexes:
+def candidates(window: Lookahead, rules: Container[str]) -> Indexes:
     """Return distances, shape (messages, CANDIDATES), nearest first: 0 is the message itself.
 
     Near a channel's start, the last ones reach the blank rows before it.
     """
-    masks = {name: mask for name, mask in _masks(look).items() if name in rules}
+    masks = {name: mask for name, mask in _masks(window).items() if name in rules}
     fits = np.array(list(masks.values()))
-    fits &= look.real
+    fits &= window.real
     bases, each = _prices(tuple(masks))
     prices = running_counts(fits) * each
     prices += bases
     prices += ~fits * np.int16(_BARRED)
-    price = np.minimum(np.where(look.real, _BY_DISTANCE, np.int16(_BARRED)), prices.min(axis=0))
+    price = np.minimum(np.where(window.real, _BY_DISTANCE, np.int16(_BARRED)), prices.min(axis=0))
     price[:, 0] = 0
     ranked = price.astype(np.int32) << 8 | DISTANCES.astype(np.int32)
     ranked.sort(axis=1)
@@ -67,38 +65,38 @@ def _prices(names: tuple[str, ...]) -> tuple[NDArray[np.int16], NDArray[np.int16
     return base + step * DISTANCES.astype(np.int16), each
 
 
-def _masks(look: Lookahead) -> dict[str, Mask]:
-    facts, ties, span = look.history.facts, look.history.ties, look.span
-    speakers = look.speakers
+def _masks(window: Lookahead) -> dict[str, Mask]:
+    facts, ties, span = window.history.facts, window.history.ties, window.span
+    speakers = window.speakers
     addressee, second = facts.addressee[span, None], facts.second_addressee[span, None]
-    next_addressee = facts.addressee.take(look.next_called[span, None], mode="clip")
+    next_addressee = facts.addressee.take(window.next_called[span, None], mode="clip")
     masks = {
-        "latest": look.latest(),
-        "own": look.own,
+        "latest": window.latest(),
+        "own": window.own,
         "addressee": (speakers == addressee) | (speakers == second),
-        "calls_me": look.calls_me,
+        "calls_me": window.calls_me,
         "partner": (speakers == ties.last_addressee[span, None])
         | (speakers == ties.last_caller[span, None])
-        | ((speakers == next_addressee) & (look.next_called[span] <= look.horizon)[:, None]),
-        "same_addressee": (look.addressees == addressee) & (addressee != 0),
-        "similar": look.history.overlap[span, :, 0] > SIMILAR,
+        | ((speakers == next_addressee) & (window.next_called[span] <= window.horizon)[:, None]),
+        "same_addressee": (window.addressees == addressee) & (addressee != 0),
+        "similar": window.history.overlap[span, :, 0] > SIMILAR,
         "marked": facts.reply[span, None] == DISTANCES,
-        "question": (look.behind(facts.asks) != 0) & ~look.own,
-        "after_silence": look.behind(facts.silence) >= _SILENCE,
+        "question": (window.behind(facts.asks) != 0) & ~window.own,
+        "after_silence": window.behind(facts.silence) >= _SILENCE,
     }
     if (threads := facts.export_thread[span, None]).any():
-        masks["export_thread"] = (look.behind(facts.export_thread) == threads) & (threads != 0)
+        masks["export_thread"] = (window.behind(facts.export_thread) == threads) & (threads != 0)
     return masks
 
 
-def allowed(look: Lookahead, distances: Indexes) -> Mask:
+def allowed(window: Lookahead, distances: Indexes) -> Mask:
     """Return which candidates exist and agree with the export's marks. Each message has one."""
-    facts, rows = look.history.facts, look.rows[:, None] - distances
-    found: Mask = distances <= look.positions
-    reply, thread = facts.reply[look.span, None], facts.export_thread[look.span, None]
+    facts, rows = window.history.facts, window.rows[:, None] - distances
+    found: Mask = distances <= window.positions
+    reply, thread = facts.reply[window.span, None], facts.export_thread[window.span, None]
     if thread.any():
         members = (facts.export_thread[rows] == thread) & (distances != 0)
-        members[:, 0] = facts.is_root[look.span]
+        members[:, 0] = facts.is_root[window.span]
         # With no member in sight the mark may be faulty, so it is left to the linker.
         found = np.where((thread != 0) & members.any(axis=1, keepdims=True), members & found, found)
     marked = (distances == reply) & (reply != 0)

@@ -83,11 +83,11 @@ class Extractor:
             return None, mentions
         history = self._history
         drop = len(history) - self._waiting - WINDOW
-        look = history.extend(
+        window = history.extend(
             facts, self._overlap.extend(tokens, Facts(*facts).position), drop=drop
         )
         self._waiting += len(tokens.counts)
-        features = self._stacked("message", message_features(history, look, tokens))
+        features = self._stacked("message", message_features(history, window, tokens))
         return Arrived(features, tokens), mentions
 
     def skip(self, messages: Sequence[Message]) -> Arrived | None:
@@ -104,16 +104,16 @@ class Extractor:
         if not count:
             return None
         self._waiting -= count
-        look = Lookahead(history, start, start + count, lookahead)
-        distances = candidates(look, self.names.get("candidates", RULES))
-        rows = look.rows[:, None] - distances
+        window = Lookahead(history, start, start + count, lookahead)
+        distances = candidates(window, self.names.get("candidates", RULES))
+        rows = window.rows[:, None] - distances
         return Described(
-            np.where(distances <= look.positions, rows + history.origin, -1),
+            np.where(distances <= window.positions, rows + history.origin, -1),
             history.facts.line[rows],
-            allowed(look, distances),
-            surroundings(look),
-            self._stacked("later", later_features(look)),
-            self._stacked("pair", Pairs(look, distances).features()),
+            allowed(window, distances),
+            surroundings(window),
+            self._stacked("later", later_features(window)),
+            self._stacked("pair", Pairs(window, distances).features()),
         )
 
     def _stacked(self, kind: str, features: Features) -> Floats:

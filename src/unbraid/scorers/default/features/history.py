@@ -63,8 +63,8 @@ class History:
     def __len__(self) -> int:
         return len(self.overlap)
 
-    def extend(self, facts: Indexes, overlap: Floats, *, drop: int) -> "Look":
-        """Forget the first `drop` rows, add new ones, and return the look back from those."""
+    def extend(self, facts: Indexes, overlap: Floats, *, drop: int) -> "Window":
+        """Forget the first `drop` rows, add new ones, and return the window behind those."""
         self.origin += drop
         size = len(overlap)
         blank = np.zeros((len(self._ties), size), np.int64)
@@ -72,17 +72,17 @@ class History:
         self._ties = np.concatenate([self._ties[:, drop:], blank], axis=1)
         self.facts, self.ties = Facts(*self._facts), Ties(*self._ties)
         self.overlap = np.concatenate([self.overlap[drop:], overlap])
-        look = Look(self.facts, len(self) - size, len(self))
-        others = look.real & ~look.own
-        distances = np.array([look.own, look.own_calls, look.calls_me, others]).argmax(axis=2)
-        rows, found = look.rows - distances, distances > 0
+        window = Window(self.facts, len(self) - size, len(self))
+        others = window.real & ~window.own
+        distances = np.array([window.own, window.own_calls, window.calls_me, others]).argmax(axis=2)
+        rows, found = window.rows - distances, distances > 0
         self._ties[0, -size:] = distances[0]
         self._ties[1:3, -size:] = self.facts.addressee[rows[:2]] * found[:2]
         self._ties[3:, -size:] = self.facts.speaker[rows[2:]] * found[2:]
-        return look
+        return window
 
 
-class Look:
+class Window:
     """What a run of messages see behind them.
 
     Matrices have shape (messages, WINDOW + 1). Column d is the message d places earlier, and

@@ -4,12 +4,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unbraid.core.scores import Indexes
-from unbraid.scorers.default.features.history import History, Look, Mask
+from unbraid.scorers.default.features.history import History, Mask, Window
 
 _NEVER = 30_000
 
 
-class Lookahead(Look):
+class Lookahead(Window):
     """Adds the later messages, and tables that say who did what next and last.
 
     Attributes:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from unbraid.scorers.default.features.history import History, Look
+from unbraid.scorers.default.features.history import History, Window
 from unbraid.scorers.default.features.lexicon import CUES, Tokens
 from unbraid.scorers.default.features.message_arrays import FAR, Facts
 from unbraid.scorers.default.features.scales import DISTANCES, amount, nearness
@@ -18,10 +18,10 @@ _SPANS = (4, 16, 100)
 _WITHIN = (DISTANCES[:, None] <= np.array(_SPANS)).astype(np.float32)
 
 
-def message_features(history: History, look: Look, tokens: Tokens) -> Features:
+def message_features(history: History, window: Window, tokens: Tokens) -> Features:
     """Return arrays of shape (messages,) by name."""
-    facts = Facts(*(values[look.span] for values in history.facts))
-    return _text(facts, tokens) | _people(history, look, facts) | _room(history, look, facts)
+    facts = Facts(*(values[window.span] for values in history.facts))
+    return _text(facts, tokens) | _people(history, window, facts) | _room(history, window, facts)
 
 
 def _text(facts: Facts, tokens: Tokens) -> Features:
@@ -38,13 +38,13 @@ def _text(facts: Facts, tokens: Tokens) -> Features:
     }
 
 
-def _people(history: History, look: Look, facts: Facts) -> Features:
+def _people(history: History, window: Window, facts: Facts) -> Features:
     addressee = facts.addressee[:, None]
-    theirs = look.real & (look.speakers == addressee)
-    distances = np.array([look.own, look.own_calls, look.calls_me, theirs]).argmax(axis=2)
+    theirs = window.real & (window.speakers == addressee)
+    distances = np.array([window.own, window.own_calls, window.calls_me, theirs]).argmax(axis=2)
     near = nearness(distances)
-    minutes = amount(facts.minute - history.facts.minute[look.rows - distances])
-    overlap = history.overlap[look.span, :, 0]
+    minutes = amount(facts.minute - history.facts.minute[window.rows - distances])
+    overlap = history.overlap[window.span, :, 0]
     return {
         "addresses": facts.addressee != 0,
         "addresses_two": facts.second_addressee != 0,
@@ -58,34 +58,36 @@ def _people(history: History, look: Look, facts: Facts) -> Features:
         "addressed_since_own": near[2] > near[0],
         "addressee_last_spoke": near[3],
         "addressee_spoke_since_own": near[3] > near[0],
-        "most_overlap_with_own": (overlap * look.own).max(axis=1),
-        "most_overlap_with_others": (overlap * ~look.own).max(axis=1),
+        "most_overlap_with_own": (overlap * window.own).max(axis=1),
+        "most_overlap_with_others": (overlap * ~window.own).max(axis=1),
     }
 
 
-def _room(history: History, look: Look, facts: Facts) -> Features:
+def _room(history: History, window: Window, facts: Facts) -> Features:
     """Say how fast and crowded the room is, and how much its people name each other."""
-    previous = look.behind(history.ties.previous)
-    arrives = look.real & ((previous == 0) | (previous > 16))
-    turns = look.real & (previous != 1)
+    previous = window.behind(history.ties.previous)
+    arrives = window.real & ((previous == 0) | (previous > 16))
+    turns = window.real & (previous != 1)
     masks = {
-        "own": look.own,
-        "own_calls": look.own_calls,
-        "calls_me": look.calls_me,
-        "calls": look.real & (look.addressees != 0),
+        "own": window.own,
+        "own_calls": window.own_calls,
+        "calls_me": window.calls_me,
+        "calls": window.real & (window.addressees != 0),
         "arrivals": arrives,
         "turns": turns,
-        "messages": look.real,
+        "messages": window.real,
     }
     counts = np.array(list(masks.values()), np.float32) @ _WITHIN
     counts[:3] = np.log1p(counts[:3]) / 2
     counts[3:6] /= np.maximum(counts[6], 1) / 2
     counts[6] /= _SPANS
-    minutes = amount(facts.minute[:, None] - look.back(history.facts.minute, [1, *_SPANS]))
-    marks = ((look.behind(history.facts.reply) != 0) & look.real).sum(axis=1) + (facts.reply != 0)
+    minutes = amount(facts.minute[:, None] - window.back(history.facts.minute, [1, *_SPANS]))
+    marks = ((window.behind(history.facts.reply) != 0) & window.real).sum(axis=1) + (
+        facts.reply != 0
+    )
     return {
         "timed": facts.timed,
-        "timed_to_the_second": look.back(history.facts.second, [0, 1, 2]).any(axis=1),
+        "timed_to_the_second": window.back(history.facts.second, [0, 1, 2]).any(axis=1),
         "marks_in_window": np.sqrt(marks / (counts[6, :, 2] * 100 + 5)) * 2,
         **{f"minutes_over_{span}": minutes[:, at] for at, span in enumerate((1, *_SPANS))},
         **{

@@ -38,21 +38,21 @@ class Pairs:
         distances: Shape (messages, candidates), as `candidates` gives them.
     """
 
-    def __init__(self, look: Lookahead, distances: Indexes) -> None:
-        self._look, self._history, self._distances = look, look.history, distances
-        self._child = look.rows[:, None]
+    def __init__(self, window: Lookahead, distances: Indexes) -> None:
+        self._look, self._history, self._distances = window, window.history, distances
+        self._child = window.rows[:, None]
         self._parent = self._child - distances
         numbers = np.arange(len(distances))[:, None]
         self._cells = numbers * (WINDOW + 1) + distances
-        self._them = look.person[self._parent]
-        self._person_cells = numbers * look.people + self._them
+        self._them = window.person[self._parent]
+        self._person_cells = numbers * window.people + self._them
         previous = self._history.ties.previous[self._parent]
         # The speaker's previous and next message for each candidate; the candidate itself if none.
         self._before = np.where(
             distances + previous <= WINDOW, self._parent - previous, self._parent
         )
-        after = look.next_spoke[self._parent]
-        self._after = np.where(after <= look.horizon[:, None], after, self._parent)
+        after = window.next_spoke[self._parent]
+        self._after = np.where(after <= window.horizon[:, None], after, self._parent)
 
     def features(self) -> Features:
         """Return arrays of shape (messages, candidates) by name."""
@@ -60,20 +60,20 @@ class Pairs:
         return {name: values for group in groups for name, values in group().items()}
 
     def _apart(self) -> Features:
-        look, distances, minute = self._look, self._distances, self._history.facts.minute
+        window, distances, minute = self._look, self._distances, self._history.facts.minute
         # Before a channel's start may lie another channel's messages, at any time.
         minutes = np.maximum(minute[self._child] - minute[self._parent], 0)
         # Column d of `silence` is the gap that follows the message d + 1 places earlier.
-        silences = np.zeros(look.real.shape, np.int32)
-        silences[:, 1:] = look.behind(self._history.facts.silence)[:, :-1]
+        silences = np.zeros(window.real.shape, np.int32)
+        silences[:, 1:] = window.behind(self._history.facts.silence)[:, :-1]
         np.maximum.accumulate(silences, axis=1, out=silences)
         # Stamps are to the minute, so within one the room's pace has to stand in for the clock.
-        pace = (minute[self._child] - look.back(minute, [12]) + 0.5) * 5
+        pace = (minute[self._child] - window.back(minute, [12]) + 0.5) * 5
         seconds = np.clip(distances * pace, minutes * 60 - 50, minutes * 60 + 55)
         typing = self._history.facts.characters[self._child] / 4 + 3
         second = self._history.facts.second
         exact = minutes * 60 + second[self._child] - second[self._parent]
-        has_seconds = look.back(second, [0, 1, 2]).any(axis=1, keepdims=True) & (distances != 0)
+        has_seconds = window.back(second, [0, 1, 2]).any(axis=1, keepdims=True) & (distances != 0)
         lag = np.log1p(exact.clip(0, 900), dtype=np.float32)
         return {
             "seconds": (7 - lag) / 3 * has_seconds,
@@ -93,7 +93,7 @@ class Pairs:
 
     def _marks(self) -> Features:
         """Say how the replies that the export marks bear on the pair."""
-        look, reply = self._look, self._history.facts.reply
+        window, reply = self._look, self._history.facts.reply
         every = np.arange(len(reply))
         targets = np.where((reply != 0) & (reply != FAR), every - reply, -1)
         first_reply = np.full(len(reply) + 1, len(reply))
@@ -103,7 +103,7 @@ class Pairs:
         return {
             "marked_parent": targets[self._child] == self._parent,
             "marked_reply_between": replied < self._child,
-            "marked_reply_ahead": (replied > self._child) & (replied <= look.horizon[:, None]),
+            "marked_reply_ahead": (replied > self._child) & (replied <= window.horizon[:, None]),
             "marked_by_my_previous": targets[my_before] == self._parent,
             "marked_by_my_next": targets[my_after] == self._parent,
             "marks_my_previous": (reply[self._parent] != FAR)
@@ -113,13 +113,13 @@ class Pairs:
 
     def _roles(self) -> Features:
         """Compare the people around the one message with those around the other."""
-        look, facts = self._look, self._history.facts
+        window, facts = self._look, self._history.facts
         known = np.array(
             [facts.speaker, facts.addressee, facts.second_addressee, *self._history.ties[1:]],
             np.int32,
         )
-        calls, called = look.next_called[self._parent], look.next_was_called[self._parent]
-        horizon = look.horizon[:, None]
+        calls, called = window.next_called[self._parent], window.next_was_called[self._parent]
+        horizon = window.horizon[:, None]
         people = np.empty((len(_ROLES), *self._parent.shape), np.int32)
         people[:-2] = known[:, self._parent]
         people[-2] = facts.addressee.take(calls, mode="clip") * (calls <= horizon)
@@ -134,13 +134,13 @@ class Pairs:
 
     def _between(self) -> Features:
         """Count what happened after the candidate and before the message."""
-        look, child, them = self._look, self._child, self._them
-        masks = np.array([look.own, look.calls_me, look.latest() & look.real])
+        window, child, them = self._look, self._child, self._them
+        masks = np.array([window.own, window.calls_me, window.latest() & window.real])
         nearer = (running_counts(masks) - masks).reshape(3, -1)[:, self._cells]
-        so_far = look.spoken_so_far
-        theirs, ordinal = so_far[child - 1, them], look.ordinal[self._parent]
+        so_far = window.spoken_so_far
+        theirs, ordinal = so_far[child - 1, them], window.ordinal[self._parent]
         my_previous = child - self._history.ties.previous[child]
-        their_next = look.upcoming[child, 0, them]
+        their_next = window.upcoming[child, 0, them]
         return {
             "mine_between": amount(nearer[0]),
             "none_of_mine_between": nearer[0] == 0,
@@ -151,26 +151,26 @@ class Pairs:
             "theirs_since_my_previous": amount(ordinal - so_far[my_previous, them]),
             "theirs_in_window": amount(theirs - so_far[child - WINDOW, them]),
             "they_speak_after_me": nearness(
-                (their_next - child) * (their_next <= look.horizon[:, None])
+                (their_next - child) * (their_next <= window.horizon[:, None])
             ),
-            "theirs_ahead": amount(so_far[look.horizon[:, None], them] - so_far[child, them]),
+            "theirs_ahead": amount(so_far[window.horizon[:, None], them] - so_far[child, them]),
         }
 
     def _exchanges(self) -> Features:
         """Say how lately, how often and how soon again each of the two turns to the other."""
-        look, facts = self._look, self._history.facts
-        before = np.concatenate([look.person[:1], look.person[:-1]])
-        follows_me = np.zeros_like(look.own)
-        follows_me[:, 1:-1] = look.own[:, 2:]
-        me = look.speakers[:, :1]
-        own_ahead = look.visible & (facts.speaker[look.ahead] == me)
-        called_ahead = look.visible & (facts.addressee[look.ahead] == me)
-        followed_ahead = look.visible & (facts.speaker[look.ahead - 1] == me)
+        window, facts = self._look, self._history.facts
+        before = np.concatenate([window.person[:1], window.person[:-1]])
+        follows_me = np.zeros_like(window.own)
+        follows_me[:, 1:-1] = window.own[:, 2:]
+        me = window.speakers[:, :1]
+        own_ahead = window.visible & (facts.speaker[window.ahead] == me)
+        called_ahead = window.visible & (facts.addressee[window.ahead] == me)
+        followed_ahead = window.visible & (facts.speaker[window.ahead - 1] == me)
         kinds = {
-            "i_call_them": (look.own_calls, own_ahead, look.addressed[0]),
-            "they_call_me": (look.calls_me, called_ahead, look.person),
-            "i_follow_them": (look.own & (DISTANCES < WINDOW), own_ahead, before),
-            "they_follow_me": (follows_me, followed_ahead, look.person),
+            "i_call_them": (window.own_calls, own_ahead, window.addressed[0]),
+            "they_call_me": (window.calls_me, called_ahead, window.person),
+            "i_follow_them": (window.own & (DISTANCES < WINDOW), own_ahead, before),
+            "they_follow_me": (follows_me, followed_ahead, window.person),
         }
         behind, ahead, whom = (np.array(part) for part in zip(*kinds.values(), strict=True))
         last, count = self._tally(behind, whom, -1)
@@ -194,12 +194,12 @@ class Pairs:
             events: Shape (kinds, messages, distances).
             whom: Shape (kinds, rows): the other person in an event at that row.
         """
-        look = self._look
+        window = self._look
         kinds, size, width = events.shape
         lane, distance = np.divmod(np.flatnonzero(events), width)
         kind, number = np.divmod(lane, size)
-        cells = lane * look.people + whom[kind, number + look.span.start + direction * distance]
-        nearest = np.full(kinds * size * look.people, WINDOW + 1)
+        cells = lane * window.people + whom[kind, number + window.span.start + direction * distance]
+        nearest = np.full(kinds * size * window.people, WINDOW + 1)
         np.minimum.at(nearest, cells, distance)
         counts = np.bincount(cells, minlength=len(nearest)).reshape(kinds, -1)[
             :, self._person_cells
@@ -207,13 +207,13 @@ class Pairs:
         return nearest.reshape(kinds, -1)[:, self._person_cells] * (counts != 0), counts
 
     def _words(self) -> Features:
-        look, overlap, child = self._look, self._history.overlap, self._child
-        mine = overlap[look.span].reshape(-1, 2)
+        window, overlap, child = self._look, self._history.overlap, self._child
+        mine = overlap[window.span].reshape(-1, 2)
         cosine, rare = mine.take(self._cells, axis=0).transpose(2, 0, 1)
         shared = np.flatnonzero(mine[:, 1])
         number, distance = np.divmod(shared, WINDOW + 1)
-        cells = number * look.people + look.person[look.rows[number] - distance]
-        by_person = np.bincount(cells, mine[shared, 1], len(child) * look.people)
+        cells = number * window.people + window.person[window.rows[number] - distance]
+        by_person = np.bincount(cells, mine[shared, 1], len(child) * window.people)
         my_before, my_after = self._before[:, :1], self._after[:, :1]
         one, other = np.empty((2, 4, *self._parent.shape), np.int64)
         one[0], one[1], one[2:] = my_before, my_after, child
@@ -231,14 +231,14 @@ class Pairs:
         }
 
 
-def later_features(look: Lookahead) -> Features:
+def later_features(window: Lookahead) -> Features:
     """Return what follows each message, as arrays of shape (messages,) by name."""
-    facts, rows, horizon = look.history.facts, look.rows, look.horizon
+    facts, rows, horizon = window.history.facts, window.rows, window.horizon
     later = np.array(
         [
-            look.next_spoke[look.span],
-            look.next_called[look.span],
-            look.next_was_called[look.span],
+            window.next_spoke[window.span],
+            window.next_called[window.span],
+            window.next_was_called[window.span],
             rows + 1,
         ]
     )

@@ -27,7 +27,7 @@ _FEWEST_STEPS = 20
 
 
 @dataclass(frozen=True)
-class Lessons:
+class TrainingSet:
     """What a network learns from, and how it sees it.
 
     Attributes:
@@ -63,7 +63,7 @@ class Lessons:
 
 def epochs(
     network: Network,
-    lessons: Lessons,
+    training_set: TrainingSet,
     seed: int,
     advance: Callable[[float], None],
     checkpoint: Path | None = None,
@@ -74,14 +74,14 @@ def epochs(
         advance: Called with the share of the work that is done.
         checkpoint: A file to go on from, which is written after each epoch.
     """
-    options, device = lessons.options, str(network.weights["link"].device)
+    options, device = training_set.options, str(network.weights["link"].device)
     fitter = Fitter(network, options)
     for epoch in range(resume_fitter(fitter, checkpoint) if checkpoint else 0, options.epochs):
         # Each epoch has seeds of its own, so that a resumed run equals an unbroken one.
         chance = random.Random(f"{seed} {epoch}")
         torch.manual_seed(chance.getrandbits(32))
         shuffler = np.random.default_rng(chance.getrandbits(32))
-        examples = lessons.examples(chance)
+        examples = training_set.examples(chance)
         size = min(options.batch_size, len(examples) // _FEWEST_STEPS + 1)
         for step, batch in enumerate(examples.batches(size, shuffler, device)):
             done = (epoch + step * size / len(examples)) / options.epochs

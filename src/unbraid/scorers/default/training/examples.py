@@ -25,7 +25,7 @@ class Batch(NamedTuple):
     Attributes:
         features, words, counts: Of the messages of both kinds; see `Arrived`.
         encodings: Each one's `Line.encoding`.
-        meanings: The frozen vector of each distinct token, and `meant` each token's row in it.
+        meanings: The frozen vector of each distinct token. `meaning_rows` indexes it by token.
         candidates: Shape (placed, candidates): positions among those messages.
         around: The positions of each one's neighbours; negative where there is none.
         real: Which candidates exist.
@@ -42,7 +42,7 @@ class Batch(NamedTuple):
     counts: Tensor
     encodings: Tensor
     meanings: Tensor
-    meant: Tensor
+    meaning_rows: Tensor
     candidates: Tensor
     around: Tensor
     real: Tensor
@@ -147,14 +147,14 @@ class Examples:
         counts = arrays["counts"][messages]
         tokens = np.repeat(self._starts[messages] - offsets_of(counts)[:-1], counts)
         tokens += np.arange(len(tokens))
-        rows, meant = np.unique(arrays["meanings"][tokens], return_inverse=True)
+        rows, meaning_rows = np.unique(arrays["meanings"][tokens], return_inverse=True)
         parts = (
             arrays["features"][messages],
             arrays["words"][tokens].astype(np.int64),
             counts,
             arrays["encodings"][messages],
             self._meanings.vectors(rows) if self._meanings else rows,
-            meant,
+            meaning_rows,
             messages.searchsorted(numbers),
             np.where(around < 0, -1, messages.searchsorted(around)),
             *(arrays[name][chosen] for name in Batch._fields[Batch._fields.index("real") :]),

@@ -10,13 +10,13 @@ import msgspec
 from unbraid.core.labels import Labels
 from unbraid.core.messages import unmarked
 from unbraid.scorers.default import DefaultScorer
-from unbraid.scorers.default.training.epochs import Lessons, epochs
+from unbraid.scorers.default.training.epochs import TrainingSet, epochs
 from unbraid.scorers.default.training.examples import Examples
 from unbraid.scorers.default.training.fitting import checked_arrays, judge
 from unbraid.scorers.default.training.network import Network
 from unbraid.scorers.default.training.options import Options
 from unbraid.scorers.default.training.samples import Line, Sample, around_labels, sample_of
-from unbraid.scorers.default.training.teaching import opinion_of, taught
+from unbraid.scorers.default.training.teaching import predict, taught
 
 _HELD_BACK = 5
 """One stretch of labels in this many is held back, to judge the new weights."""
@@ -26,7 +26,7 @@ _FEWEST = 10
 """With fewer held-back labels than this, nothing can show that new weights are better."""
 
 
-class _Verdict(NamedTuple):
+class _Validation(NamedTuple):
     loss: float
     accuracy: float
 
@@ -53,12 +53,12 @@ def fine_tuned(
         options, lookahead=start.lookahead, taught_share=1.0, invented_share=0.0
     )
     network, samples = Network(start.weights), [sample_of(log) for log in data]
-    lessons = Lessons((), (), start.lexicon, start.features, options)
+    training_set = TrainingSet((), (), start.lexicon, start.features, options)
     if dev:
-        held_back = [_judged(sample_of(log), log) for log in dev]
+        held_back = [_for_validation(sample_of(log), log) for log in dev]
     else:
         samples, held_back = _split(samples)
-        held_back = list(map(_judged, held_back, data))
+        held_back = list(map(_for_validation, held_back, data))
     examples = Examples(held_back, start.lexicon, start.features, lambda: start.lookahead)
     if len(examples) < _FEWEST:
         report(
@@ -68,21 +68,21 @@ def fine_tuned(
         return start
     # Corrections and marks are a biased sample: they are the links that were hard to guess. The
     # model's own answers for the messages around them keep it from expecting those everywhere.
-    own, others = taught(samples, [opinion_of(network, samples, lessons)], everywhere=False)
-    lessons = replace(lessons, samples=own, taught=others)
-    before = best = _Verdict(*judge(network, examples))
+    own, others = taught(samples, [predict(network, samples, training_set)], everywhere=False)
+    training_set = replace(training_set, samples=own, taught=others)
+    before = best = _Validation(*judge(network, examples))
     kept, weights = 0, start.weights
-    for epoch in epochs(network, lessons, seed, advance):
-        verdict = _Verdict(*judge(network, examples))
-        if verdict.loss < best.loss and verdict.accuracy >= before.accuracy:
-            kept, best, weights = epoch, verdict, checked_arrays(network)
+    for epoch in epochs(network, training_set, seed, advance):
+        validation = _Validation(*judge(network, examples))
+        if validation.loss < best.loss and validation.accuracy >= before.accuracy:
+            kept, best, weights = epoch, validation, checked_arrays(network)
     report(f"Before, on {len(examples):,} held-back labels: {before}")
     report(
         f"After: {best}. Keeping epoch {kept}."
         if kept
         else "No epoch did better. The old weights are kept."
     )
-    return DefaultScorer(start.lexicon, weights, start.lookahead, start.features)
+    return DefaultScorer(start.lexicon, weights, start.lookahead, start.features, start.decoding)
 
 
 def _split(samples: Sequence[Sample]) -> tuple[list[Sample], list[Sample]]:
@@ -104,7 +104,7 @@ def _split(samples: Sequence[Sample]) -> tuple[list[Sample], list[Sample]]:
     return learned, held
 
 
-def _judged(sample: Sample, log: Labels) -> Sample:
+def _for_validation(sample: Sample, log: Labels) -> Sample:
     """Return the lines to judge by. A mark that serves as a label is hidden; others are facts."""
     if log.from_marks:
         hidden = (line._replace(message=unmarked(line.message)) for line in sample)

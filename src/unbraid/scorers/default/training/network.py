@@ -27,7 +27,7 @@ _FOREIGN = 0.2
 
 
 class Outputs(NamedTuple):
-    """Logits, as `Judged` has them, but for `links`, which are log-probabilities.
+    """The numpy network's `Logits`, except that `links` are log-probabilities.
 
     Attributes:
         same_thread: Only training uses it: every candidate teaches it, not the parent alone.
@@ -99,8 +99,8 @@ class Network(nn.Module):
         if self.sizes.head:
             inputs += self._surroundings(batch, own, torch.cat(subjects, 1).detach())
         child = torch.cat(inputs, 1) @ weights["child"] + weights["child_bias"]
-        offers = own @ weights["parent"]
-        keys = functional.embedding(batch.candidates, offers[:, first:])
+        parent_rows = own @ weights["parent"]
+        keys = functional.embedding(batch.candidates, parent_rows[:, first:])
         dots = [(keys * child[:, None, first:]).unflatten(2, (DOTS, DOT_WIDTH)).sum(3)]
         for subject in subjects:
             gathered = functional.embedding(batch.candidates, subject)
@@ -109,7 +109,7 @@ class Network(nn.Module):
         features = batch.pairs.shape[2]
         hidden = batch.pairs @ weights["pair"][:features]
         hidden += torch.cat(dots, 2) @ weights["pair"][features:]
-        hidden += functional.embedding(batch.candidates, offers[:, :first])
+        hidden += functional.embedding(batch.candidates, parent_rows[:, :first])
         hidden = (hidden + child[:, None, :first]).relu_() * batch.real[:, :, None]
         strongest = hidden.max(1).values
         rivals = strongest @ weights["rivals"] + weights["second_bias"]
@@ -148,9 +148,13 @@ class Network(nn.Module):
         vectors = functional.embedding(words, weights["words"])
         every, phrases = torch.arange(len(words), device=words.device), []
         if self.sizes.head:
-            meant = self._dropped(batch.meanings, _TOKEN_DROPOUT) @ weights["meaning"]
-            vectors = vectors + functional.embedding(batch.meant, meant[:, : self.sizes.word])
-            subjects.append(summed(batch.meant, meant[:, self.sizes.word :].contiguous(), rarity))
+            projected = self._dropped(batch.meanings, _TOKEN_DROPOUT) @ weights["meaning"]
+            vectors = vectors + functional.embedding(
+                batch.meaning_rows, projected[:, : self.sizes.word]
+            )
+            subjects.append(
+                summed(batch.meaning_rows, projected[:, self.sizes.word :].contiguous(), rarity)
+            )
             phrases.append(self._phrases(vectors, first, last))
         landmarks = torch.stack([first, torch.minimum(first + 1, last), last], 1)
         text = (
@@ -183,8 +187,8 @@ class Network(nn.Module):
         before, after = (functional.normalize(side.sum(1), eps=1e-6) for side in near.chunk(2, 1))
         here = subjects[batch.candidates[:, 0]]
         alike = torch.stack([before * here, after * here, before * after], 1).sum(2)
-        gists = functional.embedding(around[:, 2 * NEAR :], own @ self.weights["gist"])
-        return [(gists * is_there[:, 2 * NEAR :]).flatten(1), alike]
+        summaries = functional.embedding(around[:, 2 * NEAR :], own @ self.weights["summary"])
+        return [(summaries * is_there[:, 2 * NEAR :]).flatten(1), alike]
 
     def _dropped(self, values: Tensor, share: float) -> Tensor:
         # On a CPU this is several times faster than `dropout`.

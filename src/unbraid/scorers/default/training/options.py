@@ -52,7 +52,7 @@ class Options(msgspec.Struct, frozen=True):
     second_width: _Count = 48
     subject_width: _Count = 32
     phrase_width: _Count = 64
-    gist_width: _Count = 24
+    summary_width: _Count = 24
     head_width: _Count = 128
 
     def sizes(self, meaning_width: int) -> Sizes:

@@ -11,12 +11,12 @@ from scipy.ndimage import binary_dilation
 
 from unbraid.core.messages import SPOKEN
 from unbraid.decoders.thread_mass import thread_mass
-from unbraid.scorers.default.training.epochs import Lessons
+from unbraid.scorers.default.training.epochs import TrainingSet
 from unbraid.scorers.default.training.examples import Examples
 from unbraid.scorers.default.training.network import Network
 from unbraid.scorers.default.training.samples import UNKNOWN, Line, Sample, around_labels
 
-Opinion = Mapping[str, NDArray[Any]]
+Predictions = Mapping[str, NDArray[Any]]
 """What a network says of each spoken message of some logs, in their order.
 
 `distances` are its candidates in lines, `links` their probabilities, and `outputs` those of
@@ -36,30 +36,33 @@ def has_gaps(samples: Sequence[Sample]) -> bool:
 
 
 @torch.no_grad()
-def opinion_of(network: Network, samples: Sequence[Sample], lessons: Lessons) -> Opinion:
+def predict(network: Network, samples: Sequence[Sample], training_set: TrainingSet) -> Predictions:
     """Run a network over whole logs, with their marks in view."""
     parts: dict[str, list[NDArray[Any]]] = {"distances": [], "links": [], "outputs": []}
     device = str(network.weights["link"].device)
     for sample in samples:
         every = [Line(m.message, m.second, labelled=True, encoding=m.encoding) for m in sample]
         examples = Examples(
-            [every], lessons.lexicon, lessons.features, lambda: lessons.options.lookahead
+            [every],
+            training_set.lexicon,
+            training_set.features,
+            lambda: training_set.options.lookahead,
         )
         lines = examples.arrays["lines"]
         parts["distances"].append((lines[:, :1] - lines).astype(np.int32))
         for batch in examples.batches(1024, device=device):
-            judged = network.eval()(batch)
-            links, outputs = judged.links.exp(), torch.full_like(batch.outputs, math.nan)
-            if judged.topic_starts is not None and judged.roles is not None:
-                starts = judged.topic_starts.gather(1, links.argmax(1, keepdim=True))
-                outputs = torch.cat([starts, judged.roles], 1).sigmoid()
+            logits = network.eval()(batch)
+            links, outputs = logits.links.exp(), torch.full_like(batch.outputs, math.nan)
+            if logits.topic_starts is not None and logits.roles is not None:
+                starts = logits.topic_starts.gather(1, links.argmax(1, keepdim=True))
+                outputs = torch.cat([starts, logits.roles], 1).sigmoid()
             parts["links"].append(links.half().cpu().numpy())
             parts["outputs"].append(outputs.half().cpu().numpy())
     return {name: np.concatenate(arrays) for name, arrays in parts.items()}
 
 
 def taught(
-    samples: Sequence[Sample], opinions: Sequence[Opinion], *, everywhere: bool = True
+    samples: Sequence[Sample], predictions: Sequence[Predictions], *, everywhere: bool = True
 ) -> tuple[list[Sample], list[Sample]]:
     """Return the labelled logs with the teachers' missing outputs added, and the teachers' logs.
 
@@ -70,13 +73,13 @@ def taught(
         everywhere: If false, only messages near a label are taught, which bounds the work.
     """
     links, outputs = (
-        np.array([each[name] for each in opinions], np.float32).mean(axis=0)
+        np.array([each[name] for each in predictions], np.float32).mean(axis=0)
         for name in ("links", "outputs")
     )
     best = np.argsort(-links, axis=1, kind="stable")[:, :_SHARES]
     shares = np.take_along_axis(links, best, axis=1)
     shares /= shares.sum(axis=1, keepdims=True)
-    distances = np.take_along_axis(opinions[0]["distances"], best, axis=1)
+    distances = np.take_along_axis(predictions[0]["distances"], best, axis=1)
     rows = zip(distances, shares, outputs, strict=True)
     known = {
         _content(line)

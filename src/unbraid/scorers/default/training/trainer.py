@@ -16,20 +16,21 @@ from unbraid.core.scores import Floats
 from unbraid.scorers.default import DefaultScorer
 from unbraid.scorers.default.features.extractor import feature_names
 from unbraid.scorers.default.features.meanings import Meanings
+from unbraid.scorers.default.scorer import Decoding
 from unbraid.scorers.default.shapes import BARRED, Sizes
 from unbraid.scorers.default.storage import save
 from unbraid.scorers.default.training.checkpoint import Checkpoints, load_arrays, save_arrays
 from unbraid.scorers.default.training.encoded_texts import encoded_texts, numbered
 from unbraid.scorers.default.training.encoded_words import meanings_from
 from unbraid.scorers.default.training.encoding_layers import EncodedInput, Imitation
-from unbraid.scorers.default.training.epochs import Lessons, epochs
+from unbraid.scorers.default.training.epochs import TrainingSet, epochs
 from unbraid.scorers.default.training.examples import Examples
 from unbraid.scorers.default.training.fine_tuning import fine_tuned
 from unbraid.scorers.default.training.fitting import checked_arrays, judge
 from unbraid.scorers.default.training.network import Network
 from unbraid.scorers.default.training.options import FINE_TUNING, TUNABLE, Options, changed
 from unbraid.scorers.default.training.samples import around_labels, check_labelled, sample_of
-from unbraid.scorers.default.training.teaching import Opinion, has_gaps, opinion_of, taught
+from unbraid.scorers.default.training.teaching import Predictions, has_gaps, predict, taught
 from unbraid.scorers.default.training.words import learn_words, widespread_words
 from unbraid.scorers.loading import load_scorer
 
@@ -82,7 +83,7 @@ def train(
             save(tuned, folder, record)
         else:
             run = Run(data, folder, options, seed, device, progress)
-            save(run.student(run.taught_lessons(report), dev, report), folder, record)
+            save(run.student(run.taught_training_set(report), dev, report), folder, record)
             run.checkpoints.clear()
     report(f"Saved. Use it with --model {folder}")
 
@@ -116,7 +117,7 @@ class Run:
         # An export's marks alone are a biased sample of links, so they count only with teachers.
         own = [each for each, log in zip(self.samples, data, strict=True) if not log.from_marks]
         labelled = [around_labels(sample) for sample in own or self.samples]
-        self.lessons = Lessons(labelled, (), lexicon, feature_names(), options)
+        self.training_set = TrainingSet(labelled, (), lexicon, feature_names(), options)
 
     def _meanings(self, data: Sequence[Labels]) -> Meanings:
         if not (name := self._options.meanings_from):
@@ -138,51 +139,55 @@ class Run:
             save_arrays(path, {"table": table})
         return load_arrays(path)["table"]
 
-    def taught_lessons(self, report: Callable[[str], None]) -> Lessons:
-        """Return the lessons with the teachers' labels added, if there is anything to label."""
+    def taught_training_set(self, report: Callable[[str], None]) -> TrainingSet:
+        """Return the training set with the teachers' labels for what has none."""
         if not (self._options.teachers and has_gaps(self.samples)):
-            return self.lessons
-        opinions = [self.opinion(number) for number in range(self._options.teachers)]
-        completed, others = taught(self.samples, opinions)
+            return self.training_set
+        predictions = [self.teacher_predictions(number) for number in range(self._options.teachers)]
+        completed, others = taught(self.samples, predictions)
         count = sum(line.labelled for sample in others for line in sample)
         report(f"The teachers labelled {count:,} more messages.")
-        return replace(self.lessons, samples=completed, taught=others)
+        return replace(self.training_set, samples=completed, taught=others)
 
-    def opinion(self, number: int) -> Opinion:
+    def teacher_predictions(self, number: int) -> Predictions:
         """Train one teacher, and return what it says of every message."""
         decisive = [getattr(self._options, name) for name in _TEACHER_OPTIONS]
         path = self.checkpoints.path(f"teacher{number}", (self._seed, decisive))
         if not path.exists():
             teacher = self.teacher(number, path.with_suffix(".weights.npz"))
-            save_arrays(path, opinion_of(teacher, self.samples, self.lessons))
+            save_arrays(path, predict(teacher, self.samples, self.training_set))
         return load_arrays(path)
 
     def teacher(self, number: int, checkpoint: Path | None) -> Network:
         """Train a network that is too wide, and so too slow, to be shipped."""
         seed = self._seed + 1 + number
         sizes = self._sizes._replace(message=192, first=128, second=96)
-        sizes = sizes._replace(gist=32, head=128) if sizes.head else sizes
+        sizes = sizes._replace(summary=32, head=128) if sizes.head else sizes
         torch.manual_seed(seed)
         network = self._untrained(sizes, is_teacher=True)
         options = msgspec.structs.replace(
             self._options, epochs=self._options.teacher_epochs, invented_share=0.0
         )
         advance = _bar(self._progress, f"Teacher {number + 1} of {options.teachers}")
-        for _ in epochs(network, replace(self.lessons, options=options), seed, advance, checkpoint):
+        for _ in epochs(
+            network, replace(self.training_set, options=options), seed, advance, checkpoint
+        ):
             pass
         return network
 
     def student(
-        self, lessons: Lessons, dev: Sequence[Labels], report: Callable[[str], None]
+        self, training_set: TrainingSet, dev: Sequence[Labels], report: Callable[[str], None]
     ) -> DefaultScorer:
         """Train the network that is kept."""
-        lookahead, lexicon = self._options.lookahead, lessons.lexicon
+        lookahead, lexicon = self._options.lookahead, training_set.lexicon
         held_out = (around_labels(sample_of(log)) for log in dev)
-        examples = Examples(held_out, lexicon, lessons.features, lambda: lookahead)
+        examples = Examples(held_out, lexicon, training_set.features, lambda: lookahead)
         torch.manual_seed(self._seed)
         network = self._untrained(self._sizes, is_teacher=False)
         path = self.checkpoints.path("student", (self._seed, self._options))
-        for epoch in epochs(network, lessons, self._seed, _bar(self._progress, "Training"), path):
+        for epoch in epochs(
+            network, training_set, self._seed, _bar(self._progress, "Training"), path
+        ):
             if len(examples):
                 loss, accuracy = judge(network, examples)
                 report(f"Epoch {epoch}: dev loss {loss:.3f}, {accuracy:.1f}% placed rightly")
@@ -191,11 +196,12 @@ class Run:
             weights["outputs_bias"][self._untaught] = BARRED
         else:
             report("With no labels of requests and answers, this model gives only links.")
-        return DefaultScorer(lexicon, weights, lookahead, lessons.features)
+        decoding = Decoding("greedy" if lexicon.meanings else "thread-mass")
+        return DefaultScorer(lexicon, weights, lookahead, training_set.features, decoding)
 
     def _untrained(self, sizes: Sizes, *, is_teacher: bool) -> Network:
-        rarity: Floats = self.lessons.lexicon.rarity
-        network = Network.untrained(sizes, self.lessons.features, rarity, self._vectors)
+        rarity: Floats = self.training_set.lexicon.rarity
+        network = Network.untrained(sizes, self.training_set.features, rarity, self._vectors)
         if self._encodings is not None and is_teacher:
             network.encoded_input = EncodedInput(self._encodings, sizes.message)
         elif self._encodings is not None:
