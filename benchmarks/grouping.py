@@ -20,9 +20,9 @@ from pathlib import Path
 from modern_chat import dev_pieces
 
 import unbraid
-from unbraid.insights.question import Question
 from unbraid.insights.report.asked import Asked
 from unbraid.insights.report.repeats import Likeness, find_repeats, rarity_in
+from unbraid.requests.question import Question
 from unbraid.result import links_of
 
 RUSSIAN = "telegram-qaload"
@@ -31,6 +31,7 @@ RUSSIAN = "telegram-qaload"
 def labelled_requests():
     """Return the labelled requests, and how rare each term is in their chat."""
     requests, channels = [], []
+    outcome = False, (), None, False, False, (), "", 1.0, 1.0, (), None, "open"
     for name, rows in dev_pieces().items():
         messages = [{key: row[key] for key in ("id", "speaker", "text")} for row in rows]
         [links] = links_of(unbraid.disentangle(messages, model="previous"))
@@ -38,7 +39,7 @@ def labelled_requests():
         for row, mentions in zip(rows, links.mentions, strict=True):
             if row.get("gold_request"):
                 asked = (name, row["id"], None, row["speaker"], row["text"], None)
-                question = Question(*asked, False, (), None, False, False, ())
+                question = Question(*asked, *outcome)
                 requests.append(Asked(question, 0.0, None, (), mentions))
     return requests, rarity_in(channels, requests)
 

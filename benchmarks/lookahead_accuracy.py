@@ -29,9 +29,8 @@ def main() -> None:
         predicted = Path(folder) / "predicted.jsonl"
         for lookahead in sorted({0, most // 8, most // 4, most // 2, most}):
             stream = model.stream(lookahead)
-            predicted.write_bytes(
-                b"".join(map(jsonl.line, stream.extend(messages) + stream.flush()))
-            )
+            with predicted.open("wb") as file:
+                jsonl.write_records(stream.extend(messages) + stream.flush(), file)
             scores = unbraid.evaluate(arguments.gold, predicted)
             print(f"{lookahead:<12}", *(f"{scores[name]:>11.2f}" for name in METRICS))
 

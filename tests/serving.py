@@ -9,12 +9,12 @@ import httpx
 from starlette.testclient import TestClient
 
 import unbraid
+from unbraid.archive.database import open_database
+from unbraid.archive.loading import load_log
+from unbraid.archive.store import Archive
 from unbraid.model import live_settings
 from unbraid.service.app import make_app
-from unbraid.service.database import open_database
 from unbraid.service.guard import Access
-from unbraid.service.history import load_history
-from unbraid.service.store import ChatStore
 
 HELP = "/v1/channels/help"
 
@@ -23,7 +23,7 @@ HELP = "/v1/channels/help"
 def opened_store(path, scorer, **options):
     model = unbraid.load(scorer) if isinstance(scorer, str) else unbraid.Model(scorer, "test")
     with open_database(path) as connection:
-        yield ChatStore(connection, live_settings(model, 0, **options))
+        yield Archive(connection, live_settings(model, 0, **options))
 
 
 def client_of(store, **access):
@@ -36,7 +36,7 @@ def serve_command(path, *options):
 
 
 def load_into(store, path, **reading):
-    return load_history(store._db, store.settings, unbraid.read(path, **reading))
+    return load_log(store, unbraid.read(path, **reading))
 
 
 @contextmanager

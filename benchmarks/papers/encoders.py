@@ -6,9 +6,9 @@ from harness import corpus, fit, once, parser, row
 
 import unbraid
 from unbraid.core.labels import Labels
-from unbraid.scorers.papers.training.gold import Gold
-from unbraid.scorers.papers.training.post_training import exchanges_of
-from unbraid.scorers.papers.training.recipe import read_recipe, recipe_summaries
+from unbraid.papers.training.gold import Gold
+from unbraid.papers.training.post_training import exchanges_of
+from unbraid.papers.training.recipe import read_recipe, recipe_summaries
 
 STEPS = 3
 SETTINGS = {"window": 4, "batch_size": 2, "micro_batch": 0, "evaluate_every": 1, "threads": 3}

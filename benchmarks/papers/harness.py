@@ -15,9 +15,9 @@ import numpy as np
 from unbraid.core.files import whole_file
 from unbraid.core.messages import unmarked
 from unbraid.core.scores import Scores
+from unbraid.papers.training.recipe import read_recipe
+from unbraid.papers.training.trainer import train
 from unbraid.readers.labels import read_labels
-from unbraid.scorers.papers.training.recipe import read_recipe
-from unbraid.scorers.papers.training.trainer import train
 
 
 class SavedScores:

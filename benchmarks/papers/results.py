@@ -13,7 +13,7 @@ from runs import RUNS
 import unbraid
 from unbraid.evaluation.evaluate import evaluate, predict
 from unbraid.model import Model
-from unbraid.scorers.papers.shortlist import Shortlist
+from unbraid.papers.shortlist import Shortlist
 
 HERE = Path(__file__).parent
 COLUMNS = ("link_p", "link_r", "link_f1", "recall_at_1", "recall_at_5", "recall_at_10")

@@ -12,8 +12,8 @@ from pathlib import Path
 import torch
 from harness import corpus, once, parser, row
 
-from unbraid.scorers.papers.training.recipe import read_recipe
-from unbraid.scorers.papers.training.trainer import train
+from unbraid.papers.training.recipe import read_recipe
+from unbraid.papers.training.trainer import train
 
 RECIPES = ("bert", "dialbert", "bert-mf", "albert", "poly-inline", "poly-batch", "multi")
 BATCH = 4

@@ -6,8 +6,8 @@ from runs import RUNS
 
 from unbraid.evaluation.evaluate import evaluate
 from unbraid.model import Model
+from unbraid.papers.training.recipe import read_recipe
 from unbraid.scorers.loading import load_scorer
-from unbraid.scorers.papers.training.recipe import read_recipe
 
 PARTS = ("dev", "test")
 

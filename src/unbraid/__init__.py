@@ -37,7 +37,7 @@ _MODULES = {
     "core.messages": ("Message",),
     "core.records": ("Record", "Thread"),
     "evaluation.evaluate": ("evaluate",),
-    "insights.question": ("Question",),
+    "requests.question": ("Question",),
     "live.question_events": ("QuestionEvent",),
     "live.stream": ("Stream",),
     "model": ("Model", "disentangle", "load"),
@@ -51,11 +51,11 @@ if TYPE_CHECKING:
     from unbraid.core.messages import Message
     from unbraid.core.records import Record, Thread
     from unbraid.evaluation.evaluate import evaluate
-    from unbraid.insights.question import Question
     from unbraid.live.question_events import QuestionEvent
     from unbraid.live.stream import Stream
     from unbraid.model import Model, disentangle, load
     from unbraid.readers import read
+    from unbraid.requests.question import Question
     from unbraid.result import Result, read_results
 else:
 

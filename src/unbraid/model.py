@@ -1,17 +1,20 @@
 """Loading a model and running it on a log."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from unbraid.core.corrections import Corrections
 from unbraid.core.errors import ModelError
 from unbraid.core.files import StrPath
+from unbraid.core.links import Links
 from unbraid.core.log import Log
 from unbraid.core.messages import Message
 from unbraid.core.progress import Progress, silent
 from unbraid.decoders import ONLINE
+from unbraid.linking.corrector import corrected
 from unbraid.linking.settings import LinkSettings
 from unbraid.linking.whole_log import link_log
 from unbraid.readers import as_log
@@ -111,9 +114,8 @@ class Model:
         settings = live_settings(
             self, lookahead, decoder, candidates=candidates, ignore_replies=ignore_replies
         )
-        if corrections is not None:
-            settings = replace(settings, corrections=read_corrections(corrections))
-        return Stream(settings, fingerprint(self._sources), state, questions=questions)
+        rows = Corrections() if corrections is None else read_corrections(corrections)
+        return Stream(settings, fingerprint(self._sources), rows, state, questions=questions)
 
 
 def live_settings(
@@ -149,10 +151,22 @@ def settings_of(
     )
 
 
-def split_log(log: Log, settings: LinkSettings, **options: Any) -> Result:
-    """Split a log that has been read. `options` go to `link_log`."""
-    settings = replace(settings, corrections=log.corrections)
-    return Result(link_log(log.channels, settings, **options), log.paths)
+def split_log(
+    log: Log,
+    settings: LinkSettings,
+    *,
+    on_block: Callable[[Links], None] | None = None,
+    **options: Any,
+) -> Result:
+    """Split a log that has been read, and apply its corrections. See `link_log` for the options."""
+    if not log.corrections:
+        return Result(link_log(log.channels, settings, on_block=on_block, **options), log.paths)
+    linked = link_log(log.channels, settings, **options)
+    channels = [corrected(links, log.corrections.of(links.channel.name)) for links in linked]
+    if on_block:
+        for links in channels:
+            on_block(links)
+    return Result(channels, log.paths)
 
 
 def load(

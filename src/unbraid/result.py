@@ -5,20 +5,19 @@ Most methods import what they need when they are called, so that splitting does 
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
-from unbraid.core.errors import InputError
+from unbraid.core.conversations import groups
 from unbraid.core.files import StrPath, whole_file
 from unbraid.core.links import By, Links, records_of
 from unbraid.core.progress import Progress, silent
 from unbraid.core.records import Record, Thread
 from unbraid.insights.arguments import MAX_CHARS, When
-from unbraid.insights.question import Question
 from unbraid.linking.corrector import corrected
 from unbraid.readers.corrections import for_channels, read_corrections
 from unbraid.readers.saved_results import Saved, read_links
-from unbraid.writers import choose_format, jsonl, write
+from unbraid.requests.question import Question
+from unbraid.writers import choose_format, write
 from unbraid.writers.overwrite import refuse_to_overwrite
 
 if TYPE_CHECKING:
@@ -26,18 +25,10 @@ if TYPE_CHECKING:
 
 
 class Result:
-    """A split chat. Iterating gives a record for each message, in each channel's order.
+    """A split chat. Iterating gives a record for each message, in each channel's order."""
 
-    `Result(records)` makes one from the records of another result, or of a stream.
-    """
-
-    def __init__(
-        self, links: Iterable[Links] | Iterable[Record], sources: Sequence[StrPath] = ()
-    ) -> None:
-        given: list[Any] = list(links)
-        if not all(isinstance(each, Links) for each in given):
-            given = _links_from(given)
-        self._links: tuple[Links, ...] = tuple(given)
+    def __init__(self, links: Iterable[Links], sources: Sequence[StrPath] = ()) -> None:
+        self._links = tuple(links)
         self._sources = tuple(sources)
 
     def __iter__(self) -> Iterator[Record]:
@@ -60,7 +51,7 @@ class Result:
 
         A system line that nobody answered is a thread of its own.
         """
-        return tuple(thread for links in self._links for thread in links.groups("thread"))
+        return tuple(thread for links in self._links for thread in groups(links.by("thread")))
 
     @cached_property
     def topics(self) -> tuple[Thread, ...]:
@@ -69,7 +60,7 @@ class Result:
         A topic is the part of a thread that a forum would file as one post. With a model that
         finds no topics, they are the threads.
         """
-        return tuple(topic for links in self._links for topic in links.groups("topic"))
+        return tuple(topic for links in self._links for topic in groups(links))
 
     def questions(
         self, *, unanswered: bool = False, since: When | None = None, until: When | None = None
@@ -81,7 +72,7 @@ class Result:
             since, until: Keep only those asked in this period. Each is a length back from the
                 log's end ("7d" or a `timedelta`), a date, or a date with a time.
         """
-        from unbraid.insights.period import questions_between
+        from unbraid.insights.timeline import questions_between
 
         found = questions_between(self._links, since, until)
         return tuple(each for each in found if each.is_open or not unanswered)
@@ -220,15 +211,6 @@ class Result:
 
         refuse_to_overwrite(path, self._sources)
         write(self._links, path, to=to, by=by)
-
-
-def _links_from(records: list[Any]) -> list[Links]:
-    if not all(isinstance(each, Record) for each in records):
-        raise InputError(
-            "A Result is made from Records, such as those of another result or of a stream. "
-            "For messages use unbraid.disentangle, and for a saved file unbraid.read_results."
-        )
-    return read_links(BytesIO(b"".join(map(jsonl.line, records))), None, silent)[0]
 
 
 def links_of(result: Result) -> tuple[Links, ...]:

@@ -24,3 +24,14 @@ def test_a_stored_folder_is_completed_with_the_links_that_the_release_gave(folde
         assert {field: record[field] for field in line} == line
         # The folder stays one table, so the parts that were there have the new fields too.
         assert record["topic"] == record["thread"]
+
+
+def test_a_folder_made_by_a_model_with_heads_is_taken_up(folders):
+    stored = V1.with_name("v2")
+    shutil.copytree(stored / "batch" / "archive", folders.archive, dirs_exist_ok=True)
+    shutil.copytree(stored / "batch" / "finished", folders.output)
+    before = [(each["id"], each["parent"], each["topic"]) for each in folders.records()]
+
+    folders.batch("--part-size", 50, "--model", stored / "model")
+
+    assert [(each["id"], each["parent"], each["topic"]) for each in folders.records()] == before

@@ -5,7 +5,7 @@ import random
 import warnings
 
 import pytest
-from invented_chat import chat
+from invented_chat import chat, help_chat
 from made_up import CHAT, jsonl, loaded, records, row
 
 import unbraid
@@ -82,13 +82,15 @@ def test_a_correction_overrides_the_exports_marks(split, corrections):
     assert (found["m4"].parent, found["m4"].reply_to) == ("m1", "m3")
 
 
-def test_a_marked_thread_follows_its_first_message_and_not_one_that_left(corrections):
+def test_a_marked_thread_follows_its_first_message_and_the_replies_follow_one_that_left(
+    corrections,
+):
     messages = [*MESSAGES[:2], *(message | {"export_thread": "m2"} for message in MESSAGES[2:])]
     path = corrections(m2={"gold_parent": "m0"}, m4={"gold_parent": None})
 
     found = {r.id: r for r in unbraid.disentangle(messages, model="previous", corrections=path)}
 
-    assert column(found, "thread") == "m0 m0 m0 m0 m4 m0"
+    assert column(found, "thread") == "m0 m0 m0 m0 m4 m4"
 
 
 def test_a_topic_is_started_and_rejoined_within_a_thread(split, corrections):
@@ -228,17 +230,35 @@ def test_a_stream_that_is_restarted_gives_the_links_of_a_whole_log(corrections):
     assert streamed == list(model.disentangle(messages, corrections=path))
 
 
-def test_a_corrected_parent_counts_as_the_same_mark_would(corrections):
-    messages = chat(300, channel="help", seed=2)
-    rows = [each for each in random_rows(messages, 2) if each.get("gold_parent")]
-    marks = {each["id"]: each["gold_parent"] for each in rows}
+def test_confirming_links_changes_nothing_else(corrections):
+    messages = help_chat(300)
+    before = unbraid.disentangle(messages)
+    doubtful = sorted(before, key=lambda record: record.confidence)[:30]
 
-    corrected = unbraid.disentangle(messages, corrections=corrections(*rows))
-    marked = unbraid.disentangle([m._replace(reply_to=marks.get(m.id)) for m in messages])
+    path = corrections(*({"id": each.id, "gold_parent": each.parent} for each in doubtful))
+    after = unbraid.disentangle(messages, corrections=path)
 
-    assert [(r.parent, r.topic, r.confidence) for r in corrected] == [
-        (r.parent, r.topic, r.confidence) for r in marked
-    ]
+    confirmed = {"confidence": 1.0, "source": "correction"}
+    for old, new in zip(before, after, strict=True):
+        said = {"correction": {"gold_parent": old.parent}}
+        assert dict(new) == dict(old) | (confirmed | said if old in doubtful else {})
+    assert list(map(dict, after.questions())) == list(map(dict, before.questions()))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_marking_requests_changes_no_other_request(corrections, seed):
+    messages, rng = help_chat(300, seed=seed), random.Random(seed)
+    before = {each.id: dict(each) for each in unbraid.disentangle(messages).questions()}
+    marks = {id_: {"gold_request": False} for id_ in rng.sample(sorted(before), 5)}
+    marks |= {id_: {"gold_solves": id_} for id_ in rng.sample(sorted(before), 5)}
+    marks |= {each.id: {"gold_request": True} for each in rng.sample(messages, 30)}
+
+    after = unbraid.disentangle(messages, corrections=corrections(**marks)).questions()
+
+    def others(questions):
+        return [each | {"too_recent": None} for each in questions if each["id"] not in marks]
+
+    assert others(map(dict, after)) == others(before.values())
 
 
 @pytest.mark.parametrize("seed", range(3))

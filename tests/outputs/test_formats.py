@@ -54,7 +54,7 @@ def test_jsonl_gives_any_text_back_as_it_was(text, optional):
     output = written(result, "jsonl")
 
     assert [json.loads(line) for line in output.splitlines()] == list(map(dict, result))
-    assert b"".join(map(jsonl.line, result)).decode() == output
+    assert [jsonl.encode(dict(record)).decode() for record in result] == output.split("\n")[:-1]
 
 
 @pytest.mark.parametrize("to", ["jsonl", "html", "csv", "markdown", "graph", "clusters", "threads"])
@@ -88,12 +88,12 @@ def test_threads_are_listed_in_turn_with_doubtful_links_marked(result):
     output = written(result, "threads")
 
     assert output.splitlines()[:6] == [
-        "Thread 0 · 2031-03-01 · 3 messages · 2 people",
+        "Topic 0 · 2031-03-01 · 3 messages · 2 people",
         "│ 09:00 ana  my wifi drops after suspend, any ideas?",
         "│ 09:02 lee  ana: which card?",
         "? 09:05 ana  an Intel one",
         "",
-        "Thread 1 · 2031-03-01 · 3 messages · 2 people",
+        "Topic 1 · 2031-03-01 · 3 messages · 2 people",
     ]
     assert "has joined" not in output
 
@@ -103,7 +103,7 @@ def test_threads_get_a_colour_each_unless_no_color_is_set(result, monkeypatch):
     coloured = written(result, "threads")
     monkeypatch.setenv("NO_COLOR", "1")
 
-    assert "\x1b[1;36mThread 0" in coloured and "\x1b[1;33mThread 1" in coloured
+    assert "\x1b[1;36mTopic 0" in coloured and "\x1b[1;33mTopic 1" in coloured
     assert "\x1b" not in written(result, "threads")
 
 
@@ -161,7 +161,7 @@ def test_parquet_holds_what_jsonl_does(tmp_path):
 
     empty = {"extra_parents": [], "candidates": []} | dict.fromkeys([*ROLE_FIELDS, "correction"])
     rows = parquet.read_table(tmp_path / "out.parquet").to_pylist()
-    assert rows == [empty | dict(record) for record in result]
+    assert rows == [empty | {"thresholds": None} | dict(record) for record in result]
 
 
 def test_parquet_takes_half_a_surrogate_pair(tmp_path):

@@ -36,7 +36,7 @@ def test_split_pipes_records_and_sums_up_on_stderr(run, raw_log):
         ("o.md", b"# help"),
         ("o.graph", b"help:0 0 -"),
         ("o.clusters.txt", b"help:0 2 5"),
-        ("o.txt", b"Thread 0"),
+        ("o.txt", b"Topic 0"),
     ],
 )
 def test_the_ending_picks_the_format(run, saved, no_model, name, start):

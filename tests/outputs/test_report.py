@@ -26,7 +26,9 @@ def test_the_surest_and_longest_waiting_come_first_and_the_too_recent_last(week)
 def test_waiting_holds_the_lines_of_questions_unanswered(on_fortnight, week):
     listed = on_fortnight("questions", "--unanswered", "--since", "7d").stdout.splitlines()
 
-    assert sorted(map(json.dumps, week["waiting"])) == sorted(listed)
+    assert sorted(map(json.dumps, week["waiting"])) == sorted(
+        json.dumps(json.loads(line)) for line in listed
+    )
     assert json.loads(on_fortnight("report", "--since", "7d", "--to", "json").stdout) == week
 
 

@@ -84,10 +84,3 @@ def test_missing_empty_and_repeated_records_are_errors(tmp_path):
         loaded([])
     with pytest.raises(unbraid.UnbraidError, match="record 0 is there twice"):
         loaded(records(CHAT) * 2)
-
-
-def test_a_result_is_made_from_records(result):
-    assert unbraid.Result(list(result)).threads == result.threads
-    assert list(unbraid.Result(result.threads[1])) == list(result.threads[1])
-    with pytest.raises(unbraid.UnbraidError, match="made from Records"):
-        unbraid.Result([{"speaker": "ana", "text": "hi"}])

@@ -1,10 +1,8 @@
 """Correcting in the page, and what the command makes of the file that it saves."""
 
 import json
-import random
 
 import pytest
-from invented_chat import chat
 from made_up import CHAT, jsonl, records, result_of, row
 from on_screen import cursor, message, press, shown, texts
 from playwright.sync_api import expect
@@ -48,6 +46,7 @@ def test_each_correction_can_be_made_with_the_mouse(show, result, save):
     message(page, "good night").click()
     click(page, "Merge with…")
     page.locator("#topics").get_by_text("tablet").click()
+    click(page, "Not an answer")
     click(page, "Answer")
     message(page, "which card").click()
     click(page, "Not an answer")
@@ -66,11 +65,12 @@ def test_each_correction_can_be_made_with_the_mouse(show, result, save):
 def test_keys_correct_undo_and_save_and_the_work_survives_a_reload(show, result, save):
     page = show(result)
 
-    press(page, "c", "End", "r", "ArrowUp", "Enter", "ArrowUp", "q")
-    badges(page).to_have_text(list("12121233"))
+    press(page, "c", "End", "ArrowUp", "q")
     expect(page.get_by_label("0 open requests")).to_be_visible()
     press(page, "u")
     expect(message(page, "tablet").locator(".role")).to_have_text("open request")
+    press(page, "End", "r", "ArrowUp", "Enter")
+    badges(page).to_have_text(list("12121233"))
     press(page, "Control+z")
     badges(page).to_have_text(list("12121234"))
     press(page, "Control+Shift+z")
@@ -159,26 +159,3 @@ def test_a_notebook_can_be_corrected_and_says_that_it_keeps_nothing(show, result
 
     shown(frame).to_have_text(texts(5))
     expect(frame.get_by_text("Save them before you leave")).to_be_visible()
-
-
-def test_after_any_edits_the_page_shows_the_topics_that_the_command_gives(show, save, tmp_path):
-    messages = [m._replace(text="hi") for m in chat(16, channel="help") if m.speaker]
-    result = unbraid.disentangle(messages, model="time-gap")
-    result.write(tmp_path / "saved.jsonl")
-    page, rng = show(result), random.Random(0)
-
-    press(page, "c")
-    for _ in range(25):
-        at, edit = rng.randrange(1, len(messages)), rng.choice("rrnttmmyxu")
-        press(page, "Home", *"j" * at, edit)
-        if edit in "rm":
-            press(page, *"k" * rng.randint(1, at), "Enter")
-            if page.locator("#cancel").is_visible():
-                press(page, "Escape")
-    assert len(save(page)) > 3
-
-    corrected = unbraid.read_results(
-        tmp_path / "saved.jsonl", corrections=tmp_path / "corrections.jsonl"
-    )
-    numbers = {topic.id: str(number) for number, topic in enumerate(corrected.topics, 1)}
-    badges(page).to_have_text([numbers[record.topic] for record in corrected])

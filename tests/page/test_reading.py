@@ -198,7 +198,8 @@ def test_100_000_messages_keep_few_elements_and_all_can_be_reached(show):
     messages = [Message(f"n{at % 97}", f"message {at} .", str(at)) for at in range(100_000)]
     at, sure = np.arange(len(messages)), np.ones(len(messages))
     parents, threads = np.where(at % 40 < 5, at, at - 5), at - at % 40 + at % 5
-    links = Links(Channel("big", messages), parents, threads, sure, sure < 0, [()] * len(at))
+    rest = sure, np.zeros(len(at), np.uint8), np.zeros((len(at), 3)), [()] * len(at)
+    links = Links(Channel("big", messages), parents, threads, threads, *rest)
     page = show(Result([links]))
 
     page.keyboard.press("End")

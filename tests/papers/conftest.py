@@ -6,7 +6,7 @@ from tiny_encoder import save_encoder
 
 from unbraid import Message
 from unbraid.core.labels import Labels
-from unbraid.scorers.papers.training.recipe import read_recipe
+from unbraid.papers.training.recipe import read_recipe
 
 CHAT = [  # The parent, the minute, the speaker and the text.
     (0, 0, "ana", "wifi drops after suspend"),
@@ -69,7 +69,7 @@ def encoder(make_encoder):
 @pytest.fixture
 def fit(labels, encoder, tmp_path):
     """Return a function that trains a recipe on the log, small, and gives its folder and run."""
-    from unbraid.scorers.papers.training.trainer import train
+    from unbraid.papers.training.trainer import train
 
     def fit(name, *, into="model", data=(labels,), seed=0, init=(), progress=None, **settings):
         small = {"window": 4, "lstm_width": 16, "head_width": 32, "codes": 4, "device": "cpu"}

@@ -9,12 +9,12 @@ import unbraid
 from unbraid import Message
 from unbraid.core.errors import ModelError
 from unbraid.core.scores import Scores
+from unbraid.papers.baselines.elsner import vote
+from unbraid.papers.baselines.elsner_features import NAMES, pairs_of
+from unbraid.papers.baselines.masked_transformer import visible
+from unbraid.papers.batch import Batch, Example
+from unbraid.papers.prepared import PreparedLog
 from unbraid.scorers.loading import load_scorer
-from unbraid.scorers.papers.baselines.elsner import vote
-from unbraid.scorers.papers.baselines.elsner_features import NAMES, pairs_of
-from unbraid.scorers.papers.baselines.masked_transformer import visible
-from unbraid.scorers.papers.batch import Batch, Example
-from unbraid.scorers.papers.prepared import PreparedLog
 
 
 def lowe_parents(*lines):

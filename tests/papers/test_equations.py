@@ -7,11 +7,11 @@ import pytest
 
 torch = pytest.importorskip("torch")
 
-from unbraid.scorers.papers import heads  # noqa: E402
-from unbraid.scorers.papers.design import Design  # noqa: E402
-from unbraid.scorers.papers.encoders import attend  # noqa: E402
-from unbraid.scorers.papers.training import losses  # noqa: E402
-from unbraid.scorers.papers.training.word_vectors import cooccurrences  # noqa: E402
+from unbraid.papers import heads  # noqa: E402
+from unbraid.papers.design import Design  # noqa: E402
+from unbraid.papers.encoders import attend  # noqa: E402
+from unbraid.papers.training import losses  # noqa: E402
+from unbraid.papers.training.word_vectors import cooccurrences  # noqa: E402
 
 # Probabilities 1/2, 1/4, 1/4, and a place that is no candidate.
 LOGITS = torch.tensor([[log(2), 0, 0, -inf]])

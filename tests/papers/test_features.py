@@ -4,9 +4,9 @@ from invented_chat import chat
 
 import unbraid
 from unbraid import Message
-from unbraid.scorers.papers.features.addressees import MEMORY, Addressees
-from unbraid.scorers.papers.features.names import NAMES
-from unbraid.scorers.papers.features.table import FeatureTable
+from unbraid.papers.features.addressees import MEMORY, Addressees
+from unbraid.papers.features.names import NAMES
+from unbraid.papers.features.table import FeatureTable
 
 
 def features(messages, child, parent):

@@ -10,16 +10,16 @@ torch = pytest.importorskip("torch")
 
 from unbraid.core.labels import Labels  # noqa: E402
 from unbraid.core.progress import silent  # noqa: E402
-from unbraid.scorers.papers.assembly import transformer_pair_encoder  # noqa: E402
-from unbraid.scorers.papers.batch import Batch  # noqa: E402
-from unbraid.scorers.papers.network import Network  # noqa: E402
-from unbraid.scorers.papers.prepared import PreparedLog  # noqa: E402
-from unbraid.scorers.papers.pretrained import fetch_encoder  # noqa: E402
-from unbraid.scorers.papers.training.gold import Gold  # noqa: E402
-from unbraid.scorers.papers.training.links import LinkTask  # noqa: E402
-from unbraid.scorers.papers.training.post_training import PostTrainingTask, exchanges_of  # noqa: E402
-from unbraid.scorers.papers.training.recipe import read_recipe  # noqa: E402
-from unbraid.scorers.papers.transformer import Transformer, length_groups  # noqa: E402
+from unbraid.papers.assembly import transformer_pair_encoder  # noqa: E402
+from unbraid.papers.batch import Batch  # noqa: E402
+from unbraid.papers.network import Network  # noqa: E402
+from unbraid.papers.prepared import PreparedLog  # noqa: E402
+from unbraid.papers.pretrained import fetch_encoder  # noqa: E402
+from unbraid.papers.training.gold import Gold  # noqa: E402
+from unbraid.papers.training.links import LinkTask  # noqa: E402
+from unbraid.papers.training.post_training import PostTrainingTask, exchanges_of  # noqa: E402
+from unbraid.papers.training.recipe import read_recipe  # noqa: E402
+from unbraid.papers.transformer import Transformer, length_groups  # noqa: E402
 
 
 @pytest.fixture

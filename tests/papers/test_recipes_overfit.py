@@ -5,8 +5,8 @@ import pytest
 
 import unbraid
 from unbraid.core.scores import Scores
+from unbraid.papers.training.recipe import read_recipe, recipe_summaries
 from unbraid.scorers.loading import load_counter, load_scorer
-from unbraid.scorers.papers.training.recipe import read_recipe, recipe_summaries
 
 LINKS = [name for name in recipe_summaries() if read_recipe(name).objective.task == "links"]
 FAST = {"learning_rate": 0.01, "epochs": 40, "warmup": 0.1, "decay": "linear", "clip": 1}

@@ -6,8 +6,8 @@ import pytest
 import unbraid
 from unbraid import Message
 from unbraid.core.errors import ModelError
-from unbraid.scorers.papers.shortlist import Shortlist
-from unbraid.scorers.papers.training.recipe import read_recipe
+from unbraid.papers.shortlist import Shortlist
+from unbraid.papers.training.recipe import read_recipe
 
 CROWD = [Message(f"guest{at}", f"word{'x' * at}") for at in range(30)]
 

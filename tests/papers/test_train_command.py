@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from unbraid.cli import main
-from unbraid.scorers.papers.training.recipe import read_recipe, recipe_summaries
+from unbraid.papers.training.recipe import read_recipe, recipe_summaries
 
 
 def run(*arguments):
@@ -154,7 +154,7 @@ def test_a_damaged_model_is_refused_by_name(damage, complaint, fit, labelled_fil
 
 def test_listing_recipes_and_the_rules_need_no_torch():
     modules = "cli.train scorers.reply_counts scorers.ensemble decoders.matching"
-    modules += " scorers.papers.last_mention"
+    modules += " papers.last_mention"
     imports = "; ".join(f"import unbraid.{module}" for module in modules.split())
     code = f"import sys; {imports}; sys.exit(bool({{'torch', 'scipy'}} & set(sys.modules)))"
 

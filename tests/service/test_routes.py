@@ -1,6 +1,7 @@
 """The routes, as a bot uses them."""
 
 import json
+import re
 from urllib.parse import quote
 
 import pytest
@@ -9,7 +10,6 @@ from live_scorers import HashingWithHeads, said
 from serving import HELP, all_records, client_of, ok, opened_store
 
 import unbraid
-from unbraid.service import replies
 
 CHAT = [
     said("q1", "ana", "why does my wifi drop?", time="2031-03-01T09:00:00Z"),
@@ -216,4 +216,6 @@ def test_the_schema_describes_what_the_routes_give(client):
     schemas = ok(client.get("/openapi.json"))["components"]["schemas"]
 
     assert record.keys() <= schemas["Record"]["properties"].keys()
-    assert replies.QuestionPage.model_validate(page).model_dump() == page
+    assert page["questions"][0].keys() == schemas["Question"]["properties"].keys()
+    named = re.findall(r'#/components/schemas/([^"]+)', client.get("/openapi.json").text)
+    assert {"Records", "QuestionPage", "Problem"} <= set(named) <= schemas.keys()

@@ -25,7 +25,7 @@ def parts_of(channels: Iterable[Channel], job: Job) -> Iterator[Part]:
         messages = channel.messages
         # Faulty marks are warned of here, because only this task's warnings reach the user.
         marks = None if settings.ignore_replies else Marks.of(messages)
-        if own := settings.corrections.of(channel.name):
+        if own := job.corrections().of(channel.name):
             warn_of_faults(list(faults_in(own, channel)))
         if packed and len(packed) + len(messages) > size:
             yield _whole(packed, job)

@@ -2,12 +2,13 @@
 
 import hashlib
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from unbraid.core.corrections import Corrections
 from unbraid.core.errors import ModelError, OutputError
 from unbraid.linking.settings import LinkSettings
 from unbraid.model import load, settings_of
@@ -42,28 +43,27 @@ class Settings:
     def signature(self) -> dict[str, Any]:
         """Describe the settings by what they do: a model counts by its content, not its path."""
         deciding = {name: value for name, value in vars(self).items() if name != "device"}
-        signature = deciding | {
+        corrections = Path(self.corrections).read_bytes() if self.corrections else b""
+        return deciding | {
             "models": fingerprint(self.models),
             "counts": self.counts and fingerprint([self.counts]),
+            "corrections": hashlib.sha256(corrections).hexdigest(),
             "unbraid": version("unbraid"),
         }
-        # Without corrections the key is left out, so that a folder's finished parts stay valid.
-        if path := signature.pop("corrections"):
-            signature["corrections"] = hashlib.sha256(Path(path).read_bytes()).hexdigest()
-        return signature
+
+    def read_corrections(self) -> Corrections:
+        """Read the corrections file, if there is one."""
+        return read_corrections(self.corrections) if self.corrections else Corrections()
 
     def load(self) -> LinkSettings:
         """Load the model and check the settings."""
-        settings = settings_of(
+        return settings_of(
             load(self.models, ensemble=self.ensemble, device=self.device),
             self.decoder,
             self.counts,
             candidates=self.candidates,
             ignore_replies=self.ignore_replies,
         )
-        if self.corrections is None:
-            return settings
-        return replace(settings, corrections=read_corrections(self.corrections))
 
 
 @dataclass(frozen=True)
@@ -90,12 +90,16 @@ class Job:
                 f"{self.scratch.parent.parent}: a worker cannot see this folder. Put the inputs "
                 "and the output on a file system that every worker mounts at the same path."
             )
-        return _loaded(self.settings, self.signature)
+        return _loaded(self.settings, self.signature)[0]
+
+    def corrections(self) -> Corrections:
+        """Return the corrections, which each worker reads once."""
+        return _loaded(self.settings, self.signature)[1]
 
 
 @lru_cache(maxsize=1)
-def _loaded(settings: Settings, signature: str) -> LinkSettings:
-    loaded = settings.load()
+def _loaded(settings: Settings, signature: str) -> tuple[LinkSettings, Corrections]:
+    loaded = settings.load(), settings.read_corrections()
     if digest(settings.signature()) != signature:
         raise ModelError(
             "A worker has another version of unbraid or of the model. Install the same "

@@ -55,7 +55,8 @@ def run_batch(
         workers: The size of the local cluster; by default, a worker for each core.
         scheduler: The address of a cluster to join instead.
     """
-    corrections = settings.load().corrections
+    settings.load()  # A wrong model or option is then refused before any work starts.
+    corrections = settings.read_corrections()
     if settings.to == "parquet":
         parquet.schema()  # Raises now, rather than on each worker, if pyarrow is missing.
     given = [Path(path).absolute() for path in paths]

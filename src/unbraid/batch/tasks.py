@@ -5,7 +5,7 @@ waited for. So each one first looks whether its file is there already.
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
@@ -15,13 +15,16 @@ import msgspec
 from unbraid.batch import scratch_files as scratch
 from unbraid.batch.job import Job
 from unbraid.batch.plan import Part
+from unbraid.core.links import records_of
 from unbraid.core.log import Channel
+from unbraid.core.records import Record
 from unbraid.linking import pieces
+from unbraid.linking.corrector import Corrector, CorrectorState, corrected
 from unbraid.linking.engine import ChannelLinker
 from unbraid.linking.marks import Marks
 from unbraid.linking.state import IndexState
 from unbraid.linking.whole_log import link_log
-from unbraid.writers import write
+from unbraid.writers import jsonl, parquet
 
 
 def check(job: Job) -> None:
@@ -34,8 +37,8 @@ def split_whole(part: Part, job: Job) -> None:
     settings, messages = job.linking(), scratch.load_piece(job.scratch, part.piece).messages
     channels = [Channel(name, [*own]) for name, own in groupby(messages, attrgetter("channel"))]
     linked = link_log(channels, settings)
-    with scratch.durable_file(draft_of(part, job)) as file:
-        write(linked, file, to=job.settings.to)
+    linked = [corrected(links, job.corrections().of(links.channel.name)) for links in linked]
+    _write_draft(records_of(linked), part, job)
 
 
 def score(name: str, job: Job) -> None:
@@ -67,15 +70,37 @@ def _link(part: Part, job: Job) -> None:
         later = set(named["named_later"])
         marks.threads = {name: thread for name, thread in marks.threads.items() if name in later}
     linker.index.keep_only([*outside["window"], *(named["keep"] if named else ())])
-    scratch.save_json(msgspec.to_builtins(linker.index.state()), ledger_of(part.key, job.ledgers))
+    corrector = _corrector(part, job, links.channel.name)
+    if corrector.corrections:
+        for record in links:
+            corrector.correct(record)
+        corrector.keep_only(set(linker.index.ids.values()))
+    ledger = msgspec.to_builtins(linker.index.state())
+    ledger["corrected"] = msgspec.to_builtins(corrector.state)
+    scratch.save_json(ledger, ledger_of(part.key, job.ledgers))
+
+
+def _corrector(part: Part, job: Job, channel: str) -> Corrector:
+    """Return a channel's corrector as it was at the end of the piece before."""
+    corrections = job.corrections().of(channel)
+    if not (corrections and part.follows):
+        return Corrector(corrections)
+    saved = scratch.load_json(ledger_of(part.follows, job.ledgers))["corrected"]
+    return Corrector(corrections, msgspec.convert(saved, CorrectorState))
 
 
 def write_piece(part: Part, job: Job, *awaited: None) -> None:
     """Write the draft of a part from its linked piece."""
     messages = scratch.load_piece(job.scratch, part.piece).messages
     links = scratch.load_links(job.scratch / f"{part.key}.links", messages)
+    corrector = _corrector(part, job, links.channel.name)
+    _write_draft(map(corrector.correct, links) if corrector.corrections else links, part, job)
+
+
+def _write_draft(records: Iterable[Record], part: Part, job: Job) -> None:
+    writer = parquet if job.settings.to == "parquet" else jsonl
     with scratch.durable_file(draft_of(part, job)) as file:
-        write([links], file, to=job.settings.to)
+        writer.write_records(records, file)
 
 
 def draft_of(part: Part, job: Job) -> Path:

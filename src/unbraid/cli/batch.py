@@ -63,6 +63,7 @@ def command(
         raise click.UsageError("Give --workers or --scheduler, not both.")
     if "-" in inputs:
         raise click.UsageError("Workers cannot read stdin. Save it to a file, or use split.")
+    corrections = reading.pop("corrections")
     settings = Settings(
         tuple(map(_for_workers, splitting.models or ["default"])),
         splitting.ensemble,
@@ -73,7 +74,7 @@ def command(
         to,
         part_size,
         splitting.device,
-        str(Path(reading.pop("corrections")).absolute()) if "corrections" in reading else None,
+        corrections and str(Path(corrections).absolute()),
     )
     with progress_bar() as progress:
         outcome = run_batch(

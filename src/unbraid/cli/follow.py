@@ -76,7 +76,7 @@ def command(
         candidates=candidates,
         ignore_replies=splitting.ignore_replies,
         questions=questions,
-        corrections=reading.get("corrections"),
+        corrections=reading["corrections"],
     )
     follower = Follower(log, open_stream, reading, state=state, max_wait=max_wait)
     written = 0
@@ -85,7 +85,7 @@ def command(
             if questions:
                 jsonl.write_objects(map(_as_object, follower.stream.events()), sys.stdout.buffer)
             else:
-                sys.stdout.buffer.writelines(map(jsonl.line, records))
+                jsonl.write_records(records, sys.stdout.buffer)
             sys.stdout.buffer.flush()
             written += len(records)
     if not (state or reading["channel"]):

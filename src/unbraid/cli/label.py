@@ -83,7 +83,7 @@ def command(
         raise click.UsageError("Labels need the whole log. Leave out --min-confidence.")
     context = click.get_current_context()
     if output:
-        inputs = [*given.logs, *filter(None, [given.reading.get("corrections")])]
+        inputs = [*given.logs, *filter(None, [given.reading["corrections"]])]
         check_output(output, "jsonl", FORMATS, inputs=inputs, on_terminal="jsonl")
         if Path(output).is_dir() or not output.lower().endswith(FORMATS["jsonl"]):
             raise OutputError(f"{output}: labels are JSONL. Name a file that ends in .jsonl.")

@@ -7,11 +7,12 @@ import click
 from unbraid.cli.output import check_output, format_option, opened, output_option, print_summary
 from unbraid.cli.period import period_options
 from unbraid.cli.results import Input, input_options
-from unbraid.insights.period import questions_between
-from unbraid.insights.question import Question
+from unbraid.insights.timeline import questions_between
+from unbraid.requests.figures import Tally
+from unbraid.requests.order import surest_first
+from unbraid.requests.question import Question
 from unbraid.result import links_of
-from unbraid.writers.question_summary import QuestionSummary
-from unbraid.writers.questions import FORMATS, write
+from unbraid.writers.questions import FORMATS, summary_of, write
 
 
 @click.command("questions")
@@ -40,11 +41,11 @@ def command(
     """
     to = check_output(output, to, FORMATS, inputs=given.logs, on_terminal="table")
     result, summary = given.load()
-    question_summary = QuestionSummary()
-    questions = map(question_summary.count, questions_between(links_of(result), since, until))
+    tally = Tally()
+    questions = map(tally.add, questions_between(links_of(result), since, until))
     listed: Iterable[Question] = (each for each in questions if each.is_open or not unanswered)
     if unanswered and to == "table":
-        listed = sorted(listed, key=lambda each: (each.too_recent, -each.waiting))
+        listed = surest_first(listed)
     with opened(output) as file:
         write(listed, file, to=to)
-    print_summary(f"{summary}\n{question_summary}")
+    print_summary(f"{summary}\n{summary_of(tally.figures())}")

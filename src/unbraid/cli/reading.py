@@ -73,11 +73,9 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
             "channel": options.pop("channel") or None,
             "date_order": options.pop("date_order"),
             "columns": {field: name for field, name in columns.items() if name} or None,
+            "encoding": options.pop("encoding"),
+            "corrections": options.pop("corrections"),
         }
-        # A batch folder stores a digest of these options, which an unused key would change.
-        for name in ("encoding", "corrections"):
-            if value := options.pop(name):
-                reading[name] = value
         return command(*args, reading=reading, **options)
 
     for option in reversed(_OPTIONS):

@@ -55,7 +55,7 @@ class Input(NamedTuple):
                 result = read_results(
                     logs,
                     channel=self.reading["channel"],
-                    corrections=self.reading.get("corrections"),
+                    corrections=self.reading["corrections"],
                     progress=progress,
                 )
                 summary = f"saved results, {counted(len(result), 'record')}"

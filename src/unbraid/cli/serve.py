@@ -7,14 +7,14 @@ from typing import Any
 
 import click
 
+from unbraid.archive.database import open_database
+from unbraid.archive.loading import load_log
+from unbraid.archive.store import Archive
 from unbraid.cli.console import note, progress_bar
 from unbraid.cli.reading import describe, read_logs, reading_options
 from unbraid.cli.splitting import Splitting, splitting_options
 from unbraid.core.errors import require
 from unbraid.model import live_settings
-from unbraid.service.database import open_database
-from unbraid.service.history import load_history
-from unbraid.service.store import ChatStore
 from unbraid.writers.display import counted
 
 
@@ -93,12 +93,13 @@ def command(
     # SIGTERM would otherwise end the process before the database is closed.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     with open_database(db) as connection, server.listening(host, port) as listener:
+        archive = Archive(connection, settings)
         if exports:
             with progress_bar() as progress:
                 log = read_logs(exports, reading, progress)
-                added = load_history(connection, settings, log, progress)
+                added = load_log(archive, log, progress)
             note(f"{describe(log)}; {counted(added, 'new record')}")
             del log  # It would otherwise stay in memory for as long as the server runs.
-        app = make_app(ChatStore(connection, settings), access)
+        app = make_app(archive, access)
         note(f"Serving {db} at {server.address_of(listener)}")
         server.run(app, listener)

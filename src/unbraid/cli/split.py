@@ -15,6 +15,7 @@ from unbraid.cli.output import (
 )
 from unbraid.cli.results import Input, input_options
 from unbraid.cli.splitting import candidates_option
+from unbraid.core.conversations import count_conversations
 from unbraid.core.links import By
 from unbraid.result import links_of
 from unbraid.writers import FORMATS, jsonl
@@ -44,7 +45,7 @@ def command(given: Input, output: str | None, to: str | None, by: By, candidates
     else:
         result, summary = given.load(candidates=candidates)
         write_result(result, output, to, by)
-    threads = sum(links.count_conversations() for links in links_of(result))
-    topics = sum(links.count_conversations("topic") for links in links_of(result))
+    counts = [count_conversations(links) for links in links_of(result)]
+    threads, topics = sum(each["thread"] for each in counts), sum(each["topic"] for each in counts)
     more = f", {counted(topics, 'topic')}" if topics != threads else ""
     print_summary(f"{summary}: {counted(threads, 'thread')}{more}")

@@ -13,8 +13,8 @@ from unbraid.cli.console import note, progress_bar
 from unbraid.cli.reading import corrections_option
 from unbraid.core.errors import require
 from unbraid.core.files import output_path
+from unbraid.papers.training.recipe import read_recipe, recipe_summaries
 from unbraid.readers.labels import read_labels
-from unbraid.scorers.papers.training.recipe import read_recipe, recipe_summaries
 
 _SEVERAL = ("--data", "--dev")
 
@@ -121,13 +121,13 @@ def _trainer(*, papers: bool) -> ModuleType:
     require("torch", extra="train", purpose="Training")
     if papers:
         require("accelerate", extra="train", purpose="Training")
-    family = "papers" if papers else "default"
-    return importlib.import_module(f"unbraid.scorers.{family}.training.trainer")
+    family = "papers" if papers else "scorers.default"
+    return importlib.import_module(f"unbraid.{family}.training.trainer")
 
 
 def _device(name: str | None) -> str:
     """Return the device for the recipe `default`, whose network is small enough for a CPU."""
-    from unbraid.scorers.papers.devices import choose_device
+    from unbraid.scorers.devices import choose_device
 
     return "cpu" if name in (None, "auto") else str(choose_device(str(name)))
 

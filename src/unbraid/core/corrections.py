@@ -8,12 +8,16 @@ from typing import Any
 
 from unbraid.core.errors import warn
 from unbraid.core.messages import Message
+from unbraid.core.records import Record
 
 Gold = Mapping[str, Any]
-"""Some of `GOLD_FIELDS`, as a corrections file has them. An absent one is left to the model."""
+"""Some of `GOLD_FIELDS` and `LAST`, as a file has them. An absent one is left to the model."""
 
 GOLD_FIELDS = ("gold_parent", "gold_topic", "gold_request", "gold_answers", "gold_solves")
 POINTERS = tuple(name for name in GOLD_FIELDS if name != "gold_request")
+
+LAST = "last"
+"""On a marked request: the id of the last of its messages that the mark covers."""
 
 _WARNINGS = 5
 
@@ -31,7 +35,7 @@ class Correction:
     where: str
     clock: str | None = None
 
-    def fits(self, message: Message) -> bool:
+    def fits(self, message: Message | Record) -> bool:
         """Say whether the time agrees. Ids that are line numbers shift if a log loses its start."""
         if not (self.clock and message.time):
             return True
@@ -54,7 +58,7 @@ class ChannelCorrections:
     def __bool__(self) -> bool:
         return bool(self.rows)
 
-    def of(self, message: Message) -> Gold:
+    def of(self, message: Message | Record) -> Gold:
         """Return what is said of a message, which is most often nothing."""
         row = self.rows.get(message.id)
         return row.gold if row and row.fits(message) else {}
@@ -87,15 +91,6 @@ class Corrections:
     def of(self, channel: str) -> ChannelCorrections:
         """Return the corrections of a channel."""
         return self.channels.get(channel) or self.channels.get(None) or _NONE
-
-    def as_marks(self, messages: Sequence[Message]) -> list[Message]:
-        """Return the messages with each corrected parent as a marked reply, for a scorer to see."""
-        return [
-            message._replace(reply_to=gold["gold_parent"])
-            if "gold_parent" in (gold := self.of(message.channel).of(message))
-            else message
-            for message in messages
-        ]
 
 
 _NONE = ChannelCorrections()

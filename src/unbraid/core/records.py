@@ -1,33 +1,55 @@
-"""A message with its place in the chat, and a conversation of such records."""
+"""A message with its place in the chat, and a conversation of such records.
 
+`Record` is the one declaration of a record's fields. JSONL, CSV, Parquet, the archive's table and
+the OpenAPI schema are all derived from it.
+"""
+
+from abc import ABCMeta
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, fields
-from typing import Any, Literal, NamedTuple
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal
 
-from unbraid.core.corrections import Gold
-from unbraid.core.messages import Kind, Message
+import msgspec
+
+from unbraid.core.messages import Kind
+from unbraid.core.thresholds import Thresholds
+
+Probability = Annotated[float, msgspec.Meta(ge=0, le=1)]
+Source = Literal["model", "export", "correction"]
 
 
-class Candidate(NamedTuple):
+class Candidate(msgspec.Struct, frozen=True, gc=False):
     """A possible parent, by id; None means "opens a thread"."""
 
     parent: str | None
     probability: float
 
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.parent, self.probability))
 
-@dataclass(frozen=True, slots=True)
-class Record(Mapping[str, Any]):
+
+class _MappingMeta(msgspec.StructMeta, ABCMeta):
+    """Lets a struct be a `Mapping` too."""
+
+
+class Record(
+    msgspec.Struct,
+    Mapping[str, Any],
+    metaclass=_MappingMeta,
+    frozen=True,
+    omit_defaults=True,
+    gc=False,
+):
     """A message with its place in a thread and a topic. `dict(record)` is its line of JSONL.
 
-    The fields up to `export_thread` are those of `Message`.
+    The fields up to `export_thread` are those of `Message`. A field that has its default is left
+    out of the line. Users have stored records, so a new field needs a default.
 
     Attributes:
         parent: The id of the message that this one answers; None if it opens a thread.
         thread: The id of the thread's first message.
         confidence: The probability of the link to `parent`, from 0 to 1.
         source: `export` if the export fixed the parent, `correction` if a user did, else `model`.
-        extra_parents: Further parents, where a model gives several.
-        candidates: The likeliest parents, best first, if they were asked for.
         topic: The id of the first message of its topic: the part of its thread that a forum
             would file as one post.
         request_probability: That it asks for help. This and the next two are None if the model
@@ -35,7 +57,11 @@ class Record(Mapping[str, Any]):
         answer_probability: That it really answers the request that it follows from, if there is
             one by another person.
         solution_probability: That it shows its speaker's own request, if any, to be settled.
-        correction: The `gold_` fields that a corrections file gives for it, if any.
+        extra_parents: Further parents, where a model gives several.
+        candidates: The model's likeliest parents, best first, if they were asked for.
+        correction: The fields that corrections give for it, if any.
+        thresholds: Those of the model that gave the probabilities, unless they are the standard
+            ones. With them, saved records give the same requests without the model.
     """
 
     channel: str
@@ -52,24 +78,23 @@ class Record(Mapping[str, Any]):
     export_thread: str | None
     parent: str | None
     thread: str
-    confidence: float
-    source: Literal["correction", "export", "model"]
+    confidence: Probability
+    source: Source
+    topic: str
+    request_probability: Probability | None = None
+    answer_probability: Probability | None = None
+    solution_probability: Probability | None = None
     extra_parents: tuple[str, ...] = ()
     candidates: tuple[Candidate, ...] = ()
-    topic: str = ""
-    request_probability: float | None = None
-    answer_probability: float | None = None
-    solution_probability: float | None = None
-    correction: Gold | None = field(default=None, hash=False)
+    correction: dict[str, str | bool | None] | None = None
+    thresholds: Thresholds | None = None
 
-    @classmethod
-    def of(cls, message: Message, **link: Any) -> "Record":
-        """Make a message's record. Fields in `link` take the place of the message's own."""
-        return cls(**(message._asdict() | {"topic": link.get("thread", "")} | link))
+    def __hash__(self) -> int:
+        return hash((self.channel, self.id))
 
     def __iter__(self) -> Iterator[str]:
         yield from FIELDS
-        yield from (name for name in OPTIONAL_FIELDS if self._has(name))
+        yield from filter(self._has, OPTIONAL_FIELDS)
 
     def _has(self, name: str) -> bool:
         return getattr(self, name) not in (None, ())
@@ -81,14 +106,28 @@ class Record(Mapping[str, Any]):
         if name not in FIELDS and not (name in OPTIONAL_FIELDS and self._has(name)):
             raise KeyError(name)
         value = getattr(self, name)
-        if name == "candidates":
-            return [candidate._asdict() for candidate in value]
-        return list(value) if isinstance(value, tuple) else value
+        return msgspec.to_builtins(list(value)) if isinstance(value, tuple) else value
 
 
-ROLE_FIELDS = ("request_probability", "answer_probability", "solution_probability")
-OPTIONAL_FIELDS = (*ROLE_FIELDS, "extra_parents", "candidates", "correction")
-FIELDS = tuple(each.name for each in fields(Record) if each.name not in OPTIONAL_FIELDS)
+FIELDS = tuple(each.name for each in msgspec.structs.fields(Record) if each.required)
+OPTIONAL_FIELDS = Record.__struct_fields__[len(FIELDS) :]
+ROLE_FIELDS = tuple(name for name in OPTIONAL_FIELDS if name.endswith("_probability"))
+
+
+def field_types() -> dict[str, msgspec.inspect.Type]:
+    """Return the type that each field of a record has when it is not None."""
+
+    def unless_none(kind: Any) -> Any:
+        return kind.types[0] if isinstance(kind, msgspec.inspect.UnionType) else kind
+
+    described: Any = msgspec.inspect.type_info(Record)
+    return {each.name: unless_none(each.type) for each in described.fields}
+
+
+def nested_fields() -> list[str]:
+    """Return the fields that hold a list or an object, which a flat table keeps as JSON."""
+    kinds = msgspec.inspect.CollectionType, msgspec.inspect.DictType, msgspec.inspect.NamedTupleType
+    return [name for name, kind in field_types().items() if isinstance(kind, kinds)]
 
 
 @dataclass(frozen=True)

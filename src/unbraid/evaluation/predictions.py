@@ -10,11 +10,11 @@ from unbraid.core.labels import Labels
 from unbraid.core.links import Links
 from unbraid.core.log import Channel
 from unbraid.core.progress import Progress, silent
-from unbraid.insights.questions import find_questions
 from unbraid.linking.settings import LinkSettings
 from unbraid.linking.whole_channel import link_channel
 from unbraid.model import Model, settings_of
 from unbraid.readers.labels import is_listing, read_listing
+from unbraid.requests.whole_log import find_questions
 from unbraid.result import Result, links_of, read_results
 from unbraid.scorers.base import WindowScorer
 

@@ -20,12 +20,12 @@ def confident(links: Links, least: float) -> Links:
         channel=replace(links.channel, messages=selected(links.channel.messages, kept)),
         parents=moved[links.parents[kept]],
         threads=moved[links.threads[kept]],
+        topics=moved[links.topics[kept]],
         confidence=links.confidence[kept],
-        marked=links.marked[kept],
+        sources=links.sources[kept],
+        roles=links.roles[kept],
         mentions=selected(links.mentions, kept),
-        own_topics=None if links.own_topics is None else moved[links.own_topics[kept]],
-        roles=None if links.roles is None else links.roles[kept],
-        corrected=None if links.corrected is None else links.corrected[kept],
+        thresholds=selected(links.thresholds, kept) if links.thresholds else (),
         corrections=links.corrections,
         extra_parents={
             int(moved[child]): tuple(int(moved[at]) for at in others if kept[at])
@@ -54,4 +54,4 @@ def cut_at_weak_links(links: Links, least: float) -> Links:
     # Each round doubles how far up the chain of parents every message has looked.
     while not np.array_equal(further := topics[topics], topics):
         topics = further
-    return replace(links, own_topics=topics)
+    return replace(links, topics=topics, uncorrected=None)

@@ -5,11 +5,11 @@ from typing import Any
 
 from unbraid.core.errors import UnbraidError
 from unbraid.core.files import StrPath
+from unbraid.core.surrogates import encodable
 from unbraid.insights.chunks import Chunk
 from unbraid.model import disentangle
 from unbraid.readers.saved_results import holds_results
 from unbraid.result import Result, read_results
-from unbraid.writers.surrogates import encodable
 
 Source = Result | StrPath
 """A result, a file of saved results, or an export for the default model to split."""

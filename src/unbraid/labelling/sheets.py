@@ -11,7 +11,7 @@ import numpy as np
 
 from unbraid.core.links import Links
 from unbraid.core.messages import SPOKEN, Message
-from unbraid.insights.questions import find_questions
+from unbraid.requests.whole_log import find_questions
 
 CONTEXT = 40
 """How many earlier messages a sheet shows before those that it asks about."""

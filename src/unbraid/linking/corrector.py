@@ -1,113 +1,162 @@
-"""Putting a user's corrections in place of the parents and topics that were chosen."""
+"""Putting corrections on top of the parents and topics that the model chose.
 
-from collections import Counter
+The model never sees a correction, so a link changes only if a correction names it, and a topic
+only if it follows from one. `writers/html/corrected.js` has the same rules for the page's preview.
+"""
+
+from collections.abc import Container, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import NamedTuple
 
-import numpy as np
+import msgspec
 
 from unbraid.core.corrections import ChannelCorrections
 from unbraid.core.errors import warn
-from unbraid.core.links import Links
-from unbraid.core.messages import Message
+from unbraid.core.links import SOURCES, Links
+from unbraid.core.records import Record
+
+
+class Place(NamedTuple):
+    """The ids of a message's thread and topic, and of the topic that the model gave it."""
+
+    thread: str
+    topic: str
+    model_topic: str
+
+
+class CorrectorState(msgspec.Struct, omit_defaults=True):
+    """What later messages need of the corrected ones. Users have stored this.
+
+    Attributes:
+        places: By id, the messages that a correction names or has moved.
+        too_early: How many rows named a topic before its first message came, and so do not count.
+    """
+
+    places: dict[str, Place] = {}
+    too_early: dict[str, int] = {}
 
 
 class Corrector:
-    """Takes one channel's messages in order. A field that names no earlier message does nothing.
+    """Takes one channel's records in order. A field that names no earlier message does nothing."""
 
-    Attributes:
-        index_of: By id, the messages so far that a correction names.
-    """
-
-    def __init__(self, corrections: ChannelCorrections) -> None:
-        self.corrections = corrections
-        self.index_of: dict[str | None, int] = {}
+    def __init__(self, corrections: ChannelCorrections, state: CorrectorState | None = None):
+        self.corrections, self.state = corrections, state or CorrectorState()
         self._has_warned = False
-        # The rows that named each topic before its first message came, and so do not count.
-        self._too_early = Counter[str | None]()
 
-    def correct(
-        self, index: int, message: Message, parent: int, threads: Any
-    ) -> tuple[int | None, int | None]:
-        """Return a message's corrected parent, and a message whose topic it takes.
+    def correct(self, record: Record) -> Record:
+        """Return the model's record with its own correction, and what follows from earlier ones."""
+        places, gold = self.state.places, self.corrections.of(record)
+        is_named = record.id in self.corrections.named
+        follows = record.parent in places or record.topic in places or record.thread in places
+        if not (gold or is_named or follows):
+            return record
+        parent = self._parent(record)
+        parent, start = self._joined(record, parent, self._topic_start(record))
+        # A further parent can have joined a message that has none of its own to an earlier thread.
+        above = parent or record.parent or record.thread
+        thread = record.id if above == record.id else self._place_of(above, record).thread
+        start = start or self._uncorrected_start(record, above, thread)
+        topic = record.id if start == record.id else self._place_of(start, record).topic
+        if is_named or (thread, topic) != (record.thread, record.topic):
+            places[record.id] = Place(thread, topic, record.topic)
+        correction = {**(record.correction or {}), **gold} or None
+        record = msgspec.structs.replace(record, thread=thread, topic=topic, correction=correction)
+        if parent is None:
+            return record
+        link = None if parent == record.id else parent
+        return msgspec.structs.replace(
+            record, parent=link, confidence=1.0, source="correction", extra_parents=()
+        )
 
-        Either is None where it is left as it was, and `index` where it opens a thread or a topic.
+    def faults(self, record: Record) -> Iterator[str]:
+        """Say which of a record's corrections name no earlier message, in a log that grows."""
+        row = self.corrections.rows[record.id]
+        return (
+            f"{row.where}: the {name} of message {record.id} is {target}, which has not come "
+            "before it, so it is left to the model. Give the id of an earlier message."
+            for name, target in row.pointers()
+            if target not in self.state.places
+        )
 
-        Args:
-            parent: The parent that it has without corrections.
-            threads: The thread of each earlier message, by index.
-        """
-        corrections, index_of = self.corrections, self.index_of
-        if message.id in corrections.named:
-            index_of[message.id] = index
-        gold = corrections.of(message)
-        corrected = None
-        if "gold_parent" in gold:
-            corrected = index if gold["gold_parent"] is None else index_of.get(gold["gold_parent"])
-        topic = index_of.get(gold.get("gold_topic"))
-        if topic is None:
-            self._too_early[gold.get("gold_topic")] += 1
-            starts = corrections.topics[message.id] > self._too_early[message.id]
-            return corrected, index if starts else None
-        parent = parent if corrected is None else corrected
-        if topic == index or (parent != index and threads[parent] == threads[topic]):
-            return corrected, topic
-        # A topic lies within one thread, so a message that joins one elsewhere is linked to it.
-        if corrected is None:
-            return topic, topic
+    def keep_only(self, ids: Container[str]) -> None:
+        """Forget the messages that are not among these, unless a correction names them."""
+        named, places = self.corrections.named, self.state.places.items()
+        self.state.places = {id_: place for id_, place in places if id_ in ids or id_ in named}
+
+    def _place_of(self, id_: str, record: Record) -> Place:
+        """Return an earlier message's place. One that is not held lies where the record does."""
+        return self.state.places.get(id_) or Place(record.thread, record.topic, "")
+
+    def _has_come(self, id_: str | None, record: Record) -> bool:
+        return id_ == record.id or id_ in self.state.places
+
+    def _parent(self, record: Record) -> str | None:
+        """Return the corrected parent, which is the record's own id if it opens a thread."""
+        gold = self.corrections.of(record)
+        parent = (gold["gold_parent"] or record.id) if "gold_parent" in gold else None
+        return parent if self._has_come(parent, record) else None
+
+    def _topic_start(self, record: Record) -> str | None:
+        """Return the message whose topic the corrections give the record, if they do."""
+        start, too_early = self.corrections.of(record).get("gold_topic"), self.state.too_early
+        if self._has_come(start, record):
+            return start
+        if start is not None:
+            too_early[start] = too_early.get(start, 0) + 1
+        is_named_later = self.corrections.topics[record.id] > too_early.get(record.id, 0)
+        return record.id if is_named_later else None
+
+    def _joined(
+        self, record: Record, parent: str | None, start: str | None
+    ) -> tuple[str | None, str | None]:
+        """Return the corrected parent and topic so that the topic lies within one thread."""
+        if start is None or start == record.id:
+            return parent, start
+        above = parent or record.parent or record.id
+        thread = self._place_of(start, record).thread
+        if above != record.id and self._place_of(above, record).thread == thread:
+            return parent, start
+        if parent is None:
+            return start, start
         if not self._has_warned:
             self._has_warned = True
             warn(
-                f"{corrections.rows[message.id].where}: the gold_parent of message {message.id} "
-                f"keeps it out of the thread of its gold_topic, {gold['gold_topic']}. Here and in "
-                "any later such row, the parent decides the topic; to merge, leave gold_parent out."
+                f"{self.corrections.rows[record.id].where}: the gold_parent of message {record.id} "
+                f"keeps it out of the thread of its gold_topic, {start}. Here and in any later "
+                "such row, the parent decides the topic; to merge, leave gold_parent out."
             )
-        return corrected, corrected
+        return parent, parent
 
-    def faults(self, index: int, message: Message) -> list[str]:
-        """Say which of a message's corrections name no earlier one, in a log that still grows."""
-        row = self.corrections.rows[message.id]
-        return [
-            f"{row.where}: the {name} of message {message.id} is {target}, which has not come "
-            "before it, so it is left to the model. Give the id of an earlier message."
-            for name, target in row.pointers()
-            if self.index_of.get(target, index + 1) > index
-        ]
+    def _uncorrected_start(self, record: Record, above: str, thread: str) -> str:
+        """Return the message whose topic a record takes if no correction says which."""
+        if record.topic == record.id != record.thread:
+            return record.id
+        if above != record.parent or self._place_of(above, record).model_topic == record.topic:
+            return above
+        # Its parent has not moved, or was in another topic to begin with.
+        stays = self._place_of(record.topic, record).thread == thread
+        return record.topic if stays else record.id
 
 
 def corrected(links: Links, corrections: ChannelCorrections) -> Links:
-    """Correct a whole channel that has its links already, as saved results do."""
+    """Correct a whole channel."""
     if not corrections:
         return links
-    corrector, said = Corrector(corrections), dict(links.corrections)
-    old_parents, old_threads, old_topics = links.parents.data, links.threads.data, links.topics.data
-    parents, threads, topics = links.parents.copy(), links.threads.copy(), links.topics.copy()
-    changed = np.zeros(len(links), np.bool_)
-    for index, message in enumerate(links.channel.messages):
-        if gold := corrections.of(message):
-            said[message.id] = {**said.get(message.id, {}), **gold}
-        old = old_parents[index]
-        new, topic = corrector.correct(index, message, old, threads)
-        parents[index] = parent = old if new is None else new
-        changed[index] = new is not None
-        # A further parent can have joined a message that has none of its own to an earlier thread.
-        above = old_threads[index] if new is None and old == index else parent
-        threads[index] = index if above == index else threads[above]
-        if topic is None:
-            topic = old_topics[index]
-            was_cut = topic == index and old != index
-            was_merged = topic not in (index, old_topics[old]) and new is None
-            if not was_cut and not (was_merged and threads[topic] == threads[index]):
-                topic = above
-        topics[index] = index if topic == index else topics[topic]
-    return replace(
-        links,
-        parents=parents,
-        threads=threads,
-        own_topics=topics,
-        confidence=np.where(changed, 1.0, links.confidence),
-        marked=links.marked | changed,
-        corrected=changed if links.corrected is None else changed | links.corrected,
-        corrections=said,
-        extra_parents={at: others for at, others in links.extra_parents.items() if not changed[at]},
-    )
+    corrector, index_of = Corrector(corrections), dict[str, int]()
+    names = ("parents", "threads", "topics", "confidence", "sources")
+    new = replace(links, uncorrected=links, **{name: getattr(links, name).copy() for name in names})
+    said, extra_parents = dict(links.corrections), dict(links.extra_parents)
+    for at, given in enumerate(links):
+        if (record := corrector.correct(given)) is given:
+            continue
+        index_of[given.id] = at
+        for name in ("parent", "thread", "topic"):
+            index_of[getattr(given, name) or given.id] = getattr(links, f"{name}s").item(at)
+        new.parents[at] = index_of[record.parent or record.id]
+        new.threads[at], new.topics[at] = index_of[record.thread], index_of[record.topic]
+        new.confidence[at], new.sources[at] = record.confidence, SOURCES.index(record.source)
+        if record.correction:
+            said[record.id] = record.correction
+        if not record.extra_parents:
+            extra_parents.pop(at, None)
+    return replace(new, corrections=said, extra_parents=extra_parents)

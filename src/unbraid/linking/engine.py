@@ -77,6 +77,13 @@ class ChannelLinker:
         Args:
             proposed: Parents chosen from the whole log, to stand wherever no mark forbids it.
         """
+        # A feed has not seen these messages, so the next `push` opens another.
+        self._feed = None
+        return self._place(messages, scores, proposed)
+
+    def _place(
+        self, messages: Sequence[Message], scores: Scores, proposed: Indexes | None = None
+    ) -> Links:
         links = self._placer.place(scores, messages, proposed)
         self.placed = scores.first + len(scores)
         if not self.index.keeps_ids:
@@ -118,4 +125,4 @@ class ChannelLinker:
     def _place_waiting(self, scores: Scores) -> Links | None:
         if not len(scores):
             return None
-        return self.place([self.waiting.popleft() for _ in range(len(scores))], scores)
+        return self._place([self.waiting.popleft() for _ in range(len(scores))], scores)

@@ -102,17 +102,5 @@ class Marks:
             return message.id if message.id in self.roots else None
         return message.export_thread
 
-    def move(self, index: int, message: Message, root: int) -> None:
-        """Note that the latest member of a marked thread was placed in the thread `root`.
-
-        A first member takes the marked thread with it, and any other leaves it.
-        """
-        thread = self.threads[self.thread_name(index, message) or ""]
-        if thread.members[0][0] == index:
-            thread.root = root
-            self.claimed.add(root)
-        elif root != thread.root and thread.members[-1][0] == index:
-            thread.members.pop()
-
     def _is_later(self, target: str | None, index: int) -> bool:
         return target is not None and self.index_of.get(target, -1) > index

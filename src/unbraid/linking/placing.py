@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from unbraid.core.links import ROLE_DIGITS, Links, Options
+from unbraid.core.links import EXPORT, MODEL, ROLE_DIGITS, Links, Options
 from unbraid.core.log import Channel
 from unbraid.core.messages import SPOKEN, Message, unmarked
+from unbraid.core.records import ROLE_FIELDS
 from unbraid.core.scores import Indexes, Scores
+from unbraid.core.thresholds import STANDARD
 from unbraid.decoders.thread_mass import thread_mass
 from unbraid.linking.marks import MarkedThread, Marks
 from unbraid.linking.settings import LinkSettings
@@ -24,7 +26,7 @@ class Placer:
     def __init__(self, settings: LinkSettings, index: ThreadIndex) -> None:
         self._scorer, self._index = settings.scorer, index
         self._by_mass = settings.decoder == "thread-mass"
-        self._candidates, self._corrections = settings.candidates, settings.corrections
+        self._candidates = settings.candidates
 
     def place(
         self, scores: Scores, messages: Sequence[Message], proposed: Indexes | None = None
@@ -35,69 +37,52 @@ class Placer:
             messages: Those that `scores` covers.
             proposed: Parents chosen from the whole log, to stand wherever no mark forbids it.
         """
-        probabilities = np.exp(scores.log_probs, dtype=np.float64)
-        if proposed is None:
-            best = scores.best()
-            parents, confidence = scores.parents[best].tolist(), probabilities[best].tolist()
-        else:
-            chosen = scores.parents == proposed.repeat(scores.counts)
-            parents = proposed.tolist()
-            confidence = np.add.reduceat(probabilities * chosen, scores.offsets[:-1]).tolist()
+        parents, confidence = _first_choices(scores, proposed)
         by_mass = self._by_mass and proposed is None
-        marked = np.zeros(len(scores), np.bool_)
-        roots, candidates = [], []
+        sources = np.full(len(scores), MODEL, np.uint8)
+        threads, marks, roots = self._index.threads, self._index.marks, []
+        allowed: dict[int, Options] = {}
         in_marked_thread: dict[int, int] = {}
-        own = self._corrections.of(messages[0].channel)
-        corrector = self._index.corrector_for(own) if own else None
-        corrected, corrected_topics = marked.copy(), dict[int, int]()
-        threads, marks, offsets = self._index.threads, self._index.marks, scores.offsets.tolist()
         for row, index in enumerate(range(scores.first, scores.first + len(scores))):
             threads[index] = index
-            fixed = marks and self._within_marks(marks, index, messages[row], scores)
-            if fixed:
-                options, marked[row] = fixed
-                parents[row], confidence[row] = options[0]
-                if marks and (name := marks.thread_name(index, messages[row])) is not None:
+            if marks and (fixed := self._within_marks(marks, index, messages[row], scores)):
+                allowed[index], is_named = fixed
+                parents[row], confidence[row] = allowed[index][0]
+                sources[row] = EXPORT if is_named else MODEL
+                if (name := marks.thread_name(index, messages[row])) is not None:
                     in_marked_thread[index] = marks.threads[name].members[0][0]
             # A candidate with over half of the probability is in the likeliest thread already.
             elif by_mass and confidence[row] <= 0.5:
-                span = slice(offsets[row], offsets[row + 1])
-                choices, weights = scores.parents[span].tolist(), probabilities[span].tolist()
-                at = thread_mass(weights, [threads[choice] for choice in choices])
-                parents[row], confidence[row] = choices[at], weights[at]
-            if corrector:
-                parent, topic = corrector.correct(index, messages[row], parents[row], threads)
-                if topic is not None:
-                    corrected_topics[index] = topic
-                if parent is not None:
-                    parents[row], confidence[row], fixed = parent, 1.0, ([(parent, 1.0)], True)
-                    marked[row] = corrected[row] = True
-                if marks and index in in_marked_thread:
-                    # It follows its parent, which a correction may have put in another topic.
-                    in_marked_thread[index] = index
-                    marks.move(index, messages[row], threads[parents[row]])
+                parents[row], confidence[row] = self._in_likeliest_thread(scores, index)
             threads[index] = root = threads[parents[row]]
             roots.append(root)
-            if self._candidates:
-                options = fixed[0] if fixed else _options(scores, index)
-                best_few = options[: self._candidates]
-                candidates.append([(at, round(p, 4)) for at, p in best_few])
+        unknown = np.full((len(scores), len(ROLE_FIELDS)), np.nan, np.float32)
+        thresholds = getattr(self._scorer, "thresholds", STANDARD)
         return Links(
             Channel(messages[0].channel, messages),
             np.array(parents, np.int64),
             np.array(roots, np.int64),
+            place_in_topics(scores, parents, in_marked_thread, self._index),
             np.array(confidence).round(4),
-            marked,
+            sources,
+            unknown if scores.roles is None else scores.roles.round(ROLE_DIGITS),
             [m.mentions for m in messages] if scores.mentions is None else scores.mentions,
-            candidates=candidates,
+            candidates=self._listed(scores, allowed) if self._candidates else (),
+            thresholds=() if thresholds == STANDARD else [thresholds] * len(scores),
             first=scores.first,
-            own_topics=place_in_topics(
-                scores, parents, in_marked_thread, self._index, corrected_topics if own else None
-            ),
-            roles=None if scores.roles is None else scores.roles.round(ROLE_DIGITS),
-            corrected=corrected if own else None,
-            corrections={m.id: gold for m in messages if (gold := own.of(m))} if own else {},
         )
+
+    def _in_likeliest_thread(self, scores: Scores, index: int) -> tuple[int, float]:
+        parents, log_probs = scores.row(index)
+        choices, weights = parents.tolist(), np.exp(log_probs, dtype=np.float64).tolist()
+        at = thread_mass(weights, [self._index.threads[choice] for choice in choices])
+        return choices[at], weights[at]
+
+    def _listed(self, scores: Scores, allowed: dict[int, Options]) -> list[Options]:
+        """Return each message's likeliest parents, among those that its marks allow."""
+        indexes = range(scores.first, scores.first + len(scores))
+        rows = (allowed.get(index) or _options(scores, index) for index in indexes)
+        return [[(at, round(p, 4)) for at, p in row[: self._candidates]] for row in rows]
 
     def _within_marks(
         self, marks: Marks, index: int, message: Message, scores: Scores
@@ -152,6 +137,16 @@ class Placer:
         if not total:
             return [(members[-1], 1 / len(members))]
         return [(at, p / total) for at, p in options]
+
+
+def _first_choices(scores: Scores, proposed: Indexes | None) -> tuple[list[int], list[float]]:
+    """Return each message's proposed or likeliest parent, and its probability."""
+    probabilities = np.exp(scores.log_probs, dtype=np.float64)
+    if proposed is None:
+        best = scores.best()
+        return scores.parents[best].tolist(), probabilities[best].tolist()
+    chosen = scores.parents == proposed.repeat(scores.counts)
+    return proposed.tolist(), np.add.reduceat(probabilities * chosen, scores.offsets[:-1]).tolist()
 
 
 def _options(scores: Scores, index: int) -> Options:

@@ -1,9 +1,8 @@
 """The checked choices that decide how a channel is linked."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from unbraid.core.corrections import Corrections
 from unbraid.core.errors import ModelError
 from unbraid.core.files import StrPath
 from unbraid.core.messages import Message, unmarked
@@ -34,7 +33,6 @@ class LinkSettings:
     candidates: int = 0
     ignore_replies: bool = False
     lookahead: int | None = None
-    corrections: Corrections = field(default_factory=Corrections)
 
     @classmethod
     def checked(
@@ -88,6 +86,5 @@ class LinkSettings:
         return self.scorer
 
     def visible(self, messages: Sequence[Message]) -> Sequence[Message]:
-        """Return the messages as the scorer may see them: corrected, and perhaps without marks."""
-        shown = list(map(unmarked, messages)) if self.ignore_replies else messages
-        return self.corrections.as_marks(shown) if self.corrections else shown
+        """Return the messages as the scorer may see them: perhaps without their marks."""
+        return list(map(unmarked, messages)) if self.ignore_replies else messages

@@ -7,6 +7,7 @@ reordered or removed, because users have stored them.
 import msgspec
 
 from unbraid.core.messages import Kind, Message
+from unbraid.linking.corrector import CorrectorState
 
 
 class StoredMessage(msgspec.Struct, array_like=True):
@@ -50,7 +51,7 @@ class IndexState(msgspec.Struct):
         ids: Indexes, and the id of the message at each.
         threads: Indexes, and the index of the first message of each one's thread.
         claimed: See `Marks`.
-        topics: As `threads`; None if they were placed by a model without topics.
+        topics: As `threads`. A message that is not listed has its thread as its topic.
     """
 
     ids: tuple[list[int], list[str]]
@@ -67,9 +68,11 @@ class LinkState(msgspec.Struct):
         recent: The placed messages that later scores depend on, with their indexes.
         waiting: The messages that have arrived and are not placed yet.
         known_from: Every placed message from this index on is in `index`.
+        corrected: Where corrections have put messages. `index` holds what the model chose.
     """
 
     recent: list[tuple[int, StoredMessage]] = msgspec.field(name="tail")
     waiting: list[StoredMessage]
     index: IndexState = msgspec.field(name="ledger")
     known_from: int = 0
+    corrected: CorrectorState = msgspec.field(default_factory=CorrectorState)

@@ -5,8 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from unbraid.core.corrections import ChannelCorrections
-from unbraid.linking.corrector import Corrector
 from unbraid.linking.marks import MarkedThread, Marks
 from unbraid.linking.state import IndexState, StoredMessage, StoredThread
 
@@ -20,37 +18,23 @@ class ThreadIndex:
 
     Attributes:
         threads: The index of the first message of each one's thread.
-        topics: The same for topics. It stays unfilled if the scorer finds none.
+        topics: The same for topics.
     """
 
     def __init__(self, marks: Marks | None, length: int | None = None) -> None:
         self.marks = marks
         self.keeps_ids = length is None
-        self.corrector: Corrector | None = None
         self.ids: dict[int, str] = {}
         self.threads: Any = {} if length is None else np.arange(length, dtype=np.int32).data
         self.topics: Any = {} if length is None else np.arange(length, dtype=np.int32).data
 
-    def topic_of(self, index: int) -> int:
-        """Return a message's topic: its thread, if a model without topics placed it."""
-        return self.topics.get(index, self.threads[index]) if self.keeps_ids else self.topics[index]
-
-    def corrector_for(self, corrections: ChannelCorrections) -> Corrector:
-        """Return the channel's corrector, which knows any messages that were restored."""
-        if self.corrector is None:
-            self.corrector = Corrector(corrections)
-            named = {id_: at for at, id_ in self.ids.items() if id_ in corrections.named}
-            self.corrector.index_of.update((i, at) for i, at in named.items() if at in self.threads)
-        return self.corrector
-
     def keep_only(self, indexes: Iterable[int]) -> None:
-        """Forget every placed message but these, and those that marks or corrections need."""
+        """Forget every placed message but these, and those that marks need."""
         marked = self.marks.threads.values() if self.marks else ()
         members = (at for thread in marked for at, _ in thread.members)
-        named = self.corrector.index_of.values() if self.corrector else ()
-        self.threads = {at: self.threads[at] for at in (*indexes, *members, *named)}
+        self.threads = {at: self.threads[at] for at in (*indexes, *members)}
         roots = set(self.threads.values())
-        self.topics = {at: self.topics[at] for at in self.threads if at in self.topics}
+        self.topics = {at: self.topics[at] for at in self.threads}
         self.ids = {at: self.ids[at] for at in (*self.threads, *roots, *self.topics.values())}
         if self.marks:
             self.marks.claimed &= roots
@@ -66,14 +50,14 @@ class ThreadIndex:
                 for name, each in marks.threads.items()
             ],
             claimed=sorted(marks.claimed),
-            topics=(list(self.topics), list(self.topics.values())) if self.topics else None,
+            topics=(list(self.topics), list(self.topics.values())),
         )
 
     def restore(self, state: IndexState) -> None:
         """Take up what `state` returned."""
         self.ids.update(zip(*state.ids, strict=True))
         self.threads.update(zip(*state.threads, strict=True))
-        self.topics.update(zip(*state.topics or (), strict=True))
+        self.topics.update(self.threads | dict(zip(*state.topics or (), strict=True)))
         if self.marks:
             self.marks.claimed.update(state.claimed)
             for each in state.marked_threads:

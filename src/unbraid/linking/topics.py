@@ -13,27 +13,21 @@ def place_in_topics(
     parents: Sequence[int],
     in_marked_thread: Mapping[int, int],
     index: ThreadIndex,
-    corrected: Mapping[int, int] | None = None,
-) -> Indexes | None:
-    """Return the first message of each message's topic; None if the scorer finds no topics.
+) -> Indexes:
+    """Return the first message of each message's topic.
 
     Args:
         in_marked_thread: For each member of a thread that the export marks, that thread's first
             member. Such a thread is one topic, whatever the scores say.
-        corrected: If the channel has corrections, the message whose topic each corrected one takes.
     """
-    if scores.topic_starts is None and corrected is None:
-        return None
     topics, found = index.topics, []
     rows = zip(parents, _starts_topic(scores, parents), strict=True)
     for at, (parent, starts) in enumerate(rows, scores.first):
-        if corrected and at in corrected:
-            parent, starts = corrected[at], False
-        elif at in in_marked_thread:
+        if at in in_marked_thread:
             # A stream may learn only from its first reply that an earlier message opened it.
             first = in_marked_thread[at]
             parent, starts = parent if first == at else first, False
-        topics[at] = topic = at if starts or parent == at else index.topic_of(parent)
+        topics[at] = topic = at if starts or parent == at else topics[parent]
         found.append(topic)
     return np.array(found, np.int64)
 

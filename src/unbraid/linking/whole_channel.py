@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from unbraid.core.links import Links
+from unbraid.core.links import MODEL, Links
 from unbraid.core.log import Channel
 from unbraid.core.messages import Message
 from unbraid.core.progress import Progress, silent
@@ -13,6 +13,7 @@ from unbraid.core.scores import Scores
 from unbraid.decoders.greedy import greedy
 from unbraid.decoders.matching import match, match_oracle
 from unbraid.linking.engine import ChannelLinker
+from unbraid.linking.joining import joined
 from unbraid.linking.marks import Marks
 from unbraid.linking.settings import LinkSettings
 from unbraid.scorers.base import BLOCK, Scorer
@@ -65,7 +66,7 @@ def link_channel(
                 extra_parents.update(more)
             yield linker.place(messages[first:], scores, chosen)
 
-    links = Links.joined(channel, blocks())
+    links = joined(channel, blocks())
     return _with_extra_parents(links, extra_parents, marks) if extra_parents else links
 
 
@@ -82,19 +83,21 @@ def _with_extra_parents(links: Links, extra_parents: ExtraParents, marks: Marks 
 
     claimed = set(marks.claimed) if marks else set()
     threads = links.threads.tolist()
-    joined = DisjointSet(threads)
+    merging = DisjointSet(threads)
     kept: ExtraParents = {}
     for child, others in extra_parents.items():
         for parent in others:
-            roots = {joined[threads[child]], joined[threads[parent]]}
+            roots = {merging[threads[child]], merging[threads[parent]]}
             forbidden = len(roots & claimed) == 2
-            if forbidden or links.marked[child] or parent == links.parents[child]:
+            if forbidden or links.sources[child] != MODEL or parent == links.parents[child]:
                 continue
-            joined.merge(threads[child], threads[parent])
+            merging.merge(threads[child], threads[parent])
             if roots & claimed:
-                claimed.add(joined[threads[child]])
+                claimed.add(merging[threads[child]])
             kept[child] = (*kept.get(child, ()), parent)
     # A thread is named by its earliest message, which the set does not keep as its own root.
-    earliest = {root: least for each in joined.subsets() for least in [min(each)] for root in each}
+    earliest = {root: least for each in merging.subsets() for least in [min(each)] for root in each}
     merged = np.array([earliest[root] for root in threads], np.int64)
-    return replace(links, threads=merged, extra_parents=kept)
+    has_topics = (links.topics != links.threads).any() or not np.isnan(links.roles).all()
+    topics = links.topics if has_topics else merged
+    return replace(links, threads=merged, topics=topics, extra_parents=kept)

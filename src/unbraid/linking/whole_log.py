@@ -10,6 +10,7 @@ from unbraid.core.log import Channel
 from unbraid.core.progress import Progress, silent
 from unbraid.core.scores import Scores
 from unbraid.linking.engine import ChannelLinker
+from unbraid.linking.joining import joined
 from unbraid.linking.marks import Marks
 from unbraid.linking.pieces import Piece, cut, score_all
 from unbraid.linking.settings import LinkSettings
@@ -70,7 +71,7 @@ def link_log(
         outcomes = ((task, score_all(task, settings)) for task in tasks)
     with closing(outcomes):
         scored = chain.from_iterable(zip(*outcome, strict=True) for outcome in outcomes)
-        return [Links.joined(channel, blocks_of(channel, scored)) for channel in channels]
+        return [joined(channel, blocks_of(channel, scored)) for channel in channels]
 
 
 def _tasks(

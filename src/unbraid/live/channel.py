@@ -5,11 +5,13 @@ from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 
-from unbraid.core.corrections import warn_of_faults
+from unbraid.core.corrections import ChannelCorrections, warn_of_faults
 from unbraid.core.errors import warn
 from unbraid.core.links import Links
 from unbraid.core.messages import Message
 from unbraid.core.records import Record
+from unbraid.linking.context import Numbered
+from unbraid.linking.corrector import Corrector, Place
 from unbraid.linking.engine import ChannelLinker
 from unbraid.linking.marks import Marks
 from unbraid.linking.settings import LinkSettings
@@ -22,7 +24,12 @@ MARK_REACH = 100_000
 class LiveChannel:
     """Scores and places a channel's messages as they come, perhaps from a saved state on."""
 
-    def __init__(self, settings: LinkSettings, state: LinkState | None = None) -> None:
+    def __init__(
+        self,
+        settings: LinkSettings,
+        corrections: ChannelCorrections,
+        state: LinkState | None = None,
+    ) -> None:
         self._index_of: dict[str, int] = {}
         """By id: the waiting messages, and the placed ones from `_known_from` on."""
         self._marks = None if settings.ignore_replies else Marks(self._index_of)
@@ -33,6 +40,13 @@ class LiveChannel:
         self.corrected_ids: set[str] = set()
         """The placed messages that had a correction."""
         self._index_ids()
+        self._corrector = Corrector(corrections, state.corrected if state else None)
+        index = self._linker.index
+        # A correction that is new since the state was saved can name a message from before.
+        for id_ in corrections.named:
+            if (at := self._index_of.get(id_)) in index.threads:
+                thread, topic = index.ids[index.threads[at]], index.ids[index.topics[at]]
+                self._corrector.state.places.setdefault(id_, Place(thread, topic, topic))
 
     @property
     def waiting(self) -> int:
@@ -54,18 +68,16 @@ class LiveChannel:
         self._linker.revise(id_, change)
         return id_ in self._index_of
 
-    def leading_up_to(self, id_: str, count: int) -> list[Message]:
-        """Return a placed message after `count` earlier ones; nothing if it has left the window."""
-        index, recent = self._index_of.get(id_, -1), self._linker.recent.numbered()
-        if not recent or index < recent[0][0]:
-            return []
-        messages = [message for at, message in recent if index - count <= at <= index]
-        return messages if messages and messages[-1].id == id_ else []
+    def leading_up_to(self, id_: str) -> Numbered:
+        """Return the scorer's window up to a placed message; nothing if that has left it."""
+        index = self._index_of.get(id_, -1)
+        window = [each for each in self._linker.recent.numbered() if each[0] <= index]
+        return window if window and window[-1][0] == index else []
 
     def state(self) -> LinkState:
         """Return all that is needed to go on from here."""
         state = self._linker.state()
-        state.known_from = self._known_from
+        state.known_from, state.corrected = self._known_from, self._corrector.state
         return state
 
     def _admit(self, messages: Iterable[Message]) -> list[Message]:
@@ -90,18 +102,24 @@ class LiveChannel:
         return message._replace(id=free)
 
     def _records(self, blocks: Sequence[Links]) -> list[Record]:
+        records: list[Record] = []
         for block in blocks:
             for index, message in enumerate(block.channel.messages, block.first):
                 self._arrivals.popleft()
                 if self._marks and (fault := self._marks.fault(index, message)):
                     warn(fault)
-                if message.id in block.corrections and (corrector := self._linker.index.corrector):
-                    self.corrected_ids.add(message.id)
-                    warn_of_faults(corrector.faults(index, message))
+            records += map(self._corrected, block)
         # Forgetting takes a pass over all that is held, so it is done seldom.
         if self._linker.placed - self._known_from > MARK_REACH * 5 // 4:
             self._forget()
-        return [record for block in blocks for record in block]
+        return records
+
+    def _corrected(self, given: Record) -> Record:
+        record = self._corrector.correct(given)
+        if record.correction:
+            self.corrected_ids.add(record.id)
+            warn_of_faults(list(self._corrector.faults(record)))
+        return record
 
     def _forget(self) -> None:
         placed = self._linker.placed
@@ -113,6 +131,7 @@ class LiveChannel:
                 if thread.members[-1][0] >= self._known_from
             }
         self._linker.forget(keep=range(self._known_from, placed))
+        self._corrector.keep_only(set(self._linker.index.ids.values()))
         self._index_ids()
 
     def _index_ids(self) -> None:

@@ -10,8 +10,8 @@ import msgspec
 
 from unbraid.core.errors import InputError
 from unbraid.core.files import StrPath, whole_file
+from unbraid.core.records import Record
 from unbraid.linking.state import LinkState
-from unbraid.readers.channels.saved_channel import SavedRecord
 
 HEADER = {"kind": "unbraid stream", "format_version": 1}
 
@@ -22,13 +22,13 @@ class StreamState(msgspec.Struct, omit_defaults=True):
     Attributes:
         model: The fingerprint of the model that placed the messages.
         count: How many messages the stream has taken, from which it numbers those without ids.
-        topics: If it reports on requests: the records of each channel's latest topics.
+        topics: If it reports on requests: each channel's latest records.
     """
 
     model: str
     count: int
     channels: dict[str, LinkState]
-    topics: dict[str, list[SavedRecord]] = {}
+    topics: dict[str, list[Record]] = {}
 
 
 class FollowState(msgspec.Struct):

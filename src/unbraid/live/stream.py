@@ -2,24 +2,24 @@
 
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
 from itertools import count
 from typing import Any
 
 import msgspec
 
-from unbraid.core.corrections import warn_of_faults
+from unbraid.core.corrections import Corrections, warn_of_faults
 from unbraid.core.errors import InputError, UnbraidError, warn
 from unbraid.core.files import StrPath
 from unbraid.core.messages import Message
 from unbraid.core.records import Record
+from unbraid.linking.edits import roles_after_edit
 from unbraid.linking.settings import LinkSettings
 from unbraid.live.channel import LiveChannel
-from unbraid.live.edits import CONTEXT, roles_after_edit
 from unbraid.live.question_events import QuestionEvent, QuestionWatch
 from unbraid.live.state import HEADER, StreamState, read_state, reading_state, write_state
 from unbraid.readers.files.limits import LONGEST_RECORD, too_long
 from unbraid.readers.objects import Checker
+from unbraid.requests.question import Question
 from unbraid.scorers.base import BLOCK
 
 
@@ -37,15 +37,16 @@ class Stream:
         self,
         settings: LinkSettings,
         model: str,
+        corrections: Corrections,
         state: StrPath | Mapping[str, Any] | None = None,
         *,
         questions: bool = False,
     ) -> None:
         self.lookahead = settings.lookahead or 0
-        self._settings, self._model = settings, model
+        self._settings, self._model, self._corrections = settings, model, corrections
         self._channels: dict[str, LiveChannel] = {}
         self._checker = Checker()
-        self._watch = QuestionWatch() if questions else None
+        self._watch = QuestionWatch({}) if questions else None
         self._count = 0
         if state is not None:
             with reading_state(state):
@@ -110,9 +111,16 @@ class Stream:
 
     def events(self) -> list[QuestionEvent]:
         """Return what has happened to requests since the last call, in order."""
+        return self._watching().take_events()
+
+    def questions(self, *, unanswered: bool = False) -> tuple[Question, ...]:
+        """Return the watched requests as they stand, as `Result.questions` would."""
+        return tuple(q for q in self._watching().questions() if q.is_open or not unanswered)
+
+    def _watching(self) -> QuestionWatch:
         if self._watch is None:
             raise UnbraidError("This stream does not watch requests. Open it with questions=True.")
-        return self._watch.take_events()
+        return self._watch
 
     def state(self) -> dict[str, Any]:
         """Return what `Model.stream` needs to go on from here, ready for `json.dumps`.
@@ -136,7 +144,7 @@ class Stream:
             [
                 f"{row.where}: no message {id_} came in {name or 'the log'}, or not at the row's "
                 "time, so this row was not applied."
-                for name, own in self._settings.corrections.channels.items()
+                for name, own in self._corrections.channels.items()
                 for id_, row in own.rows.items()
                 if (name, id_) not in used
             ]
@@ -150,9 +158,9 @@ class Stream:
             )
         self._count = state.count
         for name, saved in state.channels.items():
-            self._channels[name] = LiveChannel(self._settings, saved)
+            self._channels[name] = LiveChannel(self._settings, self._corrections.of(name), saved)
         if self._watch:
-            self._watch.restore(state.topics)
+            self._watch = QuestionWatch(state.topics)
 
     def _watched(self, records: list[Record]) -> list[Record]:
         if self._watch:
@@ -164,13 +172,15 @@ class Stream:
         if channel is None:
             return False
         known = channel.revise(id_, lambda message: message._replace(**fields))
-        if self._watch:
-            context = channel.leading_up_to(id_, CONTEXT)
-            judge = partial(roles_after_edit, self._settings, fields["text"], context)
-            self._watch.revise(name, id_, fields, judge)
+        held = self._watch and self._watch.find(name, id_)
+        if self._watch and held and (edited := msgspec.structs.replace(held, **fields)) != held:
+            roles = roles_after_edit(self._settings, edited, channel.leading_up_to(id_))
+            # A correction cannot keep a deleted message a request or an answer.
+            correction = edited.correction if edited.text else None
+            self._watch.replace(msgspec.structs.replace(edited, correction=correction, **roles))
         return known
 
     def _channel(self, name: str) -> LiveChannel:
         if name not in self._channels:
-            self._channels[name] = LiveChannel(self._settings)
+            self._channels[name] = LiveChannel(self._settings, self._corrections.of(name))
         return self._channels[name]

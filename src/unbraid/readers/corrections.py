@@ -10,6 +10,7 @@ from typing import Any
 
 from unbraid.core.corrections import (
     GOLD_FIELDS,
+    LAST,
     ChannelCorrections,
     Correction,
     Corrections,
@@ -109,6 +110,8 @@ def _gold(row: dict[str, Any]) -> dict[str, Any]:
         raise ValueError("this is a saved record, which has no gold_ field")
     if gold.get("gold_parent") == _id(row):
         gold["gold_parent"] = None
+    if last := as_id(row.get(LAST)):
+        gold[LAST] = last
     return gold
 
 

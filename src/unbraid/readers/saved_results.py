@@ -10,7 +10,8 @@ from unbraid.core.errors import InputError, warn
 from unbraid.core.files import StrPath, paths_in
 from unbraid.core.links import Links
 from unbraid.core.progress import Progress
-from unbraid.readers.channels.saved_channel import SavedChannel, SavedRecord, parse_record
+from unbraid.core.records import Record
+from unbraid.readers.channels.saved_channel import SavedChannel, parse_record
 from unbraid.readers.channels.store import Spool
 from unbraid.readers.files.sources import Source, sources_of
 from unbraid.readers.formats.saved_table import saved_rows
@@ -78,7 +79,7 @@ def _files(source: Saved, stack: ExitStack) -> list[Source]:
     return [each for each in sources_of(source, stack) if each.named or each.path.name[0] != "_"]
 
 
-def _records(files: list[Source], progress: Progress) -> Iterator[SavedRecord]:
+def _records(files: list[Source], progress: Progress) -> Iterator[Record]:
     skipped = done = 0
     total = sum(file.size for file in files)
     for file in files:

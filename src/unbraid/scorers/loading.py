@@ -27,8 +27,8 @@ BUILT_IN = {
 # The module that loads each kind of folder. It is imported only when needed.
 _KINDS = {
     "default": "unbraid.scorers.default",
-    "paper": "unbraid.scorers.papers",
-    "elsner": "unbraid.scorers.papers.baselines.elsner",
+    "paper": "unbraid.papers",
+    "elsner": "unbraid.papers.baselines.elsner",
 }
 
 
@@ -43,9 +43,9 @@ def load_scorer(model: StrPath, device: str = "auto") -> Scorer:
     if isinstance(model, str) and model.partition(":")[0] == "time-gap":
         return rules.TimeGap.from_name(model)
     if model == "last-mention":
-        return importlib.import_module("unbraid.scorers.papers.last_mention").LastMention()
+        return importlib.import_module("unbraid.papers.last_mention").LastMention()
     if model == "lowe":
-        return importlib.import_module("unbraid.scorers.papers.baselines.lowe").Lowe()
+        return importlib.import_module("unbraid.papers.baselines.lowe").Lowe()
     folder = BUNDLED if model == "default" else Path(model)
     if not folder.is_dir():
         raise ModelError(
@@ -76,5 +76,5 @@ def load_counter(name: StrPath, device: str = "auto") -> Counter:
     if config["kind"] != "count-network":
         raise ModelError(f"{name}: this model does not count replies. {advice}")
     require("torch", extra="train", purpose=f"{name}: this counter")
-    counters = importlib.import_module("unbraid.scorers.papers.count_network")
+    counters = importlib.import_module("unbraid.papers.count_network")
     return counters.CountNetwork.load(folder, config, device).count

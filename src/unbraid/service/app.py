@@ -13,12 +13,12 @@ from starlette.responses import FileResponse, HTMLResponse
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from unbraid.archive.store import Archive, DeletedError, NotFoundError
 from unbraid.core.errors import OutputError, UnbraidError, warn
 from unbraid.service import routes
 from unbraid.service.guard import Access, Guard
-from unbraid.service.replies import SafeJson
+from unbraid.service.replies import SafeJson, schemas
 from unbraid.service.report import report_page
-from unbraid.service.store import ChatStore, DeletedError, NotFoundError
 
 _PAGE = Path(__file__).parent / "page"
 _PAGE_POLICY = "default-src 'self'; img-src data:; base-uri 'none'; form-action 'none'"
@@ -30,7 +30,7 @@ _REPORT_PERIOD = "30d"
 _NO_TELEMETRY = dict.fromkeys(("tracing", "metrics", "logs", "auto_configure"), False)
 
 
-def make_app(store: ChatStore, access: Access) -> ASGIApp:
+def make_app(archive: Archive, access: Access) -> ASGIApp:
     """Return the whole server as an ASGI application."""
     app = FastAPIOffline(
         title="unbraid",
@@ -41,7 +41,7 @@ def make_app(store: ChatStore, access: Access) -> ASGIApp:
         telemetry=_NO_TELEMETRY,
         exception_handlers={RequestValidationError: _invalid, UnbraidError: _refused},
     )
-    app.state.store = store
+    app.state.archive = archive
     app.include_router(routes.router)
     app.mount("/page", StaticFiles(directory=_PAGE))
 
@@ -56,7 +56,7 @@ def make_app(store: ChatStore, access: Access) -> ASGIApp:
     async def report(since: str = _REPORT_PERIOD, channel: str = "") -> Response:
         """Show the page of `unbraid report`, with people's marks applied."""
         async with reporting:
-            page = await run_in_threadpool(report_page, store, since or _REPORT_PERIOD, channel)
+            page = await run_in_threadpool(report_page, archive, since or _REPORT_PERIOD, channel)
         return HTMLResponse(page)
 
     @app.get("/healthz", tags=["Server"])
@@ -64,13 +64,15 @@ def make_app(store: ChatStore, access: Access) -> ASGIApp:
         """Answer while the server runs. This is the only route that needs no token."""
         return {"status": "ok"}
 
-    if access.token:
-        _describe_token(app)
+    _complete_schema(app, has_token=bool(access.token))
     return Guard(_routing_on_raw_paths(app), access)
 
 
-def _describe_token(app: FastAPI) -> None:
+def _complete_schema(app: FastAPI, *, has_token: bool) -> None:
     schema = app.openapi()
+    schema["components"]["schemas"].update(schemas())
+    if not has_token:
+        return
     schema["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
     schema["security"] = [{"token": []}]
     schema["paths"]["/healthz"]["get"]["security"] = []

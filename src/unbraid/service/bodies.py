@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, StrictBool, model_validator
 from starlette.exceptions import HTTPException
 
+from unbraid.archive.store import Mark
 from unbraid.core.messages import Kind, Message
 from unbraid.readers.tables.bots import is_bot
 from unbraid.readers.tables.columns import find_columns
@@ -145,7 +146,7 @@ class Edit(BaseModel):
 class StatusChange(BaseModel):
     """What a person says of a request. `open` takes back what was said."""
 
-    status: Literal["open", "handled", "dismissed"]
+    status: Mark
 
     @model_validator(mode="before")
     @classmethod

@@ -1,29 +1,37 @@
-"""What the routes give. These types describe it in the OpenAPI schema, and check nothing."""
+"""What the routes give, and its description in the OpenAPI schema."""
 
-from typing import Any
+from dataclasses import fields
+from typing import Annotated, Any
 
-from pydantic import BaseModel, Field
+import msgspec
+from msgspec import Meta, Struct
 from starlette.responses import JSONResponse
 
+from unbraid.archive.request_list import Listed
 from unbraid.core.records import Record
-from unbraid.service.question_table import Status
+from unbraid.requests import question
 from unbraid.writers import jsonl
+
+_OPENING_LENGTH = 200
+_REFERENCE = "#/components/schemas/{name}"
+
+Next = Annotated[str | None, Meta(description="Give this as `after` for the next page.")]
 
 
 class SafeJson(JSONResponse):
     """JSON that is escaped as the command's is, so that it is safe to print in a terminal."""
 
     def render(self, content: Any) -> bytes:
-        return jsonl.encode(content, compact=True)
+        return jsonl.encode(content)
 
 
-class Problem(BaseModel):
-    """Why a request was refused. Nothing of it was stored."""
+class Problem(Struct):
+    """Why a request was refused, and what to do. Nothing of it was stored."""
 
-    detail: str = Field(description="Names the field or header, and says what to do.")
+    detail: str
 
 
-class Records(BaseModel):
+class Records(Struct):
     """Messages with their links."""
 
     records: list[Record]
@@ -32,43 +40,46 @@ class Records(BaseModel):
 class RecordPage(Records):
     """Part of a channel."""
 
-    next: str | None = Field(description="Give this as `after` for the next page.")
+    next: Next
 
 
-class Channels(BaseModel):
+class Channels(Struct):
     """The channels that have messages."""
 
     channels: list[str]
 
 
-class Question(BaseModel):
-    """A request, as `unbraid questions` gives it, with its status."""
-
-    channel: str
-    id: str = Field(description="The id of its first message.")
-    time: str | None
-    asker: str
-    text: str
-    url: str | None
-    answered: bool
-    answered_by: list[str]
-    wait_seconds: int | None
-    solved: bool
-    too_recent: bool = Field(description="It is open, and less than five minutes old.")
-    replies: list[dict[str, Any]]
-    topic: str
-    probability: float = Field(description="That it is a request.")
-    waiting: float = Field(description="The probability that it is a request and still open.")
-    answers: list[str]
-    best_answer: str | None
-    status: Status
-    topic_size: int
-    topic_opening: str = Field(description="The start of its topic's first message.")
+_QUESTION_FIELDS = {each.name: each.type for each in fields(question.Question)} | {
+    "replies": list[dict[str, Any]],
+    "topic_size": int,
+    "topic_opening": str,
+}
+Question: Any = msgspec.defstruct(
+    "Question", list(_QUESTION_FIELDS.items()), namespace={"__doc__": question.Question.__doc__}
+)
 
 
-class QuestionPage(BaseModel):
-    """Part of a list of requests."""
+class QuestionPage(Struct):
+    """Part of a list of requests. `total` counts those on all pages."""
 
     questions: list[Question]
-    next: str | None = Field(description="Give this as `after` for the next page.")
-    total: int = Field(description="How many there are on all pages.")
+    next: Next
+    total: int
+
+
+def described(listed: Listed) -> Any:
+    """Return a request as the routes give it."""
+    opening = listed.topic_opening[:_OPENING_LENGTH]
+    return Question(**listed.question, topic_size=listed.topic_size, topic_opening=opening)
+
+
+def giving(reply: type, status: int | str = 200) -> dict[int | str, dict[str, Any]]:
+    """Return a route's `responses`, for one of the types in `schemas`."""
+    schema = {"$ref": _REFERENCE.format(name=reply.__name__)}
+    return {status: {"content": {"application/json": {"schema": schema}}}}
+
+
+def schemas() -> dict[str, Any]:
+    """Return the JSON schema of each type of reply, by name."""
+    replies = Problem, Records, RecordPage, Channels, QuestionPage
+    return msgspec.json.schema_components(replies, ref_template=_REFERENCE)[1]

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from unbraid.core.clock import moments
+from unbraid.core.conversations import opens_conversation, spoken_in
 from unbraid.core.links import Links
 
 _INDEX: dict[str, dict[str, type]] = {
@@ -53,7 +54,8 @@ def _utterances(links: Links, prefix: str, speakers: dict[str, Any]) -> Iterator
     """Yield a channel's utterances, and add those who speak to `speakers`."""
     records, stamped = tee(links)
     timestamps = moments(record.time for record in stamped)
-    for record, timestamp, kept in zip(records, timestamps, links.in_conversation(), strict=True):
+    is_kept = opens_conversation(links.by("thread"), spoken_in(links))[links.threads]
+    for record, timestamp, kept in zip(records, timestamps, is_kept, strict=True):
         if not kept:
             continue
         speaker = record.speaker_id or record.speaker

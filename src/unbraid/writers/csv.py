@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, BinaryIO
 
-from unbraid.core.links import Links, columns_of, records_of
+from unbraid.core.links import Links, records_of
+from unbraid.writers.columns import columns_of
 from unbraid.writers.display import many_lines
 from unbraid.writers.jsonl import encode
 
@@ -33,8 +34,6 @@ def _cell(value: Any) -> Any:
         return f"'{many_lines(value)}" if active else many_lines(value)
     if isinstance(value, bool):
         return "true" if value else "false"
-    if isinstance(value, list):
-        return encode(value).decode() if value else "[]"
-    if isinstance(value, dict):
+    if isinstance(value, list | dict):
         return encode(value).decode()
     return value

@@ -1,6 +1,5 @@
 """How names, times and counts are shown to a person, the same in every format."""
 
-from unbraid.core.links import Links
 from unbraid.core.records import Record, Thread
 from unbraid.core.terminal import inert
 
@@ -44,11 +43,6 @@ def duration(seconds: float) -> str:
     if seconds < 48 * 3600:
         return f"{seconds / 3600:.0f} h"
     return f"{seconds / 86400:.0f} days"
-
-
-def unit_of(links: Links) -> str:
-    """Return the word that heads each of a channel's conversations."""
-    return "Thread" if links.own_topics is None else "Topic"
 
 
 def facts_of(thread: Thread) -> list[str]:

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from operator import attrgetter
 from typing import Any
 
-from unbraid.core.errors import UnbraidError
-from unbraid.core.links import Links, columns_of, records_of
-from unbraid.writers.surrogates import encodable
+import msgspec
 
-_LISTS = ("mentions", "extra_parents")
+from unbraid.core.errors import UnbraidError
+from unbraid.core.links import Links, records_of
+from unbraid.core.surrogates import encodable
+from unbraid.writers.columns import columns_of
 
 
 def to_pandas(channels: Sequence[Links]) -> Any:
@@ -21,15 +22,13 @@ def to_pandas(channels: Sequence[Links]) -> Any:
             "Run: pip install pandas"
         ) from error
     columns = columns_of(channels)
-    rows = list(map(attrgetter(*columns), records_of(channels)))
+    values = attrgetter(*columns)
+    rows = [[_cell(value) for value in values(record)] for record in records_of(channels)]
     try:
-        frame = pandas.DataFrame(rows, columns=columns)
+        return pandas.DataFrame(rows, columns=columns)
     except UnicodeEncodeError:
-        frame = pandas.DataFrame(list(map(encodable, rows)), columns=columns)
-    for name in frame.columns.intersection(_LISTS):
-        frame[name] = frame[name].map(list)
-    if "candidates" in columns:
-        frame["candidates"] = frame["candidates"].map(
-            lambda best: [{"parent": parent, "probability": p} for parent, p in best]
-        )
-    return frame
+        return pandas.DataFrame(encodable(rows), columns=columns)
+
+
+def _cell(value: Any) -> Any:
+    return msgspec.to_builtins(list(value)) if isinstance(value, tuple) else value

@@ -12,10 +12,9 @@ def write(channels: Sequence[Links], file: BinaryIO) -> None:
     """Write every link. A message that opens a thread is linked to itself."""
     for links in channels:
         channel = one_line(links.channel.name)
-        for index, message, parent, *_ in links.with_ids():
-            reply = bare_id(message.id, channel)
-            extra = links.other_parents(index)[0] if index in links.extra_parents else ()
-            for each in (message.id if parent is None else parent, *extra):
+        for record in links:
+            reply = bare_id(record.id, channel)
+            for each in (record.parent or record.id, *record.extra_parents):
                 file.write(f"{channel}:{each} {reply} -\n".encode())
 
 

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import BinaryIO
 
+from unbraid.core.conversations import conversations
 from unbraid.core.links import Links
 from unbraid.core.records import Record
-from unbraid.writers.display import clock, facts_of, is_doubtful, many_lines, one_line, unit_of
+from unbraid.writers.display import clock, facts_of, is_doubtful, many_lines, one_line
 from unbraid.writers.markdown_text import link, plain
 
 
@@ -13,8 +14,8 @@ def write(channels: Sequence[Links], file: BinaryIO) -> None:
     """Write a section for each topic, leaving out system lines that nobody answered."""
     for links in channels:
         file.write(f"# {plain(one_line(links.channel.name)) or 'Chat'}\n\n".encode())
-        for thread in links.conversations():
-            heading = f"## {unit_of(links)} {plain(one_line(thread.id))}"
+        for thread in conversations(links):
+            heading = f"## {links.unit.title()} {plain(one_line(thread.id))}"
             lines = [heading, "", plain(" · ".join(facts_of(thread))), "", *map(_item, thread)]
             file.write(("\n".join(lines) + "\n\n").encode())
 

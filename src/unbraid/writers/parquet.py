@@ -5,11 +5,14 @@ from itertools import islice
 from operator import attrgetter
 from typing import Any, BinaryIO
 
+import msgspec
+from msgspec.inspect import BoolType, CollectionType, FloatType, NamedTupleType, StructType, Type
+
 from unbraid.core.errors import require
 from unbraid.core.links import Links, records_of
-from unbraid.core.records import ROLE_FIELDS, Record
+from unbraid.core.records import Record, field_types
+from unbraid.core.surrogates import encodable
 from unbraid.writers.jsonl import encode
-from unbraid.writers.surrogates import encodable
 
 _ROWS_A_GROUP = 32_768
 
@@ -21,17 +24,18 @@ def schema() -> Any:
     struct could not tell an absent field from a null one.
     """
     arrow = require("pyarrow", extra="parquet", purpose="Writing Parquet")
-    text, number = arrow.string(), arrow.float64()
-    candidate = arrow.struct({"parent": text, "probability": number})
-    special = {
-        "bot": arrow.bool_(),
-        "mentions": arrow.list_(text),
-        "confidence": number,
-        **dict.fromkeys(ROLE_FIELDS, number),
-        "extra_parents": arrow.list_(text),
-        "candidates": arrow.list_(candidate),
-    }
-    return arrow.schema({name: special.get(name, text) for name in Record.__dataclass_fields__})
+
+    def arrow_type(kind: Type) -> Any:
+        if isinstance(kind, CollectionType):
+            return arrow.list_(arrow_type(kind.item_type))
+        if isinstance(kind, NamedTupleType):
+            return arrow.list_(arrow_type(kind.fields[0].type))
+        if isinstance(kind, StructType):
+            return arrow.struct({each.name: arrow_type(each.type) for each in kind.fields})
+        scalars = {BoolType: arrow.bool_(), FloatType: arrow.float64()}
+        return scalars.get(type(kind), arrow.string())
+
+    return arrow.schema({name: arrow_type(kind) for name, kind in field_types().items()})
 
 
 def write(channels: Sequence[Links], file: BinaryIO) -> None:
@@ -52,6 +56,8 @@ def write_records(records: Iterable[Record], file: BinaryIO) -> None:
             for values, column in zip(zip(*group, strict=True), columns, strict=True):
                 if column.name == "correction":
                     values = tuple(encode(gold).decode() if gold else None for gold in values)
+                elif column.name == "candidates":
+                    values = msgspec.to_builtins(values)
                 try:
                     arrays.append(arrow.array(values, column.type))
                 except UnicodeEncodeError:

@@ -4,9 +4,10 @@ import io
 from collections.abc import Iterable, Sequence
 from typing import BinaryIO
 
-from unbraid.insights.question import Question
+from unbraid.requests.figures import Figures
+from unbraid.requests.question import Question
 from unbraid.writers.csv import write_rows
-from unbraid.writers.display import clock, day, duration, one_line
+from unbraid.writers.display import clock, counted, day, duration, one_line
 from unbraid.writers.jsonl import write_objects
 from unbraid.writers.screen import BOLD, DIM, Screen
 
@@ -23,7 +24,7 @@ _WIDEST_COLUMN = 18
 _NARROWEST_NAME = 8
 _GAP = 2
 _NARROWEST_QUESTION = 40
-_STYLES = {"solved": "green", "answered": "", "unanswered": "bold yellow", "too recent": "dim"}
+_STYLES = {"solved": "green", "handled": "green", "unanswered": "bold yellow", "too recent": "dim"}
 
 
 def write(questions: Iterable[Question], file: BinaryIO, *, to: str) -> None:
@@ -34,6 +35,21 @@ def write(questions: Iterable[Question], file: BinaryIO, *, to: str) -> None:
         write_rows(questions, list(Question.__dataclass_fields__), file)
     else:
         _write_table(questions, file)
+
+
+def summary_of(figures: Figures) -> str:
+    """Return the line that says how many requests were answered, and how fast."""
+    rate, wait = figures.answer_rate, figures.median_wait_seconds
+    handled = f" and {figures.handled:,} handled" if figures.handled else ""
+    facts = [
+        rate is not None and f"{figures.answered:,} answered{handled} ({rate:.0%})",
+        figures.solved_alone and f"{figures.solved_alone:,} solved by the asker",
+        rate is not None and f"{figures.waiting - figures.too_recent:,} unanswered",
+        figures.too_recent and f"{figures.too_recent:,} too recent to tell",
+        wait is not None and f"median wait {duration(wait)}",
+    ]
+    details = ", ".join(str(fact) for fact in facts if fact)
+    return counted(figures.requests, "question") + (details and f": {details}")
 
 
 def _write_table(questions: Iterable[Question], file: BinaryIO) -> None:
@@ -83,7 +99,7 @@ def _lay_out(rows: Sequence[dict[str, str]], screen: Screen) -> tuple[list[str],
         fixed = heading not in _NAME_COLUMNS
         table.add_column(cell(heading), max_width=_WIDEST_COLUMN, no_wrap=fixed)
     for row in rows:
-        styles = {"Status": _STYLES[row["Status"]]}
+        styles = {"Status": _STYLES.get(row["Status"], "")}
         table.add_row(*(cell(row[heading], styles.get(heading, "")) for heading in headings))
 
     output = io.StringIO()
@@ -133,8 +149,6 @@ def _cells(question: Question) -> dict[str, str]:
 
 
 def _status(question: Question) -> str:
-    if question.solved:
-        return "solved"
-    if question.answered:
-        return "answered"
+    if not question.is_open:
+        return question.status
     return "too recent" if question.too_recent else "unanswered"

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import cycle
 from typing import BinaryIO
 
+from unbraid.core.conversations import conversations
 from unbraid.core.links import Links
 from unbraid.core.records import Record, Thread
-from unbraid.writers.display import clock, facts_of, is_doubtful, many_lines, one_line, unit_of
+from unbraid.writers.display import clock, facts_of, is_doubtful, many_lines, one_line
 from unbraid.writers.screen import BOLD, DIM, Screen
 
 # The terminal's own palette, so that each colour suits its background.
@@ -22,9 +23,9 @@ def write(channels: Sequence[Links], file: BinaryIO) -> None:
         if len(channels) > 1:
             title = screen.paint(f"== {one_line(links.channel.name)} ==", BOLD)
             file.write(f"{title}\n\n".encode())
-        for thread, colour in zip(links.conversations(), cycle(_COLOURS)):
+        for thread, colour in zip(conversations(links), cycle(_COLOURS)):
             lines = [
-                _heading(thread, unit_of(links), screen, colour),
+                _heading(thread, links.unit.title(), screen, colour),
                 *_messages(thread, screen, colour),
             ]
             file.write(("\n".join(lines) + "\n\n").encode())

@@ -4,16 +4,19 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from unbraid.core.conversations import spoken_in
 from unbraid.core.links import Links
 from unbraid.insights.arguments import When
-from unbraid.insights.period import Period, Timeline
-from unbraid.insights.question import Question
-from unbraid.insights.questions import find_questions
+from unbraid.insights.period import Period
 from unbraid.insights.report.asked import Asked, asked_in
 from unbraid.insights.report.health import Health, health_of, period_before
 from unbraid.insights.report.helpers import Helper, helpers_of
 from unbraid.insights.report.repeats import Likeness, Repeat, find_repeats, rarity_in
-from unbraid.insights.report.topics import Excerpt, Topic, excerpt_around, largest_topics, spoken_in
+from unbraid.insights.report.topics import Excerpt, Topic, excerpt_around, largest_topics
+from unbraid.insights.timeline import Timeline
+from unbraid.requests.order import surest_first
+from unbraid.requests.question import Question
+from unbraid.requests.whole_log import find_questions
 
 MOST_EXCERPTS = 300
 """This many waiting requests come with their topics, which keeps a page to a few megabytes."""
@@ -109,23 +112,14 @@ def make_report(
 def _waiting(
     requests: Sequence[Asked], channels: Sequence[Links], timeline: Timeline
 ) -> tuple[Waiting, ...]:
-    """Return the open requests: the surest first, and among equally sure ones the oldest."""
-
-    def waited(request: Asked) -> int | None:
-        return None if math.isnan(request.seconds) else int(timeline.end - request.seconds)
-
-    def urgency(request: Asked) -> tuple[bool, float, int]:
-        # Finer differences in probability than a tenth say less than the length of the wait.
-        question = request.question
-        return question.too_recent, -round(question.waiting, 1), -(waited(request) or 0)
-
-    def excerpt(question: Question) -> Excerpt:
-        index = timeline.channels[question.channel].index_of(question.id)
-        return excerpt_around(links_by_name[question.channel], index)
-
+    """Return the open requests, the surest first."""
     links_by_name = {links.channel.name: links for links in channels}
-    ordered = sorted((each for each in requests if each.question.is_open), key=urgency)
-    return tuple(
-        Waiting(each.question, waited(each), excerpt(each.question) if at < MOST_EXCERPTS else None)
-        for at, each in enumerate(ordered)
-    )
+    ordered = surest_first(each.question for each in requests if each.question.is_open)
+    waiting = []
+    for place, question in enumerate(ordered):
+        times, links = timeline.channels[question.channel], links_by_name[question.channel]
+        index = times.index_of(question.id)
+        waited = timeline.end - times.seconds[index]
+        excerpt = excerpt_around(links, index) if place < MOST_EXCERPTS else None
+        waiting.append(Waiting(question, None if math.isnan(waited) else int(waited), excerpt))
+    return tuple(waiting)

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from unbraid.core.records import Record
-from unbraid.insights.period import Period, Timeline
-from unbraid.insights.question import Question
+from unbraid.insights.period import Period
+from unbraid.insights.timeline import Timeline
+from unbraid.requests.question import Question
 
 
 @dataclass(frozen=True, slots=True)

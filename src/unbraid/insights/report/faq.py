@@ -5,10 +5,10 @@ from typing import Any
 
 from unbraid.core.links import Links
 from unbraid.insights.arguments import When
-from unbraid.insights.period import Timeline
-from unbraid.insights.questions import find_questions
 from unbraid.insights.report.asked import asked_in
 from unbraid.insights.report.repeats import Likeness, Repeat, find_repeats, rarity_in
+from unbraid.insights.timeline import Timeline
+from unbraid.requests.whole_log import find_questions
 
 FIELDS = (
     *("question", "answer", "confirmed", "times_asked", "url", "answer_url", "key_words"),

@@ -4,47 +4,16 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import median
 
-from unbraid.insights.period import DAY, Period, Timeline
+from unbraid.insights.period import DAY, Period
 from unbraid.insights.report.asked import Asked
+from unbraid.insights.timeline import Timeline
+from unbraid.requests.figures import Figures
 
 _STEPS = (300, 900, 3600, 6 * 3600, DAY, 7 * DAY, 30 * DAY, 365 * DAY, 3650 * DAY, 365_000 * DAY)
 _MOST_STEPS = 36
 _FEWEST_DAYS = 4
 """A period of at least this many days is plotted by the day or more, not in parts of days."""
-
-
-@dataclass(frozen=True, slots=True)
-class Figures:
-    """The counts of some requests, defined as in the summary of `unbraid questions`.
-
-    Attributes:
-        answer_rate: The share that were answered, leaving out those too recent to tell.
-    """
-
-    requests: int
-    answered: int
-    solved: int
-    waiting: int
-    answer_rate: float | None
-    median_wait_seconds: float | None
-
-    @classmethod
-    def of(cls, requests: Sequence[Asked]) -> "Figures":
-        """Count the requests."""
-        questions = [each.question for each in requests]
-        answered = sum(each.answered for each in questions)
-        settled = len(questions) - sum(each.too_recent for each in questions)
-        waits = [each.wait_seconds for each in questions if each.wait_seconds is not None]
-        return cls(
-            len(questions),
-            answered,
-            sum(each.solved for each in questions),
-            sum(each.is_open for each in questions),
-            round(answered / settled, 4) if settled else None,
-            median(waits) if waits else None,
-        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +43,10 @@ class Health:
     channels: dict[str, Compared]
 
 
+def _figures(requests: Sequence[Asked]) -> Figures:
+    return Figures.of(each.question for each in requests)
+
+
 def period_before(timeline: Timeline) -> Period | None:
     """Return the equally long period before the one asked for, if the log reaches into it."""
     start, stop = timeline.period.start, min(timeline.period.stop, timeline.end)
@@ -84,7 +57,7 @@ def health_of(now: Sequence[Asked], before: Sequence[Asked] | None, timeline: Ti
     """Count the requests of a period, and those of the period before unless that is None."""
 
     def compared(own: Sequence[Asked], earlier: Sequence[Asked]) -> Compared:
-        return Compared(Figures.of(own), None if before is None else Figures.of(earlier))
+        return Compared(_figures(own), None if before is None else _figures(earlier))
 
     by_channel: dict[str, tuple[list[Asked], list[Asked]]] = defaultdict(lambda: ([], []))
     for side, requests in enumerate((now, before or ())):
@@ -118,5 +91,5 @@ def _over_time(
         if times.timed and times.dated == timeline.dated:
             within[min(max(first, int((each.seconds - start) // step)), count - 1)].append(each)
     return step, tuple(
-        Step(start + number * step, number < 0, Figures.of(own)) for number, own in within.items()
+        Step(start + number * step, number < 0, _figures(own)) for number, own in within.items()
     )

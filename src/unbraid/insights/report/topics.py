@@ -37,11 +37,6 @@ class Excerpt:
     later: int
 
 
-def spoken_in(links: Links) -> NDArray[np.bool_]:
-    """Return whether each message was written by a person or a bot."""
-    return np.fromiter((each.kind in SPOKEN for each in links.channel.messages), bool, len(links))
-
-
 def largest_topics(counted: Mapping[Links, NDArray[np.bool_]], rarity: Rarity) -> list[Topic]:
     """Return the topics with the most messages among those that each channel's mask counts."""
 

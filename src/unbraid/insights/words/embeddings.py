@@ -1,6 +1,6 @@
-"""Vectors from a sentence-transformers model, in which likely pairs are found by random cuts."""
+"""Vectors from a sentence-transformers model."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -13,8 +13,7 @@ from unbraid.core.scores import Indexes
 SIMILARITY = 0.65
 """The least similarity of two requests in a group. It suits all-MiniLM-L6-v2."""
 
-_TREES = 8
-_LEAF = 512
+_BLOCK = 128
 _NEIGHBOURS = 4
 
 
@@ -52,24 +51,15 @@ class Embeddings:
         return self._matrix[index].copy()
 
     def near_pairs(self) -> tuple[Indexes, Indexes, NDArray[np.float32]]:
-        """Return each text's nearest few in its leaf of several random projection trees."""
-        random = np.random.default_rng(0)
+        """Return each text's nearest few among the later ones, so that equal texts form a chain."""
         firsts, seconds, similarities = [], [], []
-        for _ in range(_TREES if len(self) > _LEAF else 1):
-            for leaf in self._leaves(np.arange(len(self)), random):
-                # Only later texts count as neighbours, so that equal texts form one chain.
-                within = np.triu(self._matrix[leaf] @ self._matrix[leaf].T, 1)
-                nearest = np.argsort(-within, axis=1, kind="stable")[:, :_NEIGHBOURS]
-                firsts.append(np.repeat(leaf, nearest.shape[1]))
-                seconds.append(leaf[nearest].ravel())
-                similarities.append(np.take_along_axis(within, nearest, axis=1).ravel())
+        for start in range(0, len(self), _BLOCK):
+            block = np.triu(self._matrix[start : start + _BLOCK] @ self._matrix[start:].T, 1)
+            rows = np.arange(len(block))
+            for _ in range(_NEIGHBOURS):
+                nearest = block.argmax(axis=1)
+                firsts.append(start + rows)
+                seconds.append(start + nearest)
+                similarities.append(block[rows, nearest])
+                block[rows, nearest] = 0
         return np.concatenate(firsts), np.concatenate(seconds), np.concatenate(similarities)
-
-    def _leaves(self, indexes: Indexes, random: np.random.Generator) -> Iterator[Indexes]:
-        if len(indexes) <= _LEAF:
-            yield random.permutation(indexes)
-            return
-        one, other = self._matrix[random.choice(indexes, 2, replace=False)]
-        order = np.argsort(self._matrix[indexes] @ (one - other))
-        for half in np.array_split(indexes[order], 2):
-            yield from self._leaves(half, random)

@@ -4,13 +4,26 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
-from importlib.resources import files
+
+import snowballstemmer
+import stopwordsiso
 
 _LONGEST_TEXT = 600
 """A request states its subject early. What follows is mostly a pasted log."""
 
 _STEM = 6
-"""Words that share this many first letters count as one, which does without a grammar."""
+"""Stems that share this many first letters count as one, which serves any language."""
+
+_LANGUAGES = "en ru de es pt fr it pl nl ja"
+
+# Greetings and ways of asking, which lists of stop words leave out.
+_CHAT_WORDS = """
+    appreciated btw cheers curious folks guess guy guys haha happens hey hmm hope idea ideas idk
+    issue issues lol morning nice pls plz question questions thx wondering worked yeah yep
+    вопрос добрый знает коллеги подскажите помогите привет ребята
+    hallo danke frage hola gracias pregunta olá obrigado bonjour salut merci ciao grazie
+    質問 問題 方法 場合
+"""
 
 _NOT_PROSE = re.compile(
     r"https?://\S+"
@@ -25,9 +38,6 @@ _UNSPACED = f"\u3040-\u30ff{_HAN}{_SOUTHEAST_ASIAN}"
 # Accents and vowel signs, which \w leaves out.
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _ASCII_WORDS = re.compile(r"[a-z0-9]+").findall
-_ENDING = re.compile(
-    r"(?<=...)(?:ing|ed|ies|es|(?<!s)s|e|y|ами|ями|ого|ему|ыми|[аеиоы][вмхйт]|[аеиоуыэюяьй]+)$"
-)
 _HIRAGANA = re.compile("[\u3040-\u309f]")
 # These are cut out before characters are paired, since they would pair with their neighbours.
 _CHINESE_GRAMMAR = re.compile(
@@ -84,9 +94,8 @@ def _term(word: str) -> str | None:
         return word[:2]  # A Korean noun is mostly two syllables, and its particles follow it.
     if any(map(str.isdigit, word)) or word[0] >= "\u0e00":
         return word
-    plain = _ACCENTS.sub("", unicodedata.normalize("NFD", _ENDING.sub("", word)))
-    # English doubles a consonant before an ending, as in "resetting".
-    return (plain[:-1] if len(plain) > 3 and plain[-1] == plain[-2] else plain)[:_STEM]
+    stemmer = snowballstemmer.stemmer("russian" if "а" <= word[0] <= "я" else "english")
+    return _ACCENTS.sub("", unicodedata.normalize("NFD", stemmer.stemWord(word)))[:_STEM]
 
 
 @cache
@@ -97,5 +106,4 @@ def _runs() -> re.Pattern[str]:
 
 @cache
 def _stop_words() -> frozenset[str]:
-    lines = (files(__package__) / "stop_words.txt").read_text("utf-8").splitlines()
-    return frozenset(word for line in lines if line[:1] != "#" for word in line.split())
+    return frozenset(stopwordsiso.stopwords(_LANGUAGES.split())) | frozenset(_CHAT_WORDS.split())

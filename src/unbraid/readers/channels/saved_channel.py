@@ -4,80 +4,52 @@ import json
 import math
 from array import array
 from operator import attrgetter
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
 import numpy as np
 
 from unbraid.core.corrections import Gold
 from unbraid.core.errors import InputError, warn
-from unbraid.core.links import Links
+from unbraid.core.links import SOURCES, Links
 from unbraid.core.log import Channel
-from unbraid.core.messages import Kind, Message
-from unbraid.core.records import ROLE_FIELDS
+from unbraid.core.messages import Message
+from unbraid.core.records import ROLE_FIELDS, Record
 from unbraid.core.scores import Indexes
+from unbraid.core.thresholds import Thresholds
 from unbraid.readers.channels.store import BLOCK, Spool, Store
 
-_Probability = Annotated[float, msgspec.Meta(ge=0, le=1)]
-
-
-class SavedCandidate(msgspec.Struct, gc=False):
-    """One of a record's likeliest parents. None stands for opening a thread."""
-
-    parent: str | None
-    probability: float
-
-
-class SavedRecord(msgspec.Struct, kw_only=True, gc=False):
-    """One line of saved results. Unknown fields are ignored, and a new one needs a default."""
-
-    id: str
-    speaker: str
-    text: str
-    parent: str | None
-    thread: str
-    confidence: _Probability
-    source: str
-    time: str | None = None
-    channel: str = ""
-    kind: Kind = "message"
-    speaker_id: str | None = None
-    bot: bool = False
-    mentions: tuple[str, ...] = ()
-    url: str | None = None
-    reply_to: str | None = None
-    export_thread: str | None = None
-    extra_parents: tuple[str, ...] = ()
-    candidates: tuple[SavedCandidate, ...] = ()
-    topic: str | None = None
-    request_probability: _Probability | None = None
-    answer_probability: _Probability | None = None
-    solution_probability: _Probability | None = None
-    correction: dict[str, str | bool | None] | None = None
-
-
-_DECODER = msgspec.json.Decoder(SavedRecord)
+_DECODER = msgspec.json.Decoder(Record)
 _message_fields = attrgetter(*Message._fields)
 _role_fields = attrgetter(*ROLE_FIELDS)
+_MAY_BE_ABSENT = {name: value for name, value in Message._field_defaults.items() if name != "id"}
 
 
-def parse_record(line: bytes | dict[str, Any]) -> SavedRecord:
+def parse_record(line: bytes | dict[str, Any]) -> Record:
     """Return the record on a line or in a table's row, or raise a ValueError that says why not."""
     try:
         if isinstance(line, dict):
-            return msgspec.convert(line, SavedRecord, strict=False)
+            return msgspec.convert(_completed(line), Record, strict=False)
         try:
             return _DECODER.decode(line)
         except ValueError:
             # Unlike msgspec, the json module accepts a byte order mark and half a surrogate pair.
-            return msgspec.convert(json.loads(line), SavedRecord)
+            return msgspec.convert(_completed(json.loads(line)), Record)
     except msgspec.ValidationError as error:
         raise ValueError(str(error)) from None
     except (ValueError, RecursionError):
         raise ValueError("it is not valid JSON") from None
 
 
-def _parent_key(parent: str | None, record: SavedRecord) -> int:
+def _completed(fields: Any) -> Any:
+    """Fill in what the first release, an empty cell or another program may have left out."""
+    if not isinstance(fields, dict):
+        return fields
+    fields = _MAY_BE_ABSENT | fields | {"topic": fields.get("topic") or fields.get("thread", "")}
+    return fields | {"source": "model"} if fields.get("source", "model") not in SOURCES else fields
+
+
+def _parent_key(parent: str | None, record: Record) -> int:
     return hash(record.id if parent is None else parent)
 
 
@@ -89,19 +61,20 @@ class SavedChannel:
         self._store = Store(spool)
         self._latest: list[Message] = []
         self._ids, self._parents, self._threads = array("q"), array("q"), array("q")
-        self._confidence, self._marked = array("d"), bytearray()
+        self._confidence, self._sources = array("d"), bytearray()
         self._topics, self._roles = array("q"), array("f")
-        self._corrected: list[int] = []
+        self._thresholds: list[Thresholds | None] = []
         self._corrections: dict[str, Gold] = {}
         self._mentions: list[tuple[str, ...]] = []
-        self._shared: dict[tuple[str, ...], tuple[str, ...]] = {}
+        self._shared: dict[Any, Any] = {}
         self._extra_parents: dict[int, list[int]] = {}
         self._candidates: dict[int, list[tuple[int, float]]] = {}
 
-    def add(self, record: SavedRecord) -> None:
+    def add(self, record: Record) -> None:
         """Add the channel's next record."""
-        if record.source == "correction":
-            self._corrected.append(len(self._ids))
+        if record.thresholds or self._thresholds:
+            self._thresholds += [None] * (len(self._ids) - len(self._thresholds))
+            self._thresholds.append(self._shared.setdefault(record.thresholds, record.thresholds))
         if record.correction:
             self._corrections[record.id] = record.correction
         if record.extra_parents:
@@ -117,10 +90,10 @@ class SavedChannel:
         self._ids.append(hash(record.id))
         self._parents.append(_parent_key(record.parent, record))
         self._threads.append(hash(record.thread))
-        self._topics.append(hash((record.thread, record.topic or record.thread)))
+        self._topics.append(hash((record.thread, record.topic)))
         self._roles.extend([math.nan if p is None else p for p in _role_fields(record)])
         self._confidence.append(record.confidence)
-        self._marked.append(record.source in ("export", "correction"))
+        self._sources.append(SOURCES.index(record.source))
         self._mentions.append(self._shared.setdefault(record.mentions, record.mentions))
 
     def links(self) -> Links:
@@ -133,8 +106,6 @@ class SavedChannel:
             twice = messages[int(np.setdiff1d(own, firsts)[0])].id
             raise InputError(f"{self._name}: the record {twice} is there twice. Give each once.")
         threads, topics = _first_alike(self._threads), _first_alike(self._topics)
-        roles = np.array(self._roles, np.float32).reshape(-1, len(ROLE_FIELDS))
-        has_roles = not np.isnan(roles).all()
 
         def find(hashes: Any) -> Indexes:
             """Return the index of each id, or one past the last for an id that is not there."""
@@ -161,14 +132,14 @@ class SavedChannel:
             Channel(self._name, messages),
             np.where(lost, threads, parents),
             threads,
+            topics,
             np.array(self._confidence),
-            np.array(self._marked, np.bool_),
+            np.array(self._sources, np.uint8),
+            np.array(self._roles, np.float32).reshape(-1, len(ROLE_FIELDS)),
             self._mentions,
             extra_parents,
             candidates,
-            own_topics=topics if has_roles or (topics != threads).any() else None,
-            roles=roles if has_roles else None,
-            corrected=np.isin(own, self._corrected) if self._corrected else None,
+            self._thresholds,
             corrections=self._corrections,
         )
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from unbraid.core.errors import require
+from unbraid.core.records import nested_fields
 from unbraid.readers.context import NotChatError, Options, ReadContext
 from unbraid.readers.files.sources import Source, explained
 from unbraid.readers.formats import delimited
@@ -13,7 +14,7 @@ from unbraid.readers.tables.columns import is_own_output
 
 Rows = Iterator[dict[str, Any]]
 
-_JSON_CELLS = ("mentions", "extra_parents", "candidates", "correction")
+_JSON_CELLS = nested_fields()
 _NEEDED = {"speaker": "", "text": "", "parent": None}
 """What an empty cell means in the fields that have no default."""
 

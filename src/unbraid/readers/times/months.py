@@ -1,23 +1,14 @@
 """The names of the months, in the languages that logs are commonly written in."""
 
 import re
+from functools import cache
 
-# How each name starts, as far as it takes to tell it from the others.
-_STARTS = (
-    "jan jän ene gen sty led tam oca ian янв січ яну ιαν يناي ינו जनव जन॰",
-    "feb fév fev lut úno hel şub фев лют φεβ فبرا פבר फ़र फरव",
-    "mar mär már mrz mrt maa bře mac мар бер μαρ μάρ مارس מרץ मार",
-    "apr ápr avr abr kwi dub huh nis апр кві απρ أبري אפר अप्",
-    "may mai maj mag mei máj kvě tou мая май тра μαΐ μαϊ μάι مايو מאי",
-    "jun jún juin giu cze čen kes haz iun июн чер юни ιουν ιούν يوني יונ जून",
-    "jul júl juil lug lip čec hei tem iul июл лип юли ιουλ ιούλ يولي יול जुल",
-    "aug aoû ago sie srp elo ağu agu agt ogo авг сер αυγ αύγ أغسط אוג अगस अग॰",
-    "sep set sze wrz zář syy eyl сен вер сеп σεπ سبتم ספט सित",
-    "oct okt ott out paź říj lok eki окт жов οκτ أكتو אוק अक्",
-    "nov lis marr kas noi ноя лис ное νοε νοέ نوفم נוב नवं नव॰",
-    "dec dez déc dic des gru pro jou ara dis дек гру δεκ ديسم דצמ दिस",
+# Where two languages give one word to different months, the earlier language wins.
+_LANGUAGES = (
+    "en de de_AT fr es pt it nl sv da nb fi pl cs sk hu ro tr id ms ru uk bg el ar he hi hr lt lv "
+    "et sl"
 )
-_MONTHS = {start: month for month, starts in enumerate(_STARTS, 1) for start in starts.split()}
+_SHORTEST = 3
 _NUMBERED = re.compile(r"(0?[1-9]|1[0-2])[月월]")
 
 
@@ -26,4 +17,23 @@ def month_of(word: str) -> int | None:
     if numbered := _NUMBERED.fullmatch(word):
         return int(numbered[1])
     word = word.casefold()
-    return _MONTHS.get(word[:4]) or _MONTHS.get(word[:3])
+    # Each language takes milliseconds to load, so the search stops at the first that knows it.
+    return next(filter(None, (_months(each).get(word) for each in _LANGUAGES.split())), None)
+
+
+@cache
+def _months(language: str) -> dict[str, int]:
+    """Return the months by each of their names, and by each beginning that only one of them has."""
+    from babel import Locale
+
+    names = {
+        name.casefold().rstrip("."): month
+        for forms in Locale.parse(language).months.values()
+        for width in ("abbreviated", "wide")
+        for month, name in forms[width].items()
+    }
+    starts: dict[str, set[int]] = {}
+    for name, month in names.items():
+        for length in range(_SHORTEST, len(name)):
+            starts.setdefault(name[:length], set()).add(month)
+    return {start: min(months) for start, months in starts.items() if len(months) == 1} | names

@@ -20,8 +20,8 @@ from unbraid.writers.jsonl import encode
 
 # These scripts are joined into one module, in this order.
 _SCRIPTS = (
-    "text search rich-text chat corrected store edits editor address virtual-list margin log "
-    "topic-list timeline app controls"
+    "text search rich-text chat requests corrected store edits editor address virtual-list "
+    "margin log topic-list timeline app controls"
 )
 _NOTEBOOK_LIMIT = 2_000
 
@@ -45,7 +45,7 @@ def write(
     left = sum(map(len, channels)) if limit is None else limit
     for number, links in enumerate(channels):
         if left > 0:
-            for kind, data in page_data(links, left, by):
+            for kind, data in page_data(links, left):
                 file.write(_json_element(f'data-{kind}="{number}"', data))
         left -= len(links)
     file.write(after.substitute(script=script).encode())
@@ -70,7 +70,7 @@ def notebook_frame(channels: Sequence[Links]) -> str:
 
 def _json_element(attribute: str, value: Any) -> bytes:
     # With no "<" in it, no text can close the element or open a comment.
-    data = encode(value, compact=True).replace(b"<", b"\\u003c")
+    data = encode(value).replace(b"<", b"\\u003c")
     return b'<script type="application/json" %s>%s</script>\n' % (attribute.encode(), data)
 
 

@@ -2,7 +2,7 @@
 
 const ui = Object.fromEntries([...document.querySelectorAll("[id]")].map((node) => [node.id, node]));
 const channels = channelFacts();
-const NO_CHANNEL = { id: "", name: "", key: "", people: [], requests: [], corrections: [] };
+const NO_CHANNEL = { id: "", name: "", key: "", people: [], corrections: [] };
 // Browsers refuse to change the address more often than some twenty times a second.
 const ADDRESS_DELAY_MS = 200;
 

@@ -7,10 +7,15 @@ from itertools import islice, tee
 from typing import Any
 
 from unbraid.core.clock import moments
-from unbraid.core.links import By, Links
+from unbraid.core.links import SOURCES, Links
+from unbraid.core.records import ROLE_FIELDS
 from unbraid.core.terminal import inert
-from unbraid.insights.questions import find_questions
+from unbraid.core.thresholds import STANDARD, Thresholds
+from unbraid.requests.wording import with_probabilities
 from unbraid.writers.display import day
+
+_Person = tuple[str | None, str, bool]
+"""A speaker's id and name, and whether it is a bot."""
 
 _BLOCK = 4096
 _LINE_BREAK = re.compile(r"\r\n?|[\x0b\x0c\x85\u2028\u2029]")
@@ -19,63 +24,78 @@ _OVERRIDE = re.compile("[\u202d\u202e]")
 _BETWEEN_DIRECTION_MARKS = re.compile("[^\u202a-\u202c\u2066-\u2069]+")
 
 
-def page_data(links: Links, limit: int, by: By) -> Iterator[tuple[str, Any]]:
-    """Yield blocks of "rows" for the first `limit` messages, and then the "channel" itself."""
-    people: dict[tuple[str | None, str, bool], int] = {}
-    rows = islice(_rows(links.by(by), people), limit)
+def page_data(links: Links, limit: int) -> Iterator[tuple[str, Any]]:
+    """Yield blocks of "rows" for the first `limit` messages, and then the "channel" itself.
+
+    The rows hold what the model gave, and the page applies the corrections itself.
+    """
+    people: dict[_Person, int] = {}
+    thresholds = next(iter(links.thresholds), None) or STANDARD
+    rows = islice(_rows(links, people, thresholds), limit)
     while block := list(islice(rows, _BLOCK)):
         yield "rows", block
     messages = links.channel.messages
     first_time = next((message.time for message in messages if message.time), None)
     opening = [(m.id, m.time, m.text) for m in messages[:1]]
     corrected = (m for m in messages if m.id in links.corrections) if links.corrections else ()
-    requests = islice(find_questions([links]), limit)
+    # A person keeps one key through changes of name.
+    keys = {id_ or name: number for (id_, name, _), number in people.items()}
     facts = {
         "id": links.channel.name,
         "name": on_one_line(links.channel.name),
         # The browser keeps corrections under this key, which a longer export of the chat shares.
         "key": hashlib.sha256(ascii((links.channel.name, opening)).encode()).hexdigest()[:20],
-        "people": [{"name": on_one_line(name), "bot": bot} for _, name, bot in people],
+        "people": [
+            {"name": on_one_line(name), "bot": bot, "key": keys[id_ or name]}
+            for id_, name, bot in people
+        ],
         "dated": bool(day(first_time)),
         "utc": bool(first_time and first_time.endswith("Z")),
-        "requests": [(q.id, q.is_open, q.solved, q.answers) for q in requests],
+        "thresholds": thresholds._asdict(),
         "corrections": [(m.id, {"time": m.time, **links.corrections[m.id]}) for m in corrected],
     }
     yield "channel", facts
 
 
-def _rows(links: Links, people: dict[tuple[str | None, str, bool], int]) -> Iterator[list[Any]]:
+def _rows(links: Links, people: dict[_Person, int], usual: Thresholds) -> Iterator[list[Any]]:
     """Yield a list for each message, in which 0 stands for the usual value. Fills `people`."""
-    messages, stamped = tee(links.channel.messages)
+    # The earlier links give only their arrays, since the messages may have been pseudonymized.
+    given = links.uncorrected or links
+    records, stamped = tee(with_probabilities(links))
     columns = zip(
-        messages,
-        moments(message.time for message in stamped),
-        links.parents.data,
-        links.threads.data,
-        links.topics.data,
-        links.confidence.data,
+        records,
+        moments(record.time for record in stamped),
+        *(each.data for each in (given.parents, given.threads, given.topics, given.sources)),
         strict=True,
     )
     marked_threads: dict[str, int] = {}
-    for index, (message, seconds, parent, thread, topic, confidence) in enumerate(columns):
-        source = links.source_of(index)
-        if (name := message.export_thread) is not None:
+    for index, (record, seconds, parent, thread, topic, source_index) in enumerate(columns):
+        source: str = SOURCES[source_index]
+        if (name := record.export_thread) is not None:
             is_member = marked_threads.setdefault(name, thread) == thread and parent != index
             source = "export_thread" if is_member and source == "model" else source
+        rare: dict[str, Any] = {}
+        if parent == index != thread:
+            rare["thread"] = thread
+        if index in given.extra_parents:
+            rare["parents"] = given.extra_parents[index]
+        if (own := record.thresholds or STANDARD) != usual:
+            rare["thresholds"] = own._asdict()
         row = [
-            people.setdefault((message.speaker_id, message.speaker, message.bot), len(people)),
-            _readable(message.text),
+            people.setdefault((record.speaker_id, record.speaker, record.bot), len(people)),
+            _readable(record.text),
             seconds,
             index - parent,
             index - topic,
-            confidence,
-            0 if message.id == str(index) else message.id,
+            given.confidence.item(index),
+            [round((getattr(record, name) or 0) * 1000) for name in ROLE_FIELDS],
+            0 if record.id == str(index) else record.id,
             0 if source == "model" else source,
-            0 if message.kind == "message" else message.kind,
-            message.url or 0,
-            links.extra_parents.get(index, 0),
+            0 if record.kind == "message" else record.kind,
+            record.url or 0,
+            rare,
         ]
-        while len(row) > 6 and not row[-1]:
+        while not row[-1]:
             row.pop()
         yield row
 

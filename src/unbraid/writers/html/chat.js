@@ -20,28 +20,27 @@ function loadChat(facts) {
   const messages = [];
   for (const block of document.querySelectorAll(`script[data-rows="${facts.number}"]`)) {
     for (const row of JSON.parse(block.textContent)) {
-      const [person, text, time, toParent, toTopic, confidence, id, source, kind, url, extra] = row;
+      const [person, text, time, toParent, toTopic, confidence, roles, id, source, kind, url, more] = row;
       const index = messages.length;
       const message = { index, text, time, url, id: id || `${index}`, person: people[person] };
       messages.push(message);
+      const [request, answer, solution] = roles.map((thousandths) => thousandths / 1000);
+      message.roles = { request, answer, solution };
       message.kind = kind || "message";
+      message.thresholds = more?.thresholds ?? facts.thresholds;
+      const parent = toParent ? messages[index - toParent] : null;
       message.given = {
         confidence,
         source: source || "model",
-        parent: toParent ? messages[index - toParent] : null,
+        parent,
+        threadStart: parent?.given.threadStart ?? messages[more?.thread ?? index],
         topicStart: messages[index - toTopic],
-        extraParents: extra ? extra.map((at) => messages[at]) : null,
+        extraParents: more?.parents?.map((at) => messages[at]),
       };
       if (isSpoken(message)) message.person.spoken++;
     }
   }
   const byId = new Map(messages.map((message) => [message.id, message]));
-  for (const [id, open, solved, answerIds] of facts.requests.filter(([id]) => byId.has(id))) {
-    const request = byId.get(id);
-    const answers = answerIds.map((answer) => byId.get(answer)).filter(Boolean);
-    request.given.request = { open, solved, answers };
-    for (const answer of answers) answer.given.answers = request;
-  }
   return { ...facts, people, messages, byId, nameLength: usualNameLength(people) };
 }
 

@@ -1,5 +1,5 @@
-// Working out each message's parent, topic and role from what the page came with and the rows of a
-// corrections file. The rules are those by which the command applies the file to saved results.
+// Working out each message's parent and topic from what the model gave and the rows of a corrections
+// file. The rules are those of linking/corrector.py, and a test compares the two.
 
 // Stands in a row's gold_topic, during an edit, for whichever topic the message's parent is in.
 const WITH_PARENT = Symbol("with parent");
@@ -7,72 +7,43 @@ const NO_ROW = Object.freeze({});
 
 /** Apply `rows`, a Map by id. A field that names a message which is not on the page does nothing. */
 function applyCorrections(chat, rows) {
-  const named = (field) => new Set([...rows.values()].map((row) => row[field]));
-  const [namedTopics, answered, solved] = ["gold_topic", "gold_answers", "gold_solves"].map(named);
+  const upTo = (id, message) => (chat.byId.get(id)?.index <= message?.index ? chat.byId.get(id) : undefined);
+  const namedTopics = new Set([...rows].map(([id, row]) => upTo(row.gold_topic, chat.byId.get(id))));
   for (const message of chat.messages) {
     const row = (message.row = rows.get(message.id) ?? NO_ROW);
-    const upTo = (id) => (chat.byId.get(id)?.index <= message.index ? chat.byId.get(id) : undefined);
-    placeMessage(message, upTo, namedTopics.has(message.id));
-    const isNamed = answered.has(message.id) || solved.has(message.id);
-    const asks = row.gold_request ?? (isNamed || Boolean(message.given.request));
-    message.request = asks ? { answers: [], solved: givenSolved(message) } : null;
-    const request = "gold_answers" in row ? upTo(row.gold_answers) : givenAnswer(message);
-    message.answers = request?.request && request !== message ? request : null;
-    message.answers?.request.answers.push(message);
-    const settled = upTo(row.gold_solves)?.request;
-    if (settled) settled.solved = true;
+    const parent = row.gold_parent === null ? message : upTo(row.gold_parent, message);
+    placeMessage(message, parent, upTo(row.gold_topic, message) ?? (namedTopics.has(message) ? message : undefined));
   }
-  for (const message of chat.messages) if (message.request) message.request.open = staysOpen(message);
+  findRequests(chat);
   groupTopics(chat);
 }
 
-function placeMessage(message, upTo, isNamedAsTopic) {
+/** `parent` and `start` are what the rows give, if anything. Either may be the message itself. */
+function placeMessage(message, parent, start) {
   const { given, row } = message;
-  const link = (parent) => Object.assign(message, { parent, source: "correction", confidence: 1 });
-  Object.assign(message, { parent: given.parent, source: given.source, confidence: given.confidence });
-  const parent = row.gold_parent === null ? message : upTo(row.gold_parent);
-  if (parent) link(parent === message ? null : parent);
-  message.extraParents = parent ? null : given.extraParents;
-
-  let start = UNIT === "topic" ? upTo(row.gold_topic) : undefined;
-  if (start && start !== message && message.parent?.threadStart !== start.threadStart) {
+  if (row.gold_topic === WITH_PARENT) start = parent ?? given.parent ?? message;
+  else if (start && start !== message) {
+    const above = parent ?? given.parent;
     // A topic lies within one thread, so a message that joins one in another thread is linked to it.
-    if (parent) start = message.parent ?? message;
-    else link(start);
+    if (above === message || above?.threadStart !== start.threadStart) start = parent ??= start;
   }
-  if (row.gold_topic === WITH_PARENT || (UNIT === "thread" && parent)) start = message.parent ?? message;
-  start ??= UNIT === "topic" && isNamedAsTopic ? message : givenTopic(message, Boolean(parent));
-  message.threadStart = message.parent?.threadStart ?? message;
-  message.topicStart = start === message ? message : start.topicStart;
+  const { source, confidence, extraParents } = parent ? { source: "correction", confidence: 1 } : given;
+  Object.assign(message, { source, confidence, extraParents });
+  message.parent = parent === message ? null : (parent ?? given.parent);
+  const above = parent ?? given.parent ?? given.threadStart;
+  message.threadStart = above === message ? message : above.threadStart;
+  start ??= uncorrectedStart(message, above);
+  // Requests are found by topic even where the page shows threads.
+  message.ownTopic = start === message ? message : start.ownTopic;
+  message.topicStart = UNIT === "topic" ? message.ownTopic : message.threadStart;
 }
 
-/** Return a message of the topic that this one is in if no row says otherwise. */
-function givenTopic(message, hasNewParent) {
-  const { parent, topicStart } = message.given;
-  if (topicStart === message && (parent || !hasNewParent)) return message;
-  const isParted = message.parent && message.parent.threadStart !== topicStart.threadStart;
-  const withParent = hasNewParent || isParted || parent?.given.topicStart === topicStart;
-  return withParent ? (message.parent ?? message) : topicStart;
-}
-
-/** The model's answer stops counting once it is moved out of the request's topic. */
-function givenAnswer(message) {
-  const request = message.given.answers;
-  return request?.topicStart === message.topicStart ? request : null;
-}
-
-function givenSolved({ given, row }) {
-  return Boolean(given.request?.solved) && row.gold_solves !== null;
-}
-
-/** The model may call a request open despite a weak answer, and that holds until it is corrected. */
-function staysOpen({ request, given }) {
-  const { answers, solved } = request;
-  const unchanged =
-    given.request?.solved === solved &&
-    given.request.answers.length === answers.length &&
-    answers.every((answer) => !("gold_answers" in answer.row));
-  return unchanged ? given.request.open : !answers.length && !solved;
+/** Return a message of the topic that this one is in if no row says which. */
+function uncorrectedStart(message, above) {
+  const { parent, threadStart, topicStart } = message.given;
+  if (topicStart === message && threadStart !== message) return message;
+  if (above !== parent || parent.given.topicStart === topicStart) return above;
+  return topicStart.threadStart === message.threadStart ? topicStart : message;
 }
 
 /** Return a time as a record has it. With it, a row is never applied to another log's message. */
@@ -103,7 +74,7 @@ function rowsAfter(chat, rows, changes) {
   }
   applyCorrections(chat, next);
   for (const [id, row] of next) {
-    if (row.gold_topic === WITH_PARENT) next.set(id, { ...row, gold_topic: chat.byId.get(id).topicStart.id });
+    if (row.gold_topic === WITH_PARENT) next.set(id, { ...row, gold_topic: chat.byId.get(id).ownTopic.id });
   }
   return next;
 }

@@ -57,8 +57,7 @@ const EDITS = {
     applies: isSpoken,
     make(message) {
       if (!message.request) return ["Marked as a request", [[message, { gold_request: true }]]];
-      const dropped = withoutField(message, "gold_answers").concat(withoutField(message, "gold_solves"));
-      return ["Marked as no request", [...dropped, [message, { gold_request: false }]]];
+      return ["Marked as no request", [[message, { gold_request: false, last: message.request.last }]]];
     },
   },
   answer: {
@@ -81,7 +80,7 @@ const EDITS = {
     make: (message) =>
       message.request.solved
         ? ["Marked as not settled", [...withoutField(message, "gold_solves"), [message, { gold_solves: null }]]]
-        : ["Marked as settled", [[message, { gold_solves: message.id }]]],
+        : ["Marked as settled", [[message, { gold_solves: message.id, last: message.request.last }]]],
   },
   forget: {
     key: "X",

@@ -1,6 +1,6 @@
 // The corrections of every channel: kept in the browser, undone, and saved as a file.
 
-const GOLD_FIELDS = ["gold_parent", "gold_topic", "gold_request", "gold_answers", "gold_solves"];
+const ROW_FIELDS = ["gold_parent", "gold_topic", "gold_request", "gold_answers", "gold_solves", "last"];
 
 class CorrectionStore {
   constructor(channels) {
@@ -90,7 +90,7 @@ class CorrectionStore {
       const alone = merged.length === 1 && channel === undefined;
       const [, rows] = merged.find(([each]) => alone || each.id === channel) ?? [];
       if (!rows) throw new Error(`line ${at + 1} is for the channel ${channel}, which is not on this page`);
-      const gold = GOLD_FIELDS.filter((name) => name in fields && !fields.context).map((name) => {
+      const gold = ROW_FIELDS.filter((name) => name in fields && !fields.context).map((name) => {
         const value = fields[name];
         return [name, typeof value === "number" ? `${value}` : value];
       });
@@ -112,7 +112,7 @@ function parsedRow(line, number) {
 
 /** Return the [id, row] pairs that turn `from` into `to`, with null for a row that goes. */
 function differences(from, to) {
-  const same = (a, b) => a === b || (a && b && GOLD_FIELDS.every((name) => a[name] === b[name]));
+  const same = (a, b) => a === b || (a && b && ROW_FIELDS.every((name) => a[name] === b[name]));
   const ids = new Set([...from.keys(), ...to.keys()]);
   return [...ids].filter((id) => !same(from.get(id), to.get(id))).map((id) => [id, to.get(id) ?? null]);
 }

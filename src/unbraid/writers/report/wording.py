@@ -6,9 +6,10 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from unbraid.insights.period import DAY, Period
-from unbraid.insights.question import Question
 from unbraid.insights.report import Report
-from unbraid.insights.report.health import Compared, Figures
+from unbraid.insights.report.health import Compared
+from unbraid.requests.figures import Figures
+from unbraid.requests.question import Question
 from unbraid.writers.display import clock, counted, day, duration
 
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from unbraid.core.files import whole_file
 from unbraid.scorers.default.training.fitting import Fitter
+from unbraid.scorers.torch_state import restore_state, state_tensors
 
 _FOLDER = "checkpoint"
 
@@ -54,11 +55,8 @@ def load_arrays(path: Path) -> dict[str, NDArray[Any]]:
 
 def save_fitter(fitter: Fitter, epochs_done: int, path: Path) -> None:
     """Write a network with its optimizers' state."""
-    tensors = {f"network/{name}": each for name, each in fitter.network.state_dict().items()}
-    for owner, optimizer in fitter.optimizers.items():
-        for number, state in optimizer.state_dict()["state"].items():
-            tensors |= {f"{owner}/{number}/{name}": each for name, each in state.items()}
-    arrays = {name: each.cpu().numpy() for name, each in tensors.items()}
+    tensors = state_tensors(fitter.network, fitter.optimizers)
+    arrays = {name: each.numpy() for name, each in tensors.items()}
     save_arrays(path, arrays | {"done": np.array([epochs_done, fitter.steps])})
 
 
@@ -68,13 +66,6 @@ def resume_fitter(fitter: Fitter, path: Path) -> int:
         return 0
     arrays = load_arrays(path)
     epochs_done, fitter.steps = arrays.pop("done").tolist()
-    parts: dict[str, dict[str, torch.Tensor]] = {}
-    for key, array in arrays.items():
-        owner, _, name = key.rpartition("/")
-        parts.setdefault(owner, {})[name] = torch.from_numpy(array)
-    fitter.network.load_state_dict(parts.pop("network"))
-    for owner, optimizer in fitter.optimizers.items():
-        own = (key for key in parts if key.startswith(owner))
-        state = {int(key.partition("/")[2]): parts[key] for key in own}
-        optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
+    tensors = {name: torch.from_numpy(array) for name, array in arrays.items()}
+    restore_state(fitter.network, fitter.optimizers, tensors)
     return epochs_done

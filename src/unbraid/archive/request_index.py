@@ -1,0 +1,119 @@
+"""Keeping the index of requests in step with the stored messages."""
+
+import sqlite3
+from collections import OrderedDict
+from collections.abc import Iterable, Sequence
+
+from unbraid.archive.corrections import CorrectionTable
+from unbraid.archive.message_table import MessageTable, Stored
+from unbraid.core.corrections import LAST
+from unbraid.core.records import Record
+from unbraid.requests import RULES_VERSION
+from unbraid.requests.topic import TopicRequests, requests_named_by
+
+MOST_RECORDS = 30_000
+"""The topics that were used last stay in memory, up to about this many records in all."""
+
+
+class RequestIndex:
+    """Finds requests again in the topics that change. The caller holds the transaction."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db, self._messages = connection, MessageTable(connection)
+        self._corrections = CorrectionTable(connection)
+        self._held: OrderedDict[tuple[str, str], TopicRequests] = OrderedDict()
+        self._size = 0
+
+    def is_outdated(self) -> bool:
+        """Say whether the index was made by other rules than this release's, or not at all."""
+        query = "SELECT version FROM indexes WHERE name = 'requests'"
+        return self._db.execute(query).fetchone() != (RULES_VERSION,)
+
+    def rebuild(self) -> None:
+        """Index every topic."""
+        self.forget()
+        self._db.execute("DELETE FROM requests")
+        for channel in self._messages.channels():
+            for topic_id in self._messages.topics(channel):
+                topic = self.topic(channel, topic_id)
+                self._store(channel, topic, [each.id for _, each in topic.questions()])
+        self._db.execute("INSERT OR REPLACE INTO indexes VALUES ('requests', ?)", (RULES_VERSION,))
+
+    def topic(self, channel: str, topic_id: str) -> TopicRequests:
+        """Return the requests of a stored topic."""
+        topic = self._take(channel, topic_id) or self._read(channel, topic_id)
+        self._hold(channel, topic_id, topic)
+        return topic
+
+    def note_added(self, channel: str, added: Sequence[Stored]) -> None:
+        """Take in a channel's new messages, which have no corrections yet."""
+        by_topic: dict[str, list[Stored]] = {}
+        for row in added:
+            by_topic.setdefault(row.record.topic, []).append(row)
+        for topic_id, rows in by_topic.items():
+            topic, changed = self._take(channel, topic_id), set[str]()
+            if topic is None:
+                is_new = rows[0].record.id == topic_id
+                topic = (
+                    TopicRequests() if is_new else self._read(channel, topic_id, rows[0].position)
+                )
+            for row in rows:
+                if extended := topic.extended_mark(row.record):
+                    self._limit_mark(channel, *extended)
+                    topic = self._read(channel, topic_id, row.position)
+                changed |= topic.add(row.position, row.record)
+            self._store(channel, topic, changed)
+            self._hold(channel, topic_id, topic)
+
+    def note_changed(self, channel: str, records: Iterable[Record]) -> None:
+        """Take in that messages have changed. Give each one's record as it was and as it is."""
+        topic_ids = set()
+        for record in records:
+            named = self._messages.find_all(channel, list(requests_named_by(record)))
+            topic_ids |= {record.topic, *(row.record.topic for row in named)}
+        for topic_id in topic_ids:
+            self._take(channel, topic_id)
+            topic = self.topic(channel, topic_id)
+            self._store(channel, topic, topic.records)
+
+    def forget(self) -> None:
+        """Drop the topics in memory, which may hold changes that were not stored after all."""
+        self._held.clear()
+        self._size = 0
+
+    def _limit_mark(self, channel: str, id_: str, last: str) -> None:
+        ranks = self._corrections.of(channel, id_)
+        ranks[max(ranks)] = {**ranks[max(ranks)], LAST: last}
+        self._corrections.replace(channel, {id_: ranks})
+
+    def _read(self, channel: str, topic_id: str, stop: float = float("inf")) -> TopicRequests:
+        rows = self._messages.topic(channel, topic_id)
+        topic = TopicRequests((row.position, row.record) for row in rows if row.position < stop)
+        for row in self._messages.naming(channel, topic_id):
+            topic.add_naming(row.position, row.record)
+        return topic
+
+    def _take(self, channel: str, topic_id: str) -> TopicRequests | None:
+        if topic := self._held.pop((channel, topic_id), None):
+            self._size -= len(topic.records)
+        return topic
+
+    def _hold(self, channel: str, topic_id: str, topic: TopicRequests) -> None:
+        while self._held and self._size + len(topic.records) > MOST_RECORDS:
+            self._take(*next(iter(self._held)))
+        self._held[channel, topic_id] = topic
+        self._size += len(topic.records)
+
+    def _store(self, channel: str, topic: TopicRequests, ids: Iterable[str]) -> None:
+        """Write or remove the index's rows for some of a topic's messages."""
+        message = "FROM messages WHERE channel = ?1 AND id = ?2"
+        for id_ in ids:
+            if question := topic.question(id_):
+                self._db.execute(
+                    "INSERT OR REPLACE INTO requests "
+                    f"SELECT channel, position, id, topic, time, moment, ?3, ?4, ?5 {message}",
+                    (channel, id_, question.waiting, question.wait_seconds, question.status),
+                )
+            else:
+                where = f"channel = ?1 AND position = (SELECT position {message})"
+                self._db.execute(f"DELETE FROM requests WHERE {where}", (channel, id_))

@@ -1,0 +1,136 @@
+"""Listing the archive's requests, a page at a time."""
+
+import base64
+import heapq
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import msgspec
+
+from unbraid.archive.message_table import MessageTable
+from unbraid.archive.request_index import RequestIndex
+from unbraid.core.errors import InputError
+from unbraid.requests.order import urgency
+from unbraid.requests.question import Question, Status
+from unbraid.requests.recency import RECENT_MESSAGES, Recency, silences
+
+Order = Literal["oldest", "newest", "surest"]
+
+LISTED: tuple[Status, ...] = ("open", "answered", "solved", "handled")
+"""The statuses of what counts as a request."""
+
+
+@dataclass(frozen=True)
+class Query:
+    """Which requests to list.
+
+    Attributes:
+        since: Seconds since 1970.
+        after: The `next` of the page before.
+    """
+
+    statuses: Sequence[Status] = LISTED
+    channel: str | None = None
+    since: float | None = None
+    order: Order = "oldest"
+    after: str | None = None
+    limit: int = 100
+
+
+class Listed(NamedTuple):
+    """A request, with the number of messages in its topic and the text of the first."""
+
+    question: Question
+    topic_size: int
+    topic_opening: str
+
+
+class Page(NamedTuple):
+    """Part of a list, the `after` of the next part if there is one, and the whole list's length."""
+
+    requests: list[Listed]
+    next: str | None
+    total: int
+
+
+class _Row(NamedTuple):
+    moment: float
+    channel: str
+    position: int
+    id: str
+    topic: str
+    time: str | None
+    waiting: float
+    status: Status
+
+
+class RequestList:
+    """Reads the requests as they stand now. Make a new one after any change."""
+
+    def __init__(self, connection: sqlite3.Connection, index: RequestIndex) -> None:
+        self._db, self._index, messages = connection, index, MessageTable(connection)
+        extents = messages.extents()
+        quiet = silences(list(extents.values()), now=time.time() if messages.is_live() else None)
+        self._recency = {
+            name: Recency(extent, silence, self._waits(name, extent.length - RECENT_MESSAGES))
+            for (name, extent), silence in zip(extents.items(), quiet, strict=True)
+        }
+
+    def page(self, query: Query) -> Page:
+        """Return the requests that a query asks for."""
+        rows, is_newest = self._rows(query), query.order == "newest"
+        keyed = [(self._urgency(r) if query.order == "surest" else r[:3], r) for r in rows]
+        if query.after:
+            last = _read_key(query.after, query.order)
+            keyed = [each for each in keyed if (each[0] < last if is_newest else each[0] > last)]
+        chosen = (heapq.nlargest if is_newest else heapq.nsmallest)(query.limit, keyed)
+        listed = (self.find(row.channel, row.topic, row.id, row.position) for _, row in chosen)
+        following = _written_key(chosen[-1][0]) if len(keyed) > len(chosen) else None
+        return Page(list(filter(None, listed)), following, len(rows))
+
+    def find(self, channel: str, topic_id: str, id_: str, position: int) -> Listed | None:
+        """Return the request that a message opens, if it opens one."""
+        topic = self._index.topic(channel, topic_id)
+        if (question := topic.question(id_)) is None:
+            return None
+        question = self._recency[channel].marked(position, question)
+        return Listed(question, len(topic.records), topic.records[topic_id].text)
+
+    def _rows(self, query: Query) -> list[_Row]:
+        where = f"status IN ({', '.join('?' * len(query.statuses))})"
+        values: list[Any] = [*query.statuses]
+        for test, value in (("channel = ?", query.channel), ("moment >= ?", query.since)):
+            if value is not None:
+                where += f" AND {test}"
+                values.append(value)
+        found = self._db.execute(
+            f"SELECT {', '.join(_Row._fields)} FROM requests WHERE {where}", values
+        )
+        return list(map(_Row._make, found))
+
+    def _urgency(self, row: _Row) -> tuple[Any, ...]:
+        recency = self._recency[row.channel]
+        too_recent = row.status == "open" and recency.is_too_recent(row.position, row.time)
+        key = urgency(row.status, row.waiting, row.time, row.channel, too_recent=too_recent)
+        return *key, row.position
+
+    def _waits(self, channel: str, start: int) -> Iterator[tuple[int, int | None]]:
+        query = "SELECT position, wait_seconds FROM requests WHERE channel = ? AND position >= ?"
+        yield from self._db.execute(f"{query} AND status != 'dismissed'", (channel, start))
+
+
+def _written_key(key: Sequence[Any]) -> str:
+    return base64.urlsafe_b64encode(msgspec.json.encode(key)).decode().rstrip("=")
+
+
+def _read_key(written: str, order: Order) -> tuple[Any, ...]:
+    kind = tuple[bool, bool, float, str, str, int] if order == "surest" else tuple[float, str, int]
+    try:
+        return msgspec.json.decode(base64.urlsafe_b64decode(f"{written}=="), type=kind)
+    except ValueError:
+        raise InputError(
+            "after: not the `next` of an earlier page in this order. Leave it out to start."
+        ) from None

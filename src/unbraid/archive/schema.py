@@ -1,0 +1,89 @@
+"""The archive's tables. Users have stored them: a change needs a version and a migration."""
+
+VERSION = 2
+
+TABLES = """
+CREATE TABLE channels (
+    name TEXT PRIMARY KEY,
+    latest REAL NOT NULL,          -- The greatest moment of its messages.
+    first_time TEXT,               -- The first and the last time that any of its messages has.
+    last_time TEXT,
+    live INTEGER NOT NULL DEFAULT 0  -- Whether its last message was stored as it was written.
+) WITHOUT ROWID;
+
+CREATE TABLE texts (key INTEGER PRIMARY KEY, text TEXT NOT NULL);
+
+-- The columns that are not commented on are the fields of a record. Lists and objects are JSON.
+CREATE TABLE messages (
+    channel TEXT NOT NULL,
+    position INTEGER NOT NULL,     -- From 0, in order of arrival.
+    id TEXT NOT NULL,
+    time TEXT,
+    moment REAL NOT NULL,          -- Seconds since 1970: the time, or else the time of arrival.
+    speaker TEXT NOT NULL,
+    text_key INTEGER,              -- Null once the message is deleted.
+    speaker_id TEXT,
+    bot INTEGER NOT NULL,
+    given_mentions TEXT NOT NULL,  -- Those that it came with, without those found in its text.
+    mentions TEXT NOT NULL,
+    url TEXT,
+    kind TEXT NOT NULL,
+    reply_to TEXT,
+    export_thread TEXT,
+    parent TEXT,
+    thread TEXT NOT NULL,
+    topic TEXT NOT NULL,
+    confidence REAL NOT NULL,
+    source TEXT NOT NULL,
+    request_probability REAL,
+    answer_probability REAL,
+    solution_probability REAL,
+    correction TEXT,               -- Its rows of the table corrections, merged.
+    thresholds TEXT,
+    model_link TEXT,               -- The model's values of any fields that corrections changed.
+    PRIMARY KEY (channel, position)
+) WITHOUT ROWID;
+CREATE UNIQUE INDEX messages_by_id ON messages (channel, id);
+CREATE INDEX messages_by_topic ON messages (channel, topic);
+
+-- The threads that messages name in export_thread. Root and members are positions.
+CREATE TABLE marked_threads (
+    channel TEXT NOT NULL,
+    name TEXT NOT NULL,
+    root INTEGER NOT NULL,
+    members TEXT NOT NULL,
+    PRIMARY KEY (channel, name)
+) WITHOUT ROWID;
+CREATE INDEX marked_threads_by_root ON marked_threads (channel, root);
+
+-- What was said of messages, as JSON objects. A field of a higher rank wins: see corrections.py.
+CREATE TABLE corrections (
+    channel TEXT NOT NULL,
+    id TEXT NOT NULL,
+    rank INTEGER NOT NULL,
+    fields TEXT NOT NULL,
+    PRIMARY KEY (channel, id, rank)
+) WITHOUT ROWID;
+CREATE INDEX messages_by_answer ON messages (channel, json_extract(correction, '$.gold_answers'))
+    WHERE correction IS NOT NULL;
+CREATE INDEX messages_by_solution ON messages (channel, json_extract(correction, '$.gold_solves'))
+    WHERE correction IS NOT NULL;
+
+-- An index of the requests, which follows from the messages. It holds no text.
+CREATE TABLE requests (
+    channel TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    id TEXT NOT NULL,
+    topic TEXT NOT NULL,
+    time TEXT,
+    moment REAL NOT NULL,
+    waiting REAL NOT NULL,
+    wait_seconds INTEGER,
+    status TEXT NOT NULL,
+    PRIMARY KEY (channel, position)
+) WITHOUT ROWID;
+CREATE INDEX requests_by_status ON requests (status, moment, id, topic, time, waiting);
+
+-- The version of the rules by which each index was made.
+CREATE TABLE indexes (name TEXT PRIMARY KEY, version INTEGER NOT NULL) WITHOUT ROWID;
+"""

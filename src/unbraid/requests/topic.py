@@ -1,0 +1,115 @@
+"""The requests of one topic, kept up to date as its records come.
+
+Corrections lie on top. The model's requests are found as if there were none, so marking one
+message as a request, or as none, leaves every other request with the answers that it had.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import dropwhile
+
+from unbraid.core.corrections import LAST
+from unbraid.core.records import Record
+from unbraid.requests.outcome import question_of, said
+from unbraid.requests.question import Question
+from unbraid.requests.turns import Turn, Turns, as_request
+from unbraid.requests.wording import WordingRules
+
+NAMING_FIELDS = ("gold_answers", "gold_solves")
+"""The fields of a correction that name a request, in any topic, and so imply that it is one."""
+
+
+def requests_named_by(record: Record) -> set[str]:
+    """Return the ids of the requests that a record is said to answer or to solve."""
+    if not record.correction:
+        return set()
+    return {id_ for name in NAMING_FIELDS if (id_ := said(record, name))}
+
+
+class TopicRequests:
+    """Takes one topic's records in order, each with its position in the channel.
+
+    Attributes:
+        records: By id, as they were given.
+    """
+
+    def __init__(self, numbered: Iterable[tuple[int, Record]] = ()) -> None:
+        self.records: dict[str, Record] = {}
+        self._positions: dict[str, int] = {}
+        self._filled: dict[str, Record] = {}
+        self._turns, self._rules = Turns(), WordingRules()
+        self._naming: dict[str, dict[str, Record]] = {}
+        # The messages that corrections may make requests although the model does not.
+        self._corrected: set[str] = set()
+        for position, record in numbered:
+            self.add(position, record)
+
+    def add(self, position: int, record: Record) -> set[str]:
+        """Take the topic's next record, and return the ids of the requests that it may change."""
+        self.records[record.id], self._positions[record.id] = record, position
+        self._filled[record.id] = filled = self._rules.filled(record)
+        changed = {turn.asking[0].id for turn in self._turns.add(filled)}
+        if said(record, "gold_request") or _is_only_dismissed(record):
+            self._corrected.add(record.id)
+        return changed | self.add_naming(position, record) | self._corrected
+
+    def add_naming(self, position: int, record: Record) -> set[str]:
+        """Take a record of any topic, and return the ids of the requests here that it names."""
+        named = {
+            id_
+            for id_ in requests_named_by(record)
+            if id_ in self.records and self._positions[id_] <= position
+            if id_ != record.id or said(record, "gold_solves") == id_
+        }
+        for id_ in named:
+            self._positions[record.id] = position
+            self._naming.setdefault(id_, {})[record.id] = record
+        self._corrected |= named
+        return named
+
+    def question(self, id_: str) -> Question | None:
+        """Return the request that a message opens, a dismissed one too; else None."""
+        if (turn := self._turns.request(id_) or self._corrected_turn(id_)) is None:
+            return None
+        return question_of(turn, list(self._naming.get(id_, {}).values()), self._in_order)
+
+    def questions(self) -> Iterator[tuple[int, Question]]:
+        """Yield the requests in order with their positions, dismissed ones too."""
+        for id_ in self.records:
+            if question := self.question(id_):
+                yield self._positions[id_], question
+
+    def extended_mark(self, record: Record) -> tuple[str, str] | None:
+        """Say whether the next record would become part of a request that is marked as done.
+
+        The mark was made without it, and would hide it.
+
+        Returns:
+            The request's id and the value for its `LAST`; or None.
+        """
+        turn = self._turns.of.get(record.parent)
+        if not (turn and turn.asking and turn.takes(record)):
+            return None
+        first = turn.asking[0]
+        is_done = said(first, "gold_request") is False or said(first, "gold_solves") == first.id
+        return (first.id, turn.records[-1].id) if is_done and not said(first, LAST) else None
+
+    def _corrected_turn(self, id_: str) -> Turn | None:
+        if id_ not in self._corrected:
+            return None
+        record = self.records[id_]
+        # An answer that names a deleted message does not bring it back as a request.
+        if not said(record, "gold_request", bool(record.text)) and not _is_only_dismissed(record):
+            return None
+        first, *later = dropwhile(lambda each: each.id != id_, self._filled.values())
+        return as_request(first, later)
+
+    def _in_order(self, records: Sequence[Record]) -> list[Record]:
+        """Sort records, each once and as it was given, without what the wording rules filled in."""
+        by_id = {record.id: self.records.get(record.id, record) for record in records}
+        return [by_id[id_] for id_ in sorted(by_id, key=self._positions.__getitem__)]
+
+
+def _is_only_dismissed(record: Record) -> bool:
+    """Tell a person's "not a request" from labels, which say that of nearly every message."""
+    fields = record.correction or {}
+    return fields.get("gold_request") is False and fields.keys() <= {"gold_request", LAST}
