@@ -159,7 +159,7 @@ class Result:
             merge_short: Join those topics with each other instead.
             flat: Make every metadata value a scalar that is not null.
             changed_since: A JSONL file of chunks. Yield only what is new or changed since, and
-                then `{"id": ..., "deleted": True}` for each that is gone.
+                then `{"id": ..., "deleted": True}` for each that this chat shows to be gone.
         """
         from unbraid.insights.chunks import flattened, make_chunks
         from unbraid.insights.chunks.changes import changes, read_written
@@ -168,7 +168,9 @@ class Result:
             self._links, max_chars, by=by, min_chars=min_chars, merge_short=merge_short
         )
         chunks = map(flattened, chunks) if flat else chunks
-        return chunks if changed_since is None else changes(chunks, read_written(changed_since))
+        if changed_since is None:
+            return chunks
+        return changes(chunks, read_written(changed_since), self._links)
 
     def cut_below(self, confidence: float) -> "Result":
         """Return a copy in which each reply that is less sure than this starts a new topic."""

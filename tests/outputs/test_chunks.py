@@ -188,6 +188,48 @@ def test_a_channel_that_was_not_read_is_not_gone(run, tmp_path):
     assert (outcome.exit_code, outcome.stdout) == (0, "")
 
 
+def daily(days, *, dated=True, numbered=False):
+    """Return a topic for each day of March. Each is answered on the next day, if that is held."""
+    rows, asked = [], {}
+    for day in days:
+        time = f"2031-03-{day:02}T09:00:00Z" if dated else None
+        if day - 1 in asked:
+            rows.append(row("lee", f"answer {day - 1}", asked[day - 1], id=f"a{day}", time=time))
+        asked[day] = len(rows)
+        rows.append(row("ana", f"question {day}", id=f"q{day}", time=time))
+    return records([each | {"id": str(n)} for n, each in enumerate(rows)] if numbered else rows)
+
+
+@pytest.mark.parametrize(
+    ("days", "dated", "gone"),
+    [
+        (range(15, 25), True, []),
+        ([15, 16, 18, 19, 20, 21], True, ["q17"]),
+        ([15, 16, 18, 19, 20, 21], False, ["q17"]),
+        (range(25, 28), True, []),
+        (range(3, 9), True, []),
+    ],
+    ids=["the last days", "a deletion", "no dates", "no overlap", "an older export"],
+)
+def test_only_what_a_partial_export_covers_can_be_gone(tmp_path, days, dated, gone):
+    quiet = records(CHAT, channel="quiet")
+    old = list(loaded([*daily(range(1, 21), dated=dated), *quiet]).chunks(flat=True))
+    (path := tmp_path / "old.jsonl").write_bytes(jsonl(old))
+
+    changed = loaded(daily(days, dated=dated)).chunks(changed_since=path)
+
+    deleted = {chunk["id"] for chunk in changed if "deleted" in chunk}
+    assert metadata([chunk for chunk in old if chunk["id"] in deleted], "topic") == gone
+
+
+def test_line_numbers_that_start_later_may_not_replace_other_chunks(tmp_path):
+    old = loaded(daily(range(1, 21), numbered=True)).chunks()
+    (path := tmp_path / "old.jsonl").write_bytes(jsonl(old))
+
+    with pytest.raises(UnbraidError, match="numbered by line"):
+        loaded(daily(range(15, 25), numbered=True)).chunks(changed_since=path)
+
+
 @pytest.mark.parametrize("line", ['{"text": "a", "metadata": {}}', '{"id": "1"}', "id,text", "[]"])
 def test_old_chunks_without_ids_and_hashes_are_refused(run, saved, tmp_path, line):
     (old := tmp_path / "old.jsonl").write_text(f"\n{line}\n")

@@ -5,7 +5,7 @@ import socket
 import sys
 
 import pytest
-from made_up import hostile_result
+from made_up import hostile_result, result_of, row
 
 from unbraid import UnbraidError
 
@@ -47,12 +47,24 @@ def test_langchain_indexes_a_chat_once_however_often_it_is_loaded(saved, result,
 
     store = Chroma("chat", WordCounts(), client=chroma)
     for source in (saved, result):
-        store.add_documents(UnbraidLoader(source).load())
+        for batch in UnbraidLoader(source).batches(3):
+            store.add_documents(batch)
 
     [found] = store.similarity_search("ports ports", k=1, filter={"channel": "help"})
     assert "ss -tlnp" in found.page_content and found.metadata["url"] == ""
     assert sorted(store.get()["ids"]) == sorted(chunk["id"] for chunk in result.chunks())
     assert len(store.add_documents(UnbraidLoader(hostile_result()).load())) == 1
+
+
+def test_no_batch_of_a_large_chat_is_more_than_chroma_takes(chroma):
+    from unbraid.integrations.langchain import UnbraidLoader
+
+    chat = result_of(
+        *[row("ana", "hello")] * (most := chroma.get_max_batch_size()) + [row("b", "c")]
+    )
+    sizes = [len(batch) for batch in UnbraidLoader(chat).batches()]
+
+    assert max(sizes) <= most < sum(sizes)
 
 
 def test_llama_index_finds_a_topic_and_embeds_only_its_text(saved, result, chroma):

@@ -72,10 +72,6 @@ def command(
     check_sizes(max_chars, min_chars, merge_short=merge_short)
     before = read_written(changed_since) if changed_since else None
     result, summary = given.load()
-    if before and given.reading["channel"]:
-        # The chunks of channels that were not read are not gone.
-        read = {links.channel.name for links in links_of(result)}
-        before = {chunk_id: each for chunk_id, each in before.items() if each.channel in read}
     chunks = result.chunks(
         max_chars=max_chars, by=by, min_chars=min_chars, merge_short=merge_short, flat=flat
     )
@@ -85,8 +81,9 @@ def command(
         counts["gone" if "deleted" in chunk else "written"] += 1
         return chunk
 
+    if before is not None:
+        chunks = changes(chunks, before, links_of(result))
     with opened(output) as file:
-        lines = map(count, chunks if before is None else changes(chunks, before))
-        write(lines, file, to=to, deletions=before is not None)
+        write(map(count, chunks), file, to=to, deletions=before is not None)
     more = "" if before is None else f" new or changed, {counts['gone']:,} gone"
     print_summary(f"{summary}: {counted(counts['written'], 'chunk')}{more}")

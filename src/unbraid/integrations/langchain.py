@@ -1,6 +1,7 @@
 """A LangChain document loader."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from unbraid.core.errors import require
@@ -29,3 +30,9 @@ class UnbraidLoader(BaseLoader):
         """Yield the documents one at a time."""
         for chunk in chunks_of(self._source, self._options):
             yield Document(chunk["text"], id=chunk["id"], metadata=chunk["metadata"])
+
+    def batches(self, size: int = 1000) -> Iterator[list[Document]]:
+        """Yield the documents in lists, since a vector store takes only so many in one call."""
+        documents = self.lazy_load()
+        while batch := list(islice(documents, size)):
+            yield batch

@@ -1,6 +1,6 @@
 """Comparing chunks with those that were written before."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from itertools import chain
 
@@ -8,16 +8,11 @@ import msgspec
 
 from unbraid.core.errors import InputError
 from unbraid.core.files import StrPath
+from unbraid.core.links import Links
 from unbraid.insights.chunks import Chunk
+from unbraid.insights.chunks.coverage import Written, covered
 from unbraid.readers.files.decoding import Decoder, guess_encoding
 from unbraid.readers.files.sources import Source, sources_of
-
-
-class Written(msgspec.Struct, gc=False):
-    """What is kept of an earlier chunk."""
-
-    channel: str
-    hash: str
 
 
 class _Line(msgspec.Struct):
@@ -45,11 +40,23 @@ def read_written(path: StrPath) -> dict[str, Written]:
     return written
 
 
-def changes(chunks: Iterable[Chunk], before: Mapping[str, Written]) -> Iterator[Chunk]:
-    """Yield the chunks that are new or changed, and then a line for each id that is gone."""
-    unseen = {chunk_id: each.hash for chunk_id, each in before.items()}
+def changes(
+    chunks: Iterable[Chunk], before: Mapping[str, Written], channels: Sequence[Links]
+) -> Iterator[Chunk]:
+    """Return the chunks that are new or changed, and then a line for each id that is gone.
+
+    Args:
+        channels: What `chunks` were made from. A chunk that they do not cover is never gone.
+    """
+    return _changes(chunks, before, covered(before, channels))
+
+
+def _changes(
+    chunks: Iterable[Chunk], before: Mapping[str, Written], unseen: dict[str, Written]
+) -> Iterator[Chunk]:
     for chunk in chunks:
-        if unseen.pop(chunk["id"], None) != chunk["metadata"]["hash"]:
+        unseen.pop(chunk["id"], None)
+        if (old := before.get(chunk["id"])) is None or old.hash != chunk["metadata"]["hash"]:
             yield chunk
     yield from ({"id": gone, "deleted": True} for gone in unseen)
 
