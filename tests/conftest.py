@@ -1,5 +1,7 @@
 import os
+import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -39,3 +41,12 @@ def store(db):
 def client(store):
     with client_of(store) as client:
         yield client
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    """The seconds that would have been slept between the tries of a web request."""
+    slept = []
+    clock = SimpleNamespace(sleep=slept.append, monotonic=time.monotonic)
+    monkeypatch.setattr("unbraid.core.web.time", clock)
+    return slept

@@ -19,14 +19,16 @@ class Mock(ThreadingHTTPServer):
     Attributes:
         labels: A label for each text, in which `{word}` stands for the number of the message that
             starts with that word. Any other message opens a conversation.
-        faults: What happens to the next requests: a status, a body, or a function of the right
-            reply that returns the reply and its `finish_reason`.
+        faults: What happens to the next requests: a status, a body, a status with a JSON value,
+            "stall", or a function of the right reply that returns a reply and its `finish_reason`.
+        count: A function of a request's messages that gives `prompt_tokens`.
     """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.labels, self.faults, self.sheets, self.keys = {}, [], [], []
+        self.count = None
 
     def right_reply(self, sheet):
         shown = re.findall(r"^(\d+) \S+ <[^>]*> (?:\[[^\]]*\] )*(.*)", sheet, re.M)
@@ -46,14 +48,26 @@ class Handler(BaseHTTPRequestHandler):
             return self.answer(fault, json.dumps({"error": {"message": f"no to {key}"}}).encode())
         if isinstance(fault, bytes):
             return self.answer(200, fault)
+        if isinstance(fault, tuple):
+            return self.answer(fault[0], json.dumps(fault[1]).encode(), hurry=False)
+        if fault == "stall":
+            return self.stall()
         text, reason = (fault or (lambda text: (text, "stop")))(self.server.right_reply(sheet))
         choice = {"message": {"role": "assistant", "content": text}, "finish_reason": reason}
-        return self.answer(200, json.dumps({"choices": [choice]}).encode())
+        usage = self.server.count and {"prompt_tokens": self.server.count(request["messages"])}
+        return self.answer(200, json.dumps({"choices": [choice], "usage": usage}).encode())
 
-    def answer(self, status, body):
+    def stall(self):
+        self.send_response(200)
+        self.end_headers()
+        while not threading.Event().wait(0.01):
+            self.wfile.write(b" ")
+
+    def answer(self, status, body, *, hurry=True):
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
-        self.send_header("Retry-After-Ms", "1")
+        if hurry:
+            self.send_header("Retry-After-Ms", "1")
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)

@@ -11,7 +11,7 @@ import pytest
 ROOT = Path(__file__).parent.parent
 PYTHON = sys.executable
 EXTRAS = (
-    "accelerate dask distributed fastapi fastapi_offline httpx langchain_core llama_index openai "
+    "accelerate dask distributed fastapi fastapi_offline langchain_core llama_index mcp "
     "pandas pyarrow pydantic sentence_transformers starlette torch transformers uvicorn"
 ).split()
 

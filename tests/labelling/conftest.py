@@ -4,13 +4,11 @@ from mock_endpoint import mock_endpoint
 
 from unbraid.cli import main
 
-pytest.importorskip("openai")
-
 
 @pytest.fixture
 def mock(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    monkeypatch.delenv("UNBRAID_LLM_KEY", raising=False)
     with mock_endpoint() as server:
         yield server
 

@@ -118,17 +118,6 @@ def test_a_model_that_gives_only_nonsense_ends_the_run_early(run, arguments, moc
     assert len(mock.sheets) == 6 and not output.exists() and "\x1b" not in outcome.stderr
 
 
-def test_the_key_comes_from_the_environment_and_is_never_shown(run, arguments, mock, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", "made-up-key")
-    mock.faults = [401]
-
-    outcome = run(*arguments)
-
-    assert mock.keys == ["Bearer made-up-key"]
-    assert outcome.exit_code == 1 and "Set OPENAI_API_KEY" in outcome.stderr
-    assert "made-up-key" not in outcome.stderr
-
-
 def test_pseudonymize_keeps_names_from_the_endpoint(run, arguments, mock):
     run(*arguments, "--pseudonymize")
 

@@ -1,18 +1,18 @@
 """`unbraid label`: have a language model label a log."""
 
 import sys
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import click
 
 from unbraid.cli.console import note, progress_bar
+from unbraid.cli.endpoint import endpoint_options, note_usage
 from unbraid.cli.output import check_output
 from unbraid.cli.results import Input, input_options
 from unbraid.core.errors import OutputError
 from unbraid.core.files import locked
-from unbraid.labelling.endpoint import KEY, Endpoint, EndpointError
+from unbraid.labelling.endpoint import Endpoint, EndpointError
 from unbraid.labelling.run import Estimate, Labelling, Outcome
 from unbraid.labelling.sheets import SHEET_SIZE
 from unbraid.result import links_of
@@ -22,46 +22,10 @@ from unbraid.writers.display import counted
 _AGAIN = "Run the same command again to go on: the labels so far are kept."
 
 
-def _base_url(context: click.Context, option: click.Parameter, url: str | None) -> str | None:
-    if url is None:
-        return None
-    with suppress(ValueError):
-        parts = urlsplit(url)
-        is_web = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-        # A name and password in the URL would be printed with it.
-        if is_web and url.isprintable() and "@" not in parts.netloc:
-            return url.rstrip("/").removesuffix("/chat/completions")
-    raise click.BadParameter(
-        f"give the API's base URL, as in http://localhost:11434/v1, and any key in {KEY}."
-    )
-
-
 @click.command("label")
-@click.option(
-    "--llm",
-    metavar="URL",
-    callback=_base_url,
-    help="The base URL of an OpenAI-compatible API. Without it, nothing is sent.",
-)
-@click.option("--llm-model", metavar="NAME", help="The model's name at that endpoint.")
+@endpoint_options(SHEET_SIZE)
 @click.option("-o", "--output", metavar="FILE", help="The JSONL file for the labels.")
 @click.option("--only-waiting", is_flag=True, help="Label only the topics of open requests.")
-@click.option(
-    "--sheet-size",
-    type=click.IntRange(1, 2000),
-    default=SHEET_SIZE,
-    show_default=True,
-    metavar="N",
-    help="How many messages each request asks about.",
-)
-@click.option(
-    "--timeout",
-    type=click.FloatRange(0, 86_400, min_open=True),
-    default=600,
-    show_default=True,
-    metavar="SECONDS",
-    help="How long to wait for a reply before trying again.",
-)
 @input_options
 def command(
     given: Input,
@@ -74,8 +38,8 @@ def command(
 ) -> None:
     """Have a language model label parents, topics, requests and answers.
 
-    The chat is sent to the endpoint that --llm names, with any key in OPENAI_API_KEY. FILE serves
-    as --corrections, as training data and as gold for eval. A stopped run goes on where it was.
+    The chat is sent to the endpoint that --llm names. FILE serves as --corrections, as training
+    data and as gold for eval. A stopped run goes on where it was.
     """
     if llm and not (llm_model and output and output != "-"):
         raise click.UsageError("With --llm, name the model with --llm-model and a file with -o.")
@@ -99,7 +63,7 @@ def command(
         only_waiting=only_waiting,
         sheet_size=sheet_size,
     )
-    note(f"{summary}\n{_describe(labelling.estimate(), llm)}")
+    note(f"{summary}\n{_describe(labelling.estimate(), endpoint.url if endpoint else None)}")
     if endpoint is None:
         raise click.UsageError("Nothing was sent. To label the log, add --llm, --llm-model and -o.")
     try:
@@ -126,11 +90,7 @@ def _describe(estimate: Estimate, url: str | None) -> str:
 
 def _report(outcome: Outcome, endpoint: Endpoint, output: str) -> None:
     note(f"{output}: {counted(outcome.labelled, 'message')} labelled by {endpoint.model}")
-    if endpoint.tokens_sent:
-        note(
-            f"The server counted {endpoint.tokens_sent:,} tokens sent and "
-            f"{endpoint.tokens_received:,} received."
-        )
+    note_usage(endpoint.tokens_sent, endpoint.tokens_received)
     if outcome.overruled:
         note(
             f"warning: {counted(outcome.overruled, 'field')} went against the export's marks or "

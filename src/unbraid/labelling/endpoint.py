@@ -1,16 +1,24 @@
-"""Asking a language model, through the official OpenAI client."""
+"""Asking a language model, through the chat completions API that OpenAI and most servers offer."""
 
 import os
+import threading
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
-from unbraid.core.errors import UnbraidError, require
+import msgspec
 
-KEY = "OPENAI_API_KEY"
+from unbraid.core.errors import UnbraidError
+from unbraid.core.web import LONGEST_WAIT, NoResponseError, Poster, TimedOutError, redacted
 
-_RETRIES = 6
-"""The client retries timeouts, lost connections, 408, 409, 429 and 5xx, and heeds Retry-After."""
+KEY = "UNBRAID_LLM_KEY"
+OPENAI_KEY = "OPENAI_API_KEY"
 
-_LONGEST_COMPLAINT = 300
+_SHORTEST_KEY = 8
+"""A shorter key is a local server's placeholder, such as "1", which a sound reply may hold."""
+
+_SMALLEST_CONTEXT = 1000
+_PADDING = "-- . --\n" * 12
+
 _ADVICE = {
     400: "If the sheet is too long for the model, give a smaller --sheet-size.",
     401: f"Set {KEY} to a key for this endpoint.",
@@ -26,60 +34,139 @@ class EndpointError(UnbraidError):
 
 
 class Reply(NamedTuple):
-    """A model's words, and whether they were cut short. They are empty if the answer had none."""
+    """A model's words without its reasoning, and whether they were cut short."""
 
     text: str
     cut_short: bool
 
 
+class _Part(msgspec.Struct):
+    type: str = "text"
+    text: str = ""
+
+
+class _Message(msgspec.Struct):
+    content: str | list[_Part] | None = None
+
+
+class _Choice(msgspec.Struct):
+    message: _Message
+    finish_reason: str | None = None
+
+
+class _Completion(msgspec.Struct):
+    choices: list[_Choice]
+
+
+class _Usage(msgspec.Struct):
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+
+
+def key_variable(url: str) -> str:
+    """Return the name of the variable that holds a URL's key. OpenAI's key goes to OpenAI alone."""
+    parts = urlsplit(url)
+    is_openai = parts.scheme == "https" and f".{parts.hostname}".endswith(".api.openai.com")
+    return OPENAI_KEY if is_openai and not os.environ.get(KEY, "").strip() else KEY
+
+
+def guess_tokens(guide: str, sheet: str) -> int:
+    """Guess at a request's tokens. Each model counts its own way, and chat is denser than prose."""
+    return len(guide) // 4 + len(sheet.encode()) // 3
+
+
 class Endpoint:
-    """A model behind an OpenAI-compatible base URL. Nothing is sent before `ask`.
+    """A model behind a base URL. Nothing is sent before `ask`, which any thread may call.
 
     Attributes:
+        url: Without its query, which may hold a key.
         tokens_sent: As the server has counted them so far, if it does. So is `tokens_received`.
     """
 
     def __init__(self, url: str, model: str, *, timeout: float) -> None:
-        self._openai = require("openai", extra="label", purpose="unbraid label")
-        self.url, self.model = url, model
+        base, mark, query = url.partition("?")
+        self.url, self.model = base.rstrip("/").removesuffix("/chat/completions"), model
         self.tokens_sent = self.tokens_received = 0
-        self._key = os.environ.get(KEY, "").strip()
+        self._lock = threading.Lock()
+        self._key = os.environ.get(variable := key_variable(url), "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
-            raise EndpointError(f"{KEY}: has characters that no key has. Copy the key again.")
-        # The client insists on a key, and a local server ignores it.
-        self._client = self._openai.OpenAI(
-            base_url=url, api_key=self._key or "none", timeout=timeout, max_retries=_RETRIES
+            raise EndpointError(f"{variable}: has characters that no key has. Copy the key again.")
+        values = [self._key, *(pair.partition("=")[2] for pair in query.split("&"))]
+        self._long_secrets = [value for value in values if len(value) >= _SHORTEST_KEY]
+        self._poster = Poster(
+            f"{self.url}/chat/completions{mark}{query}",
+            timeout=timeout,
+            is_temporary=lambda status: status in (408, 409, 429) or status >= 500,
+            repeatable=True,
+            headers={"Authorization": f"Bearer {self._key}"} if self._key else None,
         )
 
     def ask(self, guide: str, sheet: str) -> Reply:
-        """Return the model's reply, or raise once the client has given up retrying."""
-        messages = [{"role": "system", "content": guide}, {"role": "user", "content": sheet}]
-        try:
-            completion = self._client.chat.completions.create(model=self.model, messages=messages)
-            if usage := completion.usage:
-                self.tokens_sent += usage.prompt_tokens or 0
-                self.tokens_received += usage.completion_tokens or 0
-            choice = completion.choices[0]
-            cut_short = choice.finish_reason in ("length", "content_filter")
-            return Reply(str(choice.message.content or ""), cut_short)
-        except self._openai.APIStatusError as error:
-            advice = _ADVICE.get(error.status_code, "Check the server.")
-            raise self._failure(error.message, advice) from error
-        except self._openai.APITimeoutError as error:
-            advice = "Give a longer --timeout, or a smaller --sheet-size."
-            raise self._failure("no reply came in time", advice) from error
-        except self._openai.APIConnectionError as error:
-            advice = "Check --llm, and that the server is running."
-            raise self._failure(f"cannot be reached ({error.__cause__})", advice) from error
-        except (AttributeError, LookupError, TypeError, ValueError):
-            # The client does not check that a body is a completion, or even that it is JSON.
-            return Reply("", cut_short=False)
+        """Return the model's reply to the whole prompt, or raise once retrying is given up."""
+        reply, read = self._complete(guide, sheet)
+        if read < _SMALLEST_CONTEXT:
+            return reply
+        # No tokenizer makes fewer tokens than this.
+        fewest = 0.8 * max(len(f"{guide} {sheet}".split()), len(f"{guide}{sheet}".encode()) / 8)
+        # A count that fills a usual context may be chance. It is not if a longer prompt has it too.
+        is_full = any(min(read % unit, -read % unit) <= 4 for unit in (1000, 1024))
+        if read < fewest or (is_full and self._complete(guide, _PADDING + sheet)[1] <= read):
+            raise EndpointError(
+                f"{self.url}: the server cut the prompt to {read:,} tokens, so the model did not "
+                "see all of it. Give the server a longer context (for Ollama, start it with "
+                "OLLAMA_CONTEXT_LENGTH=16384), or give a smaller --sheet-size."
+            )
+        return reply
 
-    def _failure(self, complaint: str, advice: str) -> EndpointError:
-        if self._key:
-            complaint = complaint.replace(self._key, "[key]")  # Some servers quote a wrong key.
-        return EndpointError(f"{self.url}: {complaint[:_LONGEST_COMPLAINT]}. {advice}")
+    def _complete(self, guide: str, sheet: str) -> tuple[Reply, int]:
+        """Return the reply, and how many tokens of the prompt the server says that it read."""
+        messages = [{"role": "system", "content": guide}, {"role": "user", "content": sheet}]
+        body = self._post({"model": self.model, "messages": messages})
+        try:
+            choice = msgspec.convert(body, _Completion).choices[0]
+        except (msgspec.ValidationError, IndexError):
+            raise EndpointError(
+                f"{self.url}: its reply is no chat completion. {_ADVICE[404]}"
+            ) from None
+        try:
+            usage = msgspec.convert(body.get("usage"), _Usage, strict=False)
+        except msgspec.ValidationError:
+            usage = _Usage()
+        with self._lock:
+            self.tokens_sent += usage.prompt_tokens or 0
+            self.tokens_received += usage.completion_tokens or 0
+        text = choice.message.content or ""
+        if isinstance(text, list):
+            text = "".join(part.text for part in text if part.type == "text")
+        # A reasoning model may draft other lines before its answer.
+        text = text.rpartition("</think>")[2].partition("<think>")[0]
+        cut_short = choice.finish_reason in ("length", "content_filter")
+        return Reply(redacted(text, self._long_secrets), cut_short), usage.prompt_tokens or 0
+
+    def _post(self, request: object) -> dict[str, object]:
+        secrets = [self._key, *self._long_secrets]
+        # A proxy may once put a page of its own in the place of a reply.
+        for _ in range(2):
+            try:
+                response = self._poster.post(request)
+            except NoResponseError as error:
+                advice = "Check --llm, and that the server is running."
+                if isinstance(error, TimedOutError):
+                    advice = "Give a longer --timeout, or a smaller --sheet-size."
+                said = redacted(str(error), secrets)
+                raise EndpointError(f"{self.url}: {said}. {advice}") from None
+            if response.status != 200:
+                advice = _ADVICE.get(response.status, "Check --llm and the server.")
+                if response.delay and response.delay > LONGEST_WAIT:
+                    advice = f"It asks for a wait of {response.delay / 60:,.0f} minutes."
+                raise EndpointError(f"{self.url}: {response.complaint(secrets)}. {advice}")
+            if isinstance(response.json, dict):
+                return response.json
+        raise EndpointError(
+            f"{self.url}: its reply is no JSON object that can be read "
+            f"({response.complaint(secrets)[:80]}). {_ADVICE[404]}"
+        )
 
     def close(self) -> None:
         """Close the connections."""
-        self._client.close()
+        self._poster.close()

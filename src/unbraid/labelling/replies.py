@@ -27,8 +27,7 @@ def lines_in(reply: str, wanted: Collection[int], *, cut_short: bool) -> dict[in
     Args:
         cut_short: Whether the server says that the reply was cut.
     """
-    # A reasoning model may draft other lines before its answer.
-    texts = reply.rpartition("</think>")[2].partition("<think>")[0].split("\n")
+    texts = reply.split("\n")
     found: dict[int, set[Line | None]] = {}
     for place, text in enumerate(texts, 1):
         if not (match := _LINE.fullmatch(" ".join(text.split()).strip("`"))):

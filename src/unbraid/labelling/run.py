@@ -9,7 +9,7 @@ from unbraid.core.files import whole_file
 from unbraid.core.links import Links
 from unbraid.core.progress import Progress, silent
 from unbraid.labelling.channel_labels import ChannelLabels
-from unbraid.labelling.endpoint import Endpoint, EndpointError
+from unbraid.labelling.endpoint import Endpoint, EndpointError, guess_tokens
 from unbraid.labelling.journal import Journal
 from unbraid.labelling.replies import Line, lines_in
 from unbraid.labelling.sheets import Sheet, chosen_indexes, cut
@@ -81,7 +81,7 @@ class Labelling:
             total.labelled += len(known)
             if wanted := _missing(sheet, known):
                 total.requests += 1
-                tokens = _tokens(GUIDE, sheet.text(wanted, {}, set()))
+                tokens = guess_tokens(GUIDE, sheet.text(wanted, {}, set()))
                 total.tokens_sent += tokens
                 total.longest_request = max(total.longest_request, tokens)
                 total.tokens_received += _TOKENS_A_LINE * len(wanted)
@@ -135,8 +135,3 @@ class Labelling:
 
 def _missing(sheet: Sheet, known: dict[int, Line]) -> list[int]:
     return [number for number in sheet.asked if number not in known]
-
-
-def _tokens(guide: str, sheet: str) -> int:
-    """Guess at a request's tokens. Each model counts its own way, and chat is denser than prose."""
-    return len(guide) // 4 + len(sheet.encode()) // 3
