@@ -14,6 +14,7 @@ from unbraid.core.progress import Progress, silent
 from unbraid.core.records import Record, Thread
 from unbraid.insights.arguments import MAX_CHARS, When
 from unbraid.linking.corrector import corrected
+from unbraid.readers.choice import ChannelChoice, Chosen, Patterns
 from unbraid.readers.corrections import for_channels, read_corrections
 from unbraid.readers.saved_results import Saved, read_links
 from unbraid.requests.question import Question
@@ -223,7 +224,8 @@ def links_of(result: Result) -> tuple[Links, ...]:
 def read_results(
     source: Saved | Iterable[Saved],
     *,
-    channel: str | Iterable[str] | None = None,
+    channel: Chosen = None,
+    exclude_channel: Patterns = None,
     corrections: StrPath | None = None,
     progress: Progress = silent,
 ) -> Result:
@@ -231,7 +233,7 @@ def read_results(
 
     Args:
         source: A file, gzipped or not; a folder of them; "-" for stdin; an open file; or a list.
-        channel: The name of the channel to keep, or several. The default is all.
+        channel, exclude_channel: The channels to keep and to leave out, as for `read`.
         corrections: A corrections file to apply. No link changes but those that it names.
         progress: Called now and then with a description, the bytes read and their total.
 
@@ -239,10 +241,11 @@ def read_results(
         InputError: It is not saved records, or holds a message twice. A damaged line after the
             first draws an `UnbraidWarning` instead.
     """
-    channels, paths = read_links(source, channel, progress)
+    choice = ChannelChoice.of(channel, exclude_channel)
+    channels, paths = read_links(source, choice, progress)
     if corrections is None:
         return Result(channels, paths)
     logs = [links.channel for links in channels]
-    rows = for_channels(read_corrections(corrections), logs, chosen=bool(channel))
+    rows = for_channels(read_corrections(corrections), logs, chosen=bool(choice))
     channels = [corrected(links, rows.of(links.channel.name)) for links in channels]
     return Result(channels, [*paths, corrections])

@@ -161,7 +161,10 @@ def test_parquet_holds_what_jsonl_does(tmp_path):
 
     empty = {"extra_parents": [], "candidates": []} | dict.fromkeys([*ROLE_FIELDS, "correction"])
     rows = parquet.read_table(tmp_path / "out.parquet").to_pylist()
-    assert rows == [empty | {"thresholds": None} | dict(record) for record in result]
+    assert rows == [
+        empty | dict.fromkeys(["thresholds", "channel_category"]) | dict(record)
+        for record in result
+    ]
 
 
 def test_parquet_takes_half_a_surrogate_pair(tmp_path):

@@ -47,7 +47,7 @@ def test_interleaved_channels_are_told_apart():
     result = unbraid.read_results(io.BytesIO(jsonl(mixed)), channel="dev")
 
     assert [(r.channel, r.parent) for r in result] == [("dev", r.parent) for r in result_of(*CHAT)]
-    with pytest.raises(unbraid.UnbraidError, match=r"no channel ops.*Choose from help, dev"):
+    with pytest.raises(unbraid.UnbraidError, match=r"ops: no such channel.*help, dev"):
         unbraid.read_results(io.BytesIO(jsonl(mixed)), channel="ops")
 
 

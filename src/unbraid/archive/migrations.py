@@ -3,6 +3,7 @@
 _FROM_1 = """
 ALTER TABLE messages ADD COLUMN thresholds TEXT;
 ALTER TABLE messages ADD COLUMN model_link TEXT;
+ALTER TABLE messages ADD COLUMN channel_category TEXT;
 ALTER TABLE channels ADD COLUMN first_time TEXT;
 ALTER TABLE channels ADD COLUMN last_time TEXT;
 ALTER TABLE channels ADD COLUMN live INTEGER NOT NULL DEFAULT 0;

@@ -41,6 +41,7 @@ CREATE TABLE messages (
     correction TEXT,               -- Its rows of the table corrections, merged.
     thresholds TEXT,
     model_link TEXT,               -- The model's values of any fields that corrections changed.
+    channel_category TEXT,
     PRIMARY KEY (channel, position)
 ) WITHOUT ROWID;
 CREATE UNIQUE INDEX messages_by_id ON messages (channel, id);

@@ -17,7 +17,7 @@ from unbraid.batch.plan import Input, Part
 from unbraid.core.errors import InputError, UnbraidWarning, warn
 from unbraid.core.log import Channel, Log
 from unbraid.readers import read
-from unbraid.readers.channels.merge import answers_to
+from unbraid.readers.choice import ChannelChoice
 from unbraid.readers.context import DamagedFileWarning, EmptyError
 
 Survey = tuple[list[Input], list[str]]
@@ -84,13 +84,12 @@ def survey_head(paths: list[str], share: float, job: Job) -> list[str]:
 
 def _every_channel(job: Job) -> dict[str, Any]:
     """One export need not hold every channel that was asked for, so they are chosen later."""
-    return job.reading | {"channel": None}
+    return job.reading | {"channel": None, "exclude_channel": None}
 
 
 def _parts(channels: Sequence[Channel], job: Job) -> list[Part]:
-    if wanted := job.reading.get("channel"):
-        channels = [c for c in channels if any(answers_to(c.name, name) for name in wanted)]
-    return list(parts_of(channels, job))
+    choice = ChannelChoice.of(job.reading.get("channel"), job.reading.get("exclude_channel"))
+    return list(parts_of([c for c in channels if choice.takes(c.name, c.category)], job))
 
 
 def _read_what_can_be(

@@ -64,6 +64,9 @@ def command(
     if "-" in inputs:
         raise click.UsageError("Workers cannot read stdin. Save it to a file, or use split.")
     corrections = reading.pop("corrections")
+    if choice := reading["channel"]:
+        # The manifest keeps these options as JSON.
+        reading |= {"channel": choice.wanted or None, "exclude_channel": choice.excluded}
     settings = Settings(
         tuple(map(_for_workers, splitting.models or ["default"])),
         splitting.ensemble,

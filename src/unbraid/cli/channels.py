@@ -17,7 +17,8 @@ from unbraid.core.terminal import inert
 def command(logs: tuple[str, ...], reading: dict[str, Any]) -> None:
     """List an export's channels, as --channel takes them.
 
-    Each line gives a name, then how many messages and speakers the channel has, and its dates.
+    Each line gives a name, then how many messages and speakers the channel has, its dates,
+    and any category or forum that it is in.
     """
     with progress_bar() as progress:
         log = read_logs(logs, reading, progress)
@@ -38,7 +39,7 @@ def _summary(channel: Channel) -> str:
             days.add(message.time[:10])
     period = " to ".join(sorted({min(days), max(days)})) if days else ""
     sizes = f"{_counted(count, 'message', 9)}  {_counted(len(speakers), 'speaker', 6)}"
-    return f"{sizes}  {period}".rstrip()
+    return f"{sizes}  {period:24}  {inert(channel.category or '')}".rstrip()
 
 
 def _counted(number: int, noun: str, width: int) -> str:

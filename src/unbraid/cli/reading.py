@@ -10,6 +10,7 @@ from unbraid.core.files import StrPath
 from unbraid.core.log import Log
 from unbraid.core.progress import Progress, silent
 from unbraid.readers import read
+from unbraid.readers.choice import ChannelChoice
 from unbraid.readers.formats.registry import format_names
 
 _COLUMNS = {
@@ -37,7 +38,16 @@ _OPTIONS = [
         help=f"The input's format, if it is not detected: {', '.join(format_names())}.",
     ),
     click.option(
-        "--channel", multiple=True, metavar="NAME", help="Read only this channel. Repeatable."
+        "--channel",
+        multiple=True,
+        metavar="PATTERN",
+        help="Read only this channel, category or forum; * and ? are wildcards. Repeatable.",
+    ),
+    click.option(
+        "--exclude-channel",
+        multiple=True,
+        metavar="PATTERN",
+        help="Leave out this channel, category or forum. Repeatable.",
     ),
     click.option(
         "--date-order",
@@ -68,9 +78,10 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(command)
     def with_reading(*args: Any, **options: Any) -> Any:
         columns = {field: options.pop(f"{field}_column") for field in _COLUMNS}
+        choice = ChannelChoice(options.pop("channel"), options.pop("exclude_channel"))
         reading = {
             "format": options.pop("from_format"),
-            "channel": options.pop("channel") or None,
+            "channel": choice or None,
             "date_order": options.pop("date_order"),
             "columns": {field: name for field, name in columns.items() if name} or None,
             "encoding": options.pop("encoding"),

@@ -68,6 +68,11 @@ class Channel:
     gold_blank: Set[str] = field(default=frozenset(), repr=False)
     export_key: str = field(default="", repr=False, compare=False)
 
+    @property
+    def category(self) -> str | None:
+        """The category, forum or channel that it lies in now, if the export says."""
+        return self.messages[-1].channel_category if self.messages else None
+
 
 @dataclass(frozen=True)
 class Log:

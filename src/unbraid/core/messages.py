@@ -27,6 +27,8 @@ class Message(NamedTuple):
         reply_to: The id that the export names as the message replied to, in the log or not.
         export_thread: The id of the root of the thread that the export puts the message in.
             A root carries its own id.
+        channel_category: What its channel lies in, outermost first, as in `Support / help` for a
+            thread of the channel `help`.
     """
 
     speaker: str
@@ -41,6 +43,7 @@ class Message(NamedTuple):
     url: str | None = None
     reply_to: str | None = None
     export_thread: str | None = None
+    channel_category: str | None = None
 
 
 def from_columns(columns: Iterable[Iterable[Any]], *, strict: bool = True) -> list[Message]:
@@ -50,6 +53,11 @@ def from_columns(columns: Iterable[Iterable[Any]], *, strict: bool = True) -> li
         strict: If false, a column may be endless, as `repeat` is.
     """
     return list(map(tuple.__new__, repeat(Message), zip(*columns, strict=strict)))
+
+
+def is_snowflake(id_: str) -> bool:
+    """Say whether an id is of Discord's kind, which no message of another channel can have."""
+    return 15 <= len(id_) <= 20 and id_.isdecimal()
 
 
 def unmarked(message: Message) -> Message:

@@ -42,8 +42,8 @@ class Record(
 ):
     """A message with its place in a thread and a topic. `dict(record)` is its line of JSONL.
 
-    The fields up to `export_thread` are those of `Message`. A field that has its default is left
-    out of the line. Users have stored records, so a new field needs a default.
+    The fields up to `export_thread`, and the last, are those of `Message`. A field that has its
+    default is left out of the line. Users have stored records, so a new field needs a default.
 
     Attributes:
         parent: The id of the message that this one answers; None if it opens a thread.
@@ -88,6 +88,7 @@ class Record(
     candidates: tuple[Candidate, ...] = ()
     correction: dict[str, str | bool | None] | None = None
     thresholds: Thresholds | None = None
+    channel_category: str | None = None
 
     def __hash__(self) -> int:
         return hash((self.channel, self.id))

@@ -25,6 +25,7 @@ class StoredMessage(msgspec.Struct, array_like=True):
     url: str | None
     reply_to: str | None
     export_thread: str | None
+    channel_category: str | None = None
 
     @classmethod
     def of(cls, message: Message) -> "StoredMessage":

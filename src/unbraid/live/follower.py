@@ -14,7 +14,7 @@ from unbraid.core.records import Record
 from unbraid.live.sources import open_source
 from unbraid.live.state import FollowState, read_state, reading_state, write_state
 from unbraid.live.stream import Stream
-from unbraid.readers.channels.merge import answers_to
+from unbraid.readers.choice import ChannelChoice
 from unbraid.readers.line_reader import LineReader
 
 _SAVE_EVERY = 5.0
@@ -48,7 +48,7 @@ class Follower:
     ) -> None:
         self._name = name if name == "-" else str(Path(name).absolute())
         self._state, self._max_wait = state, max_wait
-        self._wanted = reading.get("channel") or ()
+        self._wanted = ChannelChoice.of(reading.get("channel"))
         self._encoding = reading.get("encoding")
         self.stream = open_stream(state=state if state and state.exists() else None)
         self.reader = LineReader(
@@ -100,7 +100,7 @@ class Follower:
 
     def _take(self, messages: list[Message]) -> list[Record]:
         if self._wanted:
-            messages = [m for m in messages if any(answers_to(m.channel, w) for w in self._wanted)]
+            messages = [m for m in messages if self._wanted.takes(m.channel, m.channel_category)]
         return self.stream._take(messages)
 
     def _after_silence(self, seconds: float) -> list[Record]:

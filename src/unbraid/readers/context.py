@@ -8,6 +8,7 @@ from typing import Any
 from unbraid.core.errors import InputError, UnbraidWarning
 from unbraid.readers.channels.fragment import ChannelFragment, Ids
 from unbraid.readers.channels.store import Spool, Store
+from unbraid.readers.choice import ChannelChoice
 from unbraid.readers.files.decoding import (
     HEAD,
     Decoder,
@@ -47,7 +48,7 @@ class Options:
     format: str | None = None
     date_order: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
-    channels: tuple[str, ...] = ()
+    channels: ChannelChoice = field(default_factory=ChannelChoice)
     encoding: str | None = None
     spool: Spool = field(default_factory=Spool)
     shared: dict[Hashable, Any] = field(default_factory=dict)

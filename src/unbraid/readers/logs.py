@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, nullcontext
 from dataclasses import replace
 from functools import partial
@@ -18,6 +18,7 @@ from unbraid.core.progress import Progress, silent
 from unbraid.readers.channels.fragment import ChannelFragment
 from unbraid.readers.channels.merge import assemble
 from unbraid.readers.channels.own_output import without_own_output
+from unbraid.readers.choice import ChannelChoice, Chosen, Patterns
 from unbraid.readers.context import (
     DamagedFileWarning,
     EmptyError,
@@ -42,7 +43,8 @@ def read(
     source: Any,
     *,
     format: str | None = None,
-    channel: str | Sequence[str] | None = None,
+    channel: Chosen = None,
+    exclude_channel: Patterns = None,
     date_order: str | None = None,
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
@@ -55,7 +57,9 @@ def read(
         source: The path of a file, folder or zip; "-" for stdin; an open file; a list of these;
             or a pandas frame.
         format: A name that `--from` takes, if the content does not tell.
-        channel: The name of the channel to read, or several. The default is all.
+        channel: The channel, category or forum to read, or several; `*` and `?` are wildcards.
+            The default is all.
+        exclude_channel: The same, for what to leave out.
         date_order: `dmy`, `mdy` or `ymd`, for dates that the file leaves ambiguous.
         columns: A table's column for each field, as in `{"speaker": "Agent"}`.
         encoding: The text's encoding, such as `cp1252`. The default is a guess from the start of
@@ -67,7 +71,7 @@ def read(
         InputError: The input is missing, damaged, not chat, or without messages. What can be
             skipped draws an `UnbraidWarning` instead.
     """
-    wanted = (channel,) if isinstance(channel, str) else tuple(map(str, channel or ()))
+    wanted = ChannelChoice.of(channel, exclude_channel)
     options = Options(format and format.lower(), date_order, dict(columns or {}), wanted, encoding)
     check_format_name(options.format)
     if corrections is None:
@@ -76,7 +80,7 @@ def read(
     return with_corrections(_read(source, options, wanted, progress), rows, chosen=bool(wanted))
 
 
-def _read(source: Any, options: Options, wanted: tuple[str, ...], progress: Progress) -> Log:
+def _read(source: Any, options: Options, wanted: ChannelChoice, progress: Progress) -> Log:
     if _is_frame(source):
         frame = Source("The frame", PurePath("chat"), 0, lambda: nullcontext(BytesIO()))
         fill = partial(read_frame, frame=source)

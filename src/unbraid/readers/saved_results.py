@@ -13,6 +13,7 @@ from unbraid.core.progress import Progress
 from unbraid.core.records import Record
 from unbraid.readers.channels.saved_channel import SavedChannel, parse_record
 from unbraid.readers.channels.store import Spool
+from unbraid.readers.choice import ChannelChoice
 from unbraid.readers.files.sources import Source, sources_of
 from unbraid.readers.formats.saved_table import saved_rows
 
@@ -24,12 +25,12 @@ _WARNINGS = 5
 
 
 def read_links(
-    source: Saved | Iterable[Saved], channel: str | Iterable[str] | None, progress: Progress
+    source: Saved | Iterable[Saved], choice: ChannelChoice, progress: Progress
 ) -> tuple[list[Links], Sequence[StrPath]]:
     """Return each channel's links, and the paths that were read. See `unbraid.read_results`."""
     single = isinstance(source, str | os.PathLike) or hasattr(source, "read")
     given: list[Any] = [source] if single else list(source)  # type: ignore[arg-type]
-    wanted = {channel} if isinstance(channel, str) else set(channel or ())
+    categories: dict[str, str | None] = {}
     spool, rooms = Spool(), dict[str, SavedChannel]()
     with ExitStack() as stack:
         files = [file for each in given for file in _files(each, stack)]
@@ -37,15 +38,12 @@ def read_links(
             name = record.channel
             if name not in rooms:
                 rooms[name] = SavedChannel(name, spool)
-            if not wanted or name in wanted:
-                rooms[name].add(record)
+            categories[name] = record.channel_category
+            rooms[name].add(record)
     where = files[0].name if files else "The input"
     if not rooms:
         raise InputError(f"{where}: holds no records. Make some with unbraid split --to jsonl.")
-    if absent := wanted - rooms.keys():
-        raise InputError(f"{where}: has no channel {min(absent)}. Choose from {', '.join(rooms)}.")
-    kept = [room.links() for name, room in rooms.items() if not wanted or name in wanted]
-    return kept, paths_in(given)
+    return [rooms[name].links() for name in choice.among(categories)], paths_in(given)
 
 
 def holds_results(source: Saved) -> bool:

@@ -92,6 +92,9 @@ class _Said(BaseModel):
         None, max_length=_MOST_MENTIONS, description="The names of those addressed."
     )
     url: str | None = Field(None, max_length=_LONGEST_URL, description="A permalink.")
+    channel_category: Name | None = Field(
+        None, description="The category, forum or channel that its channel lies in."
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -115,6 +118,7 @@ class _Said(BaseModel):
             url=self.url or None,
             reply_to=self.reply_to or None,
             export_thread=self.export_thread or None,
+            channel_category=self.channel_category or None,
         )
 
 

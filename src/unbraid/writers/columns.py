@@ -17,4 +17,6 @@ def columns_of(channels: Sequence[Links]) -> list[str]:
 def _has(links: Links, name: str) -> bool:
     if name in ROLE_FIELDS:
         return not np.isnan(links.roles).all()
+    if name == "channel_category":
+        return bool(links.channel.category)
     return bool(links.corrections if name == "correction" else getattr(links, name))

@@ -17,23 +17,25 @@ from unbraid.readers.channels.ordering import (
     sort_by_time,
 )
 from unbraid.readers.channels.store import Store
+from unbraid.readers.choice import ChannelChoice
 from unbraid.readers.files.file_names import period_of, series_of, stem
 
-_LISTED = 20
+_ALL = ChannelChoice()
 
 
 def assemble(
-    fragments: list[ChannelFragment], *, channels: Sequence[str] = (), not_understood: int = 0
+    fragments: list[ChannelFragment], *, channels: ChannelChoice = _ALL, not_understood: int = 0
 ) -> Log:
-    """Merge, name, choose and sort the channels. `channels` are the names wanted; none for all."""
+    """Merge, name, choose and sort the channels."""
     for fragment in fragments:
         fragment.flush()
     groups = list(_groups(fragments))
     names = _names(groups)
     found, formats = [], []
-    for at in _chosen(names, groups, channels):
+    chosen = set(channels.among(dict(zip(names, map(_category, groups), strict=True))))
+    for at, name in enumerate(names):
         group = [fragment for fragment in groups[at] if fragment.store]
-        if not group:
+        if not group or name not in chosen:
             continue
         if _is_series(group):
             group.sort(key=lambda fragment: period_of(fragment.path))
@@ -51,8 +53,8 @@ def assemble(
             gold.parents = {}  # The column is there, but nobody filled it in.
         found.append(
             Channel(
-                names[at],
-                whole.store.named(names[at]),
+                name,
+                whole.store.named(name),
                 gold.parents,
                 gold.threads,
                 gold.roles,
@@ -61,19 +63,10 @@ def assemble(
             )
         )
         formats += [fragment.format for fragment in group]
-    if channels and not found:
-        raise InputError(f"{channels[0]}: this channel has no messages. Choose another.")
+    if channels.wanted and not found:
+        raise InputError(f"{channels.wanted[0]}: this channel has no messages. Choose another.")
     system = sum([m.kind for m in block].count("system") for block in _blocks(found))
     return Log(tuple(found), ", ".join(dict.fromkeys(formats)), system, not_understood)
-
-
-def answers_to(name: str, wanted: str) -> bool:
-    """Say whether `wanted` is this channel's name or a part of its path, ignoring case and `#`."""
-    path, asked = (
-        "".join(f"/{step.strip().lstrip('#')}" for step in text.casefold().split("/")) + "/"
-        for text in (name, wanted)
-    )
-    return asked in path
 
 
 def _blocks(channels: list[Channel]) -> Iterator[Sequence[Message]]:
@@ -148,7 +141,7 @@ def _prefix_ids(fragment: ChannelFragment, prefix: str) -> None:
 
     fragment.revise(
         lambda m: Message._make(
-            (*m[:2], full(m.id), *m[3:10], *(mark and full(mark) for mark in m[10:]))
+            (*m[:2], full(m.id), *m[3:10], *(mark and full(mark) for mark in m[10:12]), m[12])
         )
     )
     fragment.gold = Gold(
@@ -200,22 +193,5 @@ def _qualified_names(fragments: list[ChannelFragment], name: str) -> list[str]:
     ]
 
 
-def _chosen(
-    names: list[str], groups: list[list[ChannelFragment]], wanted: Sequence[str]
-) -> list[int]:
-    if not wanted:
-        return list(range(len(names)))
-    chosen: set[int] = set()
-    for asked in wanted:
-        found = [at for at, name in enumerate(names) if name == asked] or [
-            at
-            for at, name in enumerate(names)
-            if answers_to(name, asked) or answers_to(groups[at][0].name, asked)
-        ]
-        if not found:
-            more = ", and more that `unbraid channels` lists" if len(names) > _LISTED else ""
-            raise InputError(
-                f"{asked}: no such channel. Choose from: {', '.join(names[:_LISTED])}{more}."
-            )
-        chosen.update(found)
-    return sorted(chosen)
+def _category(group: list[ChannelFragment]) -> str | None:
+    return next((each.store[-1].channel_category for each in reversed(group) if each.store), None)

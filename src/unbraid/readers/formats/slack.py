@@ -7,7 +7,6 @@ from typing import Any
 
 from unbraid.core.errors import InputError
 from unbraid.core.messages import Kind, Message
-from unbraid.readers.channels.merge import answers_to
 from unbraid.readers.context import ReadContext
 from unbraid.readers.files.file_names import day_of
 from unbraid.readers.files.json_text import Cursor
@@ -57,8 +56,7 @@ def read(context: ReadContext, document: Document) -> None:
     if dumped := field_of(document.header, "channel_id"):  # slackdump names the channel itself.
         name, channel_id = field_of(document.header, "name") or dumped, dumped
     fragment = context.fragment("slack", name, key=("slack", channel_id or "", name))
-    wanted = context.options.channels
-    if wanted and not any("/" in each or answers_to(name, each) for each in wanted):
+    if not context.options.channels.may_take(name):
         fragment.left_unread = True
         for _ in document.records:
             pass

@@ -31,6 +31,7 @@ _NAMES = {
     "bot": "bot isbot",
     "mentions": "mentions",
     "url": "url permalink",
+    "channel_category": "channelcategory",
     "gold_parent": "goldparent goldparents",
     "gold_thread": "goldthread",
     "gold_topic": "goldtopic",

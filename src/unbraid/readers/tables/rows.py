@@ -138,7 +138,7 @@ class Rows:
         fields = (
             *(names, texts, own_ids or numbers, times or nothing, rooms or repeat(self.channel)),
             *(repeat("message"), nothing, map(is_bot, names), repeat(()), nothing),
-            *(targets or nothing, nothing),
+            *(targets or nothing, nothing, nothing),
         )
         return from_columns(fields, strict=False)
 
@@ -178,10 +178,12 @@ class Rows:
         id_ = (id_ is not None and as_id(id_)) or str(self.count)
         channel = (channel is not None and as_name(channel)) or self.channel
         reply_to = None if reply_to is None else self._optional(as_id, reply_to, where)
-        thread = kind = speaker_id = bot = url = None
+        thread = kind = speaker_id = bot = url = category = None
         mentions: tuple[str, ...] = ()
         if layout.others:
-            thread, kind, speaker_id, bot, named, url, *_, deleted, day = layout.others(row)
+            thread, kind, speaker_id, bot, named, url, category, *_, deleted, day = layout.others(
+                row
+            )
             if day and stamp is not None and (shown := as_text(stamp))[:3].strip(" ").count(":"):
                 stamp = f"{as_text(day)[:10] if hasattr(day, 'year') else day} {shown}"
             thread = None if thread is None else self._optional(as_id, thread, where)
@@ -190,6 +192,7 @@ class Rows:
             if deleted is not None and _marks_deletion(deleted):
                 kind = "system"
             url = (url or None) if type(url) is str else None
+            category = (category or None) if type(category) is str else None
             if named is not None and (names := as_list(named, "[,;]")):
                 mentions = tuple(filter(None, (self._optional(as_name, n, where) for n in names)))
             if layout.labelled:
@@ -211,7 +214,7 @@ class Rows:
                 "times cannot be read",
             )
         fields = (speaker, text, id_, time, channel, kind or "message", speaker_id, bot, mentions)
-        return tuple.__new__(Message, (*fields, url, reply_to, thread))
+        return tuple.__new__(Message, (*fields, url, reply_to, thread, category))
 
     def _optional(self, read: Callable[[Any], str | None], value: Any, where: int) -> str | None:
         """Read an optional field. A bad value is left out with a warning; the message is kept."""
