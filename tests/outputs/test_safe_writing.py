@@ -49,10 +49,24 @@ def test_a_corpus_is_not_written_over_the_folder_of_its_input(run, saved):
     assert "holds the input" in run("split", saved, "--to", "convokit", "-o", saved.parent).stderr
 
 
-def test_a_page_can_be_written_again_beside_the_logs_of_a_folder(run, raw_log):
-    arguments = "split", raw_log.parent, "--model", "previous", "-o", raw_log.with_name("t.html")
+@pytest.mark.parametrize("command", ["split", "report"])
+@pytest.mark.parametrize("name", ["t.html", "t.md"])
+def test_a_page_can_be_written_again_beside_the_logs_of_a_folder(run, raw_log, command, name):
+    arguments = command, raw_log.parent, "--model", "previous", "-o", raw_log.with_name(name)
 
     assert [run(*arguments).exit_code for _ in range(2)] == [0, 0]
+
+
+@pytest.mark.parametrize("name", ["messages.html", "Ana/chat.md", "files/a.html", "users.json"])
+def test_no_file_of_an_export_is_overwritten(run, tmp_path, name):
+    for each in ("messages.html", "help/2031-03-01.json", name):
+        (tmp_path / each).parent.mkdir(exist_ok=True)
+        (tmp_path / each).write_text("<html>exported")
+
+    outcome = run("split", tmp_path, "--to", "html", "-o", tmp_path / name)
+
+    assert outcome.exit_code == 1 and "is part of the input" in outcome.stderr
+    assert (tmp_path / name).read_text() == "<html>exported"
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Refusing to write an output over one of the command's inputs."""
 
 import os
+import re
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
@@ -10,7 +11,8 @@ from unbraid.core.errors import OutputError
 from unbraid.core.files import StrPath, output_path
 from unbraid.readers.files.sources import files_under
 
-_NEVER_READ = (".html", ".md")
+# The pages that unbraid writes forbid every request. No export's page does.
+_OWN_PAGE = re.compile(rb"""Content-Security-Policy"\s+content="default-src 'none';""")
 
 
 def refuse_to_overwrite(output: StrPath | None, inputs: Iterable[StrPath]) -> None:
@@ -34,9 +36,22 @@ def _clash(target: Path, source: StrPath) -> str | None:
         return "this is also the input"
     if source == "-":
         return None
-    readable = Path(source).is_dir() and target.suffix not in _NEVER_READ
-    if readable and any(map(target.samefile, files_under(Path(source)))):
+    if Path(source).is_dir() and target.is_file() and _is_part_of(Path(source), target):
         return f"this is part of the input {os.fspath(source)}"
     if Path(source).resolve().parent == target:
         return f"this folder holds the input {os.fspath(source)}"
     return None
+
+
+def _is_part_of(folder: Path, target: Path) -> bool:
+    """Say whether a file belongs to the export in a folder, if only as a list of its users."""
+    with target.open("rb") as file:
+        start = file.read(2048)
+    if not start or _OWN_PAGE.search(start):
+        return False
+    if target.is_relative_to(folder.resolve()):
+        steps = target.relative_to(folder.resolve()).parts
+        is_notes = target.suffix in (".md", ".markdown") and target.name != "chat.md"
+        if not is_notes and not any(step.startswith(".") for step in steps):
+            return True
+    return any(map(target.samefile, files_under(folder)))
