@@ -5,6 +5,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
+from unbraid import read
 from unbraid.cli import main
 from unbraid.core.errors import InputError, UnbraidWarning
 from unbraid.readers.line_reader import LineReader
@@ -33,6 +34,7 @@ def test_unicode_is_read_without_a_warning(parse, said, encoding):
         (["„Spaß“ für 5€", "ja, schön"], "cp1252"),
         (RUSSIAN, "cp1251"),
         (["こんにちは、プリンターの設定を教えてください"], "cp932"),
+        (["请问打印机怎么设置？", "先安装驱动程序，然后重新启动电脑"], "gb18030"),
     ],
 )
 def test_a_guess_outside_unicode_is_named_once(parse, said, encoding):
@@ -46,13 +48,31 @@ def test_utf8_after_a_long_ascii_start_is_read_rightly(parse):
     assert parse("a.log", log([*FILLER, "上海 café"], "utf-8"))[-1].text == "上海 café"
 
 
-def test_bytes_that_do_not_fit_are_replaced_and_their_line_is_named(parse):
+def test_bytes_that_do_not_fit_a_named_encoding_are_replaced(parse):
     content = log([*FILLER, "own \ufffd"], "utf-8") + log(["für", "next"], "cp1252")
 
     with pytest.warns(UnbraidWarning, match=r"a\.log:5002: .*not utf-8.*--encoding") as caught:
-        assert texts(parse("a.log", content))[-3:] == ["own \ufffd", "f\ufffdr", "next"]
+        assert texts(parse("a.log", content, encoding="utf-8"))[-2:] == ["f\ufffdr", "next"]
 
     assert len(caught) == 1
+
+
+@pytest.mark.parametrize("said", [["it’s a café 👍"] * 300, ["café"], RUSSIAN, ["プリンター"]])
+@pytest.mark.parametrize("first", [True, False])
+def test_a_stray_byte_in_utf8_is_refused_by_its_line(parse, said, first):
+    parts = [log(["stray é"], "cp1252"), log(said, "utf-8")]
+    line = 1 if first else len(said) + 1
+
+    with pytest.raises(InputError, match=rf"a\.log:{line}: .*--encoding utf-8"):
+        parse("a.log", b"".join(parts if first else parts[::-1]))
+
+
+def test_another_encoding_after_a_long_ascii_start_stops_the_whole_folder(save):
+    save("logs/a.log", log(["hi"], "ascii"))
+    path = save("logs/b.log", log([*FILLER, "Größe"], "cp1252"))
+
+    with pytest.raises(InputError, match=r"b\.log:5001: .*--encoding cp1252"):
+        read(path.parent)
 
 
 @pytest.mark.parametrize("command", ["split", "follow"])

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from unbraid.core.errors import InputError, UnbraidWarning
@@ -17,6 +17,7 @@ from unbraid.readers.files.decoding import (
     guess_warning,
     is_binary,
     line_end_of,
+    refuse_bad_bytes,
 )
 from unbraid.readers.files.file_names import stem
 from unbraid.readers.files.limits import LONGEST_RECORD, too_long
@@ -136,7 +137,9 @@ class ReadContext:
     def text(self) -> Iterator[str]:
         """Yield the text in pieces, from its start."""
         line_end = line_end_of(self.first_bytes, self.encoding)
-        decoder = Decoder(self.name, self.encoding, line_end, self.problems.bad_bytes)
+        refuse = partial(refuse_bad_bytes, self.name)
+        on_bad_bytes = self.problems.bad_bytes if self.options.encoding else refuse
+        decoder = Decoder(self.name, self.encoding, line_end, on_bad_bytes)
         for data, done in self.source.chunks():
             yield decoder.decode(data)
             self._advance(done)

@@ -3,8 +3,10 @@
 import codecs
 import re
 from collections.abc import Callable
+from typing import NoReturn
 
 from unbraid.core.errors import InputError
+from unbraid.readers.files.limits import LimitError
 
 HEAD = 1 << 16
 """How many bytes at the start of a file are used to detect its encoding and its format."""
@@ -49,7 +51,14 @@ def guess_encoding(head: bytes, *, whole: bool) -> str:
         era = chardet.EncodingEra.MODERN_WEB
         guess = chardet.detect(sample, encoding_era=era, compat_names=False)["encoding"]
     # UTF-8 includes ASCII, and is by far the likeliest encoding of the rest of the file.
-    return "utf-8" if guess is None or guess == "ascii" else guess
+    return "utf-8" if guess in (None, "ascii") or _would_garble(head) else str(guess)
+
+
+def _would_garble(head: bytes) -> bool:
+    """Say whether most of the text is UTF-8, which chardet rules out for one stray byte."""
+    text = head.decode("utf-8", "replace")
+    stray = text.count("\ufffd")
+    return 0 < 2 * stray <= len(text) - len(text.encode("ascii", "ignore")) and "\x00" not in text
 
 
 def guess_warning(name: str, encoding: str) -> str | None:
@@ -59,6 +68,15 @@ def guess_warning(name: str, encoding: str) -> str | None:
     return (
         f"{name}: is not UTF-8, and was read as {encoding}. "
         "If the text looks wrong, name its encoding with --encoding."
+    )
+
+
+def refuse_bad_bytes(name: str, encoding: str, line: int) -> NoReturn:
+    """Raise for a line that does not fit the guessed encoding, since the guess may be wrong."""
+    raise LimitError(
+        f"{name}:{line}: has bytes that are not {encoding}, as the start of the file is. If only a "
+        f"few are damaged, --encoding {encoding} reads them as U+FFFD. Otherwise name the right "
+        "encoding, as in --encoding cp1252."
     )
 
 

@@ -25,7 +25,7 @@ DEEPEST_ZIP = 3
 
 
 class LimitError(InputError):
-    """A limit was passed. Unlike other faults, this stops the reading of a whole folder."""
+    """Input is refused as a whole. Unlike other faults, this stops the reading of a folder."""
 
 
 class CrowdedTagError(Exception):
