@@ -44,7 +44,7 @@ def test_someone_mentioned_who_never_speaks_is_replaced():
     ("name", "text", "addressed", "expected"),
     [
         ("ana", "ANA's banana, says @ana.", False, "person1's banana, says @person1."),
-        ("[lee]_2", "ask [lee]_2 or [lee]_23", False, "ask person1 or [lee]_23"),
+        ("[lee]_2", "ask [lee]_2 or [lee]_23", False, "ask person1 or [person1]_23"),
         ("Ana Silva", "Ana Silva, ana, Silva", False, "person1, person1, person1"),
         ("Will Stone", "I will move the stone", False, "I will move the stone"),
         ("Will Stone", "Will, I will", True, "person1, I will"),
@@ -86,9 +86,18 @@ def test_someone_mentioned_who_never_speaks_is_replaced():
         ("Li Wei", "I think Li broke it", False, "I think person1 broke it"),
         ("Li Wei", "close the li tag", False, "close the li tag"),
         ("+44 7700 900123", "I think +447700900123 broke it", False, "I think person1 broke it"),
-        ("+44 7700 900123", "07700-900123, not 07700 900124", False, "person1, not 07700 900124"),
+        ("+44 7700 900123", "07700-900123, not 07700 900124", False, "person1, not [phone]"),
         ("+44 7700 900123", "@447700900123 hi", False, "@person1 hi"),
-        ("Greta Holm", "gholm7@example.org, info@x.org", False, "person1@example.org, info@x.org"),
+        ("kestrel42 | Dev", "ask kestrel42, a dev", False, "ask person1, a dev"),
+        ("[mod] kestrel42", "so kestrel says", False, "so person1 says"),
+        ("🦊 mira (she/her)", "so mira says she did", False, "so person1 says she did"),
+        ("xX_darkwolf_Xx", "ask darkwolf or DarkWolf", False, "ask person1 or person1"),
+        ("Tom Baker", "Tom123 or tombaker99", False, "person1 or person1"),
+        ("Tom Baker", "/Tom%20Baker?q=tom+baker", False, "/person1?q=person1"),
+        ("José Núñez", "/u/Jos%C3%A9%20N%C3%BA%C3%B1ez", False, "/u/person1"),
+        ("Tom Baker", "`su tom`, `id tom|grep x`", True, "`su person1`, `id person1|grep x`"),
+        ("Tom Baker", "see tom-notes.txt", True, "see person1-notes.txt"),
+        ("marguerite|away", "marguerite|awy: hi", True, "person1: hi"),
         ("new_user", "add a new user", False, "add a new user"),
         ("person2", "person2 or zed?", False, "person1 or person2?"),
     ],
@@ -99,13 +108,68 @@ def test_names_in_text_are_replaced(name, text, addressed, expected):
     assert result.pseudonymized().records[1].text == expected
 
 
-def test_a_name_leaves_an_address_in_another_channel_too():
-    text = "greta.holm@example.org or gretaholm@example.org"
-    chat = records([row("Greta Holm", "hi")]) + records([row("zed", text)], channel="dev")
+def hidden_text(text):
+    return result_of(row("zed", text)).pseudonymized().records[0].text
+
+
+@pytest.mark.parametrize(
+    "address",
+    ["g.holm+x@mail.example.org", "jörg@example.de", "a%40example.org", "a [at] example [dot] org"],
+)
+def test_anybodys_address_is_removed(address):
+    assert (
+        hidden_text(f"to '{address}'. メールは{address}です") == "to '[email]'. メールは[email]です"
+    )
+
+
+@pytest.mark.parametrize(
+    "number",
+    "+44 7700 900123|+14155550132|(415) 555-0132|415.555.0132|4155550132|555-0132|030/1234567"
+    "|06 12 34 56 78|612 345 678|090-1234-5678|+49 (0)30 123456|0044 7700 900123".split("|"),
+)
+def test_anybodys_phone_number_is_removed(number):
+    assert hidden_text(f"she is on {number}.") == "she is on [phone]."
+
+
+@pytest.mark.parametrize(
+    "text",
+    "2031-03-01 09:00|192.168.100.200|5.15.0-1034|at 1930000000|869.525000|/issues/2147483647"
+    "|1024-65535|143.0.3650.139|18650 21700|500-1000"
+    "|1 000 000 000|git@example.org:a/b|icon@2x.png|left-pad@1.3.0|1 2 3 4 5 6 7 8 9".split("|"),
+)
+def test_other_numbers_and_at_signs_stay(text):
+    assert hidden_text(text) == text
+
+
+@pytest.mark.parametrize(
+    ("id_", "text", "expected"),
+    [
+        ("U123ABC", "<@U123ABC>, U123ABC, <@U9|kofi>", "<@person1>, person1, <@[removed]>"),
+        ("81234567890123456", "<@!81234567890123456>", "<@person1>"),
+        ("@tbk:example.org", "@tbk:example.org, or tbk", "person1, or person1"),
+        ("user5550123", "tg://user?id=5550123", "tg://user?id=person1"),
+        ("404", "error 404", "error 404"),
+    ],
+)
+def test_a_speakers_id_leaves_the_text(id_, text, expected):
+    result = result_of(row("Tom Baker", "hi", speaker_id=id_), row("zed", text))
+
+    assert result.pseudonymized().records[1].text == expected
+
+
+def test_a_word_of_a_nickname_stays_if_people_use_it_for_a_thing():
+    result = result_of(row("kernel_77", "my kernel"), row("zed", "the kernel, kernel logs"))
+
+    assert result.pseudonymized().records[1].text == "the kernel, kernel logs"
+
+
+def test_a_chat_that_is_named_after_a_person_is_renamed():
+    names = ("Greta Holm", "greta.holm", "dev")
+    chat = [each for name in names for each in records([row("Greta Holm", "hi")], channel=name)]
 
     hidden = loaded(chat).pseudonymized()
 
-    assert hidden.records[1].text == "person1@example.org or person1@example.org"
+    assert [record.channel for record in hidden] == ["person1", "person1~2", "dev"]
 
 
 def test_names_that_differ_by_an_accent_stay_two_people():

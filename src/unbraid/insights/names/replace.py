@@ -1,10 +1,13 @@
 """Replacing names in text: whole, in part, shortened or mistyped."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from difflib import SequenceMatcher
+from string import digits
 from typing import NamedTuple
+from urllib.parse import quote
 
+from unbraid.insights.names.nicknames import short_forms
 from unbraid.insights.names.respelled import Found, RespelledNames
 from unbraid.insights.names.spelling import (
     EVERYDAY,
@@ -13,6 +16,7 @@ from unbraid.insights.names.spelling import (
     folded,
     parts_of,
     plain,
+    searchable,
     spellings,
 )
 from unbraid.insights.names.unspaced import UnspacedNames
@@ -20,7 +24,7 @@ from unbraid.insights.names.unspaced import UnspacedNames
 _CLOSING = re.compile(r"[ .!?]*+")
 _CALL = re.compile(r"[:,>]")
 _HANDLE = re.compile(r"(?<!\S)@(?!(?:here|channel|everyone|room)\b)(\w+)(?:[.:-]\w+)*")
-_GLUED = re.compile(r"[\w\-|^`]*")
+_GLUED = re.compile(r"([_|^`-]+)([^\W_]*)")
 # The case endings of Russian and Ukrainian names, as `plain` spells them.
 _CASE_ENDING = re.compile(r"(?<=[а-я]{3})(?:[ое][ми]|ові|[аяуюеыиіь])$")
 
@@ -29,7 +33,8 @@ class _Part(NamedTuple):
     """One word of a name.
 
     Attributes:
-        in_any_case: Whether it is a first name, which people often type in lower case.
+        in_any_case: Whether it is a first name or the core of a nickname, which people often type
+            in lower case.
         capitalised: Whether it is a name wherever it has a capital. A part of a nickname is often
             a plain word, as in grub2fan or wifi_99, and then it is a name only if used as one.
     """
@@ -45,14 +50,18 @@ class Names:
     Args:
         substitutes: What takes the place of each name, which is given `folded` and `composed`.
         humans: The names, in their own letter case, whose parts may stand for them.
+        ordinary: Words that are in common use. One stands for a nickname only if used as such.
     """
 
-    def __init__(self, substitutes: Mapping[str, str], humans: Iterable[str]) -> None:
+    def __init__(
+        self, substitutes: Mapping[str, str], humans: Iterable[str], ordinary: Set[str]
+    ) -> None:
         humans = list(humans)
         self._substitutes = substitutes
         self._respelled = RespelledNames(humans)
         self._unspaced = UnspacedNames(substitutes, humans)
-        self._by_plain = {plain(name): name for name in reversed(list(substitutes))}
+        self._by_plain = {searchable(quote(name, errors="ignore")): folded(name) for name in humans}
+        self._by_plain |= {plain(name): name for name in reversed(list(substitutes))}
         # For each word that starts a name: (the name's length, the word's offset in the name),
         # longest name first.
         self._by_word: dict[str, dict[tuple[int, int], None]] = {}
@@ -62,6 +71,10 @@ class Names:
         self._parts: dict[str, _Part] = {}
         for name in humans:
             self._add_parts(name)
+        for name in humans:
+            for form in short_forms(name, ordinary):
+                if form not in self._parts or not self._parts[form].in_any_case:
+                    self._parts[form] = _Part(folded(name), True, True)
 
     def _add_parts(self, name: str) -> None:
         parts = parts_of(name)
@@ -78,8 +91,8 @@ class Names:
     def replace(self, text: str, addressed: Sequence[str] = ()) -> str:
         """Return text without the names. Those `addressed` may be shortened or mistyped too."""
         text, addressees = composed(text), [folded(composed(name)) for name in addressed]
-        key = plain(text)
-        found = list(self._respelled.addresses(key))
+        key = searchable(text)
+        found = list(self._respelled.phones(key))
         found += filter(
             None, (self._name_at(word, text, addressees) for word in WORD.finditer(key))
         )
@@ -110,9 +123,8 @@ class Names:
             return respelled
         for name in addressees:
             if _stands_for(word, text, plain(name)):
-                glued = _GLUED.match(text, word.end())
-                return name, word.start(), glued.end() if glued else word.end()
-        part = self._parts.get(word[0])
+                return name, word.start(), _end_of_nickname(word, plain(name))
+        part = self._parts.get(word[0]) or self._numbered(word[0])
         if part is None and not word[0].isascii():
             declined = self._parts.get(_CASE_ENDING.sub("", word[0]))
             part = declined and declined._replace(in_any_case=False)
@@ -124,6 +136,10 @@ class Names:
             if named or _is_called(text, *word.span(), False):
                 return part.name, *word.span()
         return None
+
+    def _numbered(self, word: str) -> _Part | None:
+        """Return the name in a word such as tom123."""
+        return self._parts.get(stem) if 2 < len(stem := word.rstrip(digits)) < len(word) else None
 
     def _whole_name(self, word: re.Match[str], text: str, addressees: list[str]) -> Found | None:
         for length, lead in self._by_word.get(word[0], ()):
@@ -152,6 +168,18 @@ def _is_called(text: str, start: int, end: int, addressed: bool) -> bool:
         return addressed or text.startswith(":", end)
     closes = bool(_CLOSING.fullmatch(text, end)) and text[: end - start].lower() != text[start:end]
     return addressed and (text[start].isupper() or closes)
+
+
+def _end_of_nickname(word: re.Match[str], name: str) -> int:
+    """Return where a mistyped name ends: after the pieces joined to it that belong to the name."""
+    end = word.end()
+    while glued := _GLUED.match(word.string, end):
+        signs, piece = glued.groups()
+        resembles = any(SequenceMatcher(None, piece, p).ratio() >= 0.6 for p in parts_of(name))
+        if not (resembles or (piece.isdigit() and signs == "_")):
+            break
+        end = glued.end()
+    return end
 
 
 def _stands_for(word: re.Match[str], text: str, name: str) -> bool:

@@ -15,6 +15,7 @@ _SIGNS = "\u0300-\u036f\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0971-\u0df3"
 WORD = re.compile(rf"(?:[^\W_{UNSPACED}{HANGUL}]|[{_SIGNS}])+")
 
 _CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
+_ESCAPED_SIGN = re.compile(r"%(?:2[0-9a-f]|3[a-f]|40|5[b-f]|7[b-e])")
 _DIGITS = re.compile(r"(\d+)")
 _STROKED = dict(zip("øłđħı", "oldhi", strict=True))
 _SPELLED_OUT = str.maketrans(
@@ -29,7 +30,7 @@ _EVERYDAY_WORDS = """
     need net new newbie next nice nobody none noob not now off okay old one only open org other out
     please question real right root run see server set shell some someone sorry still sudo support
     sure system team test than thanks that the them then there they think this time too true try two
-    ubuntu unknown use user very wait want was way web well what when where which who why will
+    ubuntu unknown use user very wait want was way web well what when where which who why wifi will
     windows with work would wow www yeah yes you your
     ah am an as at be by cd do eh go ha he hi hm id if im in ip is it ll ls me my no of oh ok on or
     os pc re so to up us ve we
@@ -51,6 +52,11 @@ def composed(text: str) -> str:
 def plain(text: str) -> str:
     """Return text `folded`, without accents or full-width letters, and at the same length."""
     return text.lower() if text.isascii() else "".join(map(_plain_letter, folded(text)))
+
+
+def searchable(text: str) -> str:
+    """Return `plain` text in which a link's escapes for spaces and signs part words, as `%20`."""
+    return _ESCAPED_SIGN.sub("___", plain(text)) if "%" in text else plain(text)
 
 
 @lru_cache(maxsize=1 << 14)
