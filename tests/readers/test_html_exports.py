@@ -51,7 +51,7 @@ def test_html_is_read_as_its_visible_text(html, text):
         (content("<img class=chatlog__emoji alt=gem_2> <b>ok</b>"), ":gem_2: ok"),
         (
             content("try<code class=chatlog__markdown-pre--multiline>a\n b</code>it"),
-            "try\na\n b\nit",
+            "try\n```\na\n b\n```\nit",
         ),
         (content("see") + "<div class=chatlog__embed><p class=chatlog__embed-title>T</div>", "see"),
         (

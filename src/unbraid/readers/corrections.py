@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -20,6 +21,7 @@ from unbraid.core.corrections import (
 from unbraid.core.errors import InputError
 from unbraid.core.files import StrPath
 from unbraid.core.log import Channel, Log
+from unbraid.core.messages import is_snowflake
 from unbraid.readers.tables.values import as_flag, as_id
 from unbraid.readers.times.timestamps import from_iso
 
@@ -144,6 +146,7 @@ def for_channels(
     if not chosen and _is_renamed(corrections, channels):
         (own,) = corrections.channels.values()
         corrections = replace(corrections, channels={names[0]: own})
+    corrections = _with_moved_rows(corrections, channels)
     absent = channel_faults(corrections, names)
     faults, fitting = [] if chosen else absent, 0
     for channel in channels:
@@ -185,6 +188,29 @@ def _is_renamed(corrections: Corrections, channels: Sequence[Channel]) -> bool:
     (own,) = corrections.channels.values()
     found = [(own.rows[m.id], m) for m in channels[0].messages if m.id in own.rows]
     return bool(found) and all(row.clock and m.time and row.fits(m) for row, m in found)
+
+
+def _with_moved_rows(corrections: Corrections, channels: Sequence[Channel]) -> Corrections:
+    """Put each row about a Discord message under the name that its channel has now.
+
+    A name changes when a thread is renamed, or when a second one takes the same title.
+    """
+    named = {name: own for name, own in corrections.channels.items() if name is not None}
+    ids = {id_ for own in named.values() for id_ in own.rows if is_snowflake(id_)}
+    homes = defaultdict(list)
+    for channel in channels if ids else ():
+        for message in channel.messages:
+            if message.id in ids:
+                homes[message.id].append(channel.name)
+    if not homes:
+        return corrections
+    moved = defaultdict[str | None, dict[str, Correction]](dict)
+    for name, own in named.items():
+        for id_, row in own.rows.items():
+            home = name if name in homes.get(id_, [name]) else homes[id_][0]
+            earlier = moved[home][id_].gold if id_ in moved[home] else {}
+            moved[home][id_] = replace(row, gold={**earlier, **row.gold})
+    return replace(corrections, channels={k: ChannelCorrections(v) for k, v in moved.items()})
 
 
 def faults_in(corrections: ChannelCorrections, channel: Channel) -> Iterator[str]:

@@ -83,7 +83,8 @@ def _file_format(context: ReadContext, formats: FormatList[FileFormat]) -> FileF
         default = next(formats.load(asked))
     else:
         default = None
-    return next((format for format in formats.load(asked) if format.matches(context)), default)
+    signed = formats.load(asked, text=context.first_bytes[:16].decode("latin-1"))
+    return next((format for format in signed if format.matches(context)), default)
 
 
 def _is_json(lines: Sequence[str], asked: str | None) -> bool:

@@ -30,6 +30,7 @@ from unbraid.readers.corrections import read_corrections, with_corrections
 from unbraid.readers.detection import read_file
 from unbraid.readers.files.limits import LimitError
 from unbraid.readers.files.sources import Source, sources_of
+from unbraid.readers.formats import discord_server
 from unbraid.readers.formats.acceptance import check_explained, format_of, has_speech, no_speech
 from unbraid.readers.formats.frames import read_frame
 from unbraid.readers.formats.registry import check_format_name
@@ -94,6 +95,7 @@ def _read(source: Any, options: Options, wanted: ChannelChoice, progress: Progre
         fragments, skipped = _read_all(
             [sources_of(each, stack) for each in given], options, progress
         )
+        discord_server.complete(fragments, wanted)
     return replace(
         assemble(fragments, channels=wanted, not_understood=skipped), paths=paths_in(given)
     )

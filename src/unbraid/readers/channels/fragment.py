@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from pathlib import PurePath
-from typing import Literal
+from typing import Any, Literal
 
 from unbraid.core.log import RoleLabels
 from unbraid.core.messages import SPOKEN, Message
@@ -36,6 +36,7 @@ class ChannelFragment:
         left_unread: Whether its messages were left unread, since other channels were asked for.
         read_by_line: Whether it comes from a text log, where any line can continue a message.
         saved: Whether the file holds unbraid's own results.
+        about: What its format needs to know of it once all files have been read.
     """
 
     name: str
@@ -51,6 +52,7 @@ class ChannelFragment:
     left_unread: bool = False
     read_by_line: bool = False
     saved: bool = False
+    about: Any = None
     _latest: list[Message] = field(default_factory=list)
 
     def add(self, message: Message) -> None:

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Mapping
-from functools import partial
 from typing import Any, TypedDict
 
 from unbraid.core.messages import Kind, Message, is_named
 from unbraid.readers.context import ReadContext
+from unbraid.readers.formats.discord_server import About, permalink
 from unbraid.readers.formats.json_base import (
     Document,
     JsonFormat,
@@ -27,6 +27,11 @@ _SPOKEN_TYPES = frozenset(
 )
 _MARKUP = re.compile(r"<@!?(\d+)>|<a?(:\w+:)\d+>")
 
+_POLL_RESULT = re.compile(r"poll_question_text\n(.*?)\n(?:victor_answer|total)_votes\n\d", re.S)
+
+LATER_PART = re.compile(r"\[part (?!1\])\d+\]")
+"""In the name of a file that goes on from another."""
+
 FILE_NAME = re.compile(r"(?:.* - )?(.+?) \[(\d{15,20})\].*")
 """The stem of an exported file, with the channel's name and id."""
 
@@ -34,6 +39,7 @@ NOTICE = re.compile(
     r"Joined the server\.|Pinned a message\.|Started a thread\.|Left the group\."
     r"|(?:Added|Removed) .{1,80} (?:to|from) the group\.|(?:Added|Removed) a recipient\."
     r"|Started a call that lasted [\d,.]+ minutes\.|Changed the channel (?:icon\.|name(?:\.|: .*))"
+    r"|Ended the poll: .*"
 )
 """The exporter's words for events, which some of its formats do not tell from messages."""
 
@@ -73,20 +79,39 @@ def matches(header: dict[str, Any], record: dict[str, Any]) -> bool:
 def read(context: ReadContext, document: Document) -> None:
     """Read a channel or a thread, or one part of it."""
     header, names = document.header, dict[str, str]()
-    guild, channel = field_of(header, "guild", "id"), field_of(header, "channel", "id")
-    link = channel and f"https://discord.com/channels/{guild.lstrip('0') or '@me'}/{channel}/"
     fragment = context.fragment("discord")
     # With its channel's name from the start, a message seldom has to be made again later.
     name = field_of(header, "channel", "name") or fragment.name
-    fragment.store.extend(
-        parse_each(document.records, partial(_message, names, name, link), context.problems)
-    )
+    category = field_of(header, "channel", "category") or None
+    fragment.about = about = _about(header, context.stem)
+    link = about.id and permalink(about.server, about.id, "")
+
+    def parse(record: dict[str, Any]) -> Message:
+        message = _message(names, name, category, link, record)
+        if about.is_thread and str(record.get("type")) in ("21", "ThreadStarterMessage"):
+            about.stand_in = message.id
+            return message._replace(reply_to=field_of(record, "reference", "messageId") or None)
+        return message
+
+    fragment.store.extend(parse_each(document.records, parse, context.problems))
     fragment.name = field_of(header, "channel", "name") or fragment.name
     if channel := field_of(header, "channel", "id"):
         fragment.key = ("discord", channel)
 
 
-def _message(names: dict[str, str], channel: str, link: str, record: dict[str, Any]) -> Message:
+def _about(header: dict[str, Any], stem: str) -> About:
+    return About(
+        field_of(header, "guild", "id").lstrip("0") or "@me",
+        field_of(header, "channel", "id"),
+        field_of(header, "channel", "categoryId"),
+        is_thread=field_of(header, "channel", "type").endswith("Thread"),
+        is_partial=bool(field_of(header, "dateRange", "after") or LATER_PART.search(stem)),
+    )
+
+
+def _message(
+    names: dict[str, str], channel: str, category: str | None, link: str, record: dict[str, Any]
+) -> Message:
     id_, author, type_ = needed_id(record["id"]), record["author"], str(record.get("type", 0))
     speaker = _name(author, names)
     mentions = [_name(user, names) for user in users] if (users := record.get("mentions")) else []
@@ -105,7 +130,21 @@ def _message(names: dict[str, str], channel: str, link: str, record: dict[str, A
     url = link + id_ if link else None
     reference = type_ in _REPLY_TYPES and record.get("reference")
     reply_to = as_id(reference.get("messageId")) if reference else None
-    return Message(speaker, text, id_, time, channel, kind, speaker_id, bot, named, url, reply_to)
+    return Message(
+        speaker,
+        text,
+        id_,
+        time,
+        channel,
+        kind,
+        speaker_id,
+        bot,
+        named,
+        url,
+        reply_to,
+        None,
+        category,
+    )
 
 
 def _name(user: dict[str, Any], names: dict[str, str]) -> str:
@@ -143,7 +182,13 @@ def embedded_words(embeds: Any) -> str:
         lines += (field_of(embed, "title"), field_of(embed, "description"))
         for each in embed.get("fields") or ():
             lines += (field_of(each, "name"), field_of(each, "value"))
-    return as_lines(*lines)
+    return as_poll_result(as_lines(*lines))
+
+
+def as_poll_result(embedded: str) -> str:
+    """Return a notice for the embed in which Discord reports on a poll, and any other as it is."""
+    found = _POLL_RESULT.match(embedded)
+    return f"Ended the poll: {' '.join(found[1].split())}" if found else embedded
 
 
 def _without_words(record: dict[str, Any]) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 from unbraid.core.messages import Message
 from unbraid.readers.context import ReadContext
 from unbraid.readers.formats.discord import embedded_words, plain, typed_mentions
+from unbraid.readers.formats.discord_server import as_starter, permalink
 from unbraid.readers.formats.json_base import (
     Document,
     JsonFormat,
@@ -19,6 +20,9 @@ from unbraid.readers.formats.json_base import (
 )
 from unbraid.readers.tables.values import as_id, as_text
 from unbraid.readers.times.timestamps import from_iso
+
+STAND_IN = 21
+"""The type of the empty message that stands in a thread for the one that it was opened on."""
 
 _REPLY = 19
 _SPOKEN_TYPES = (0, _REPLY, 20, 23)  # The last two answer a command.
@@ -54,18 +58,19 @@ def read(context: ReadContext, document: Document) -> None:
         for holder in (reference, record):
             if field_of(holder, "channel_id") == channel and field_of(holder, "guild_id"):
                 guilds[channel] = field_of(holder, "guild_id")
-        return channel, _message(record, names)
+        return channel, message_of(record, names)
 
     for channel, fragment in by_channel(context, "discord", document.records, in_channel).items():
         if channel and channel in guilds:
-            fragment.revise(partial(_with_link, f"{guilds[channel]}/{channel}"))
+            fragment.revise(partial(_with_link, guilds[channel], channel))
 
 
-def _with_link(channel_path: str, message: Message) -> Message:
-    return message._replace(url=f"https://discord.com/channels/{channel_path}/{message.id}")
+def _with_link(server: str, channel: str, message: Message) -> Message:
+    return message._replace(url=permalink(server, channel, message.id))
 
 
-def _message(record: dict[str, Any], names: dict[str, str]) -> Message:
+def message_of(record: dict[str, Any], names: dict[str, str]) -> Message:
+    """Read a message object. `names` gathers display names, by id and by lower-case handle."""
     author, type_ = record["author"], int(record.get("type", 0))
     speaker = _name(author, names)
     mentions = [_name(user, names) for user in record.get("mentions") or ()]
@@ -74,8 +79,8 @@ def _message(record: dict[str, Any], names: dict[str, str]) -> Message:
         mentions = typed_mentions(mentions, text, names)
     if user := (record.get("interaction_metadata") or record.get("interaction") or {}).get("user"):
         mentions.append(_name(user, names))
-    reference = (type_ == _REPLY and record.get("message_reference")) or {}
-    return Message(
+    reference = (type_ in (_REPLY, STAND_IN) and record.get("message_reference")) or {}
+    message = Message(
         speaker,
         f"{_NOTICES[type_]} {text}".strip() if type_ in _NOTICES else text,
         needed_id(record["id"]),
@@ -86,6 +91,8 @@ def _message(record: dict[str, Any], names: dict[str, str]) -> Message:
         mentions=tuple(dict.fromkeys(mentions or by_handle(text, names))),
         reply_to=as_id(reference.get("message_id")),
     )
+    starter = type_ == STAND_IN and record.get("referenced_message")
+    return as_starter(message, message_of(starter, names)) if starter else message
 
 
 def _name(user: dict[str, Any], names: dict[str, str]) -> str:

@@ -1,14 +1,17 @@
 """Discord channels as DiscordChatExporter writes them in HTML, from its first versions on."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field
+from html import unescape
 from urllib.parse import unquote
 
 from unbraid.core.messages import Message
 from unbraid.readers.context import ReadContext
 from unbraid.readers.files.html_page import Part
 from unbraid.readers.files.html_text import Element, classes_of, visible_text
-from unbraid.readers.formats.discord import NOTICE, plain
+from unbraid.readers.formats.discord import LATER_PART, NOTICE, as_poll_result, plain
+from unbraid.readers.formats.discord_server import About, permalink, place_of
 from unbraid.readers.formats.file_base import FileFormat
 from unbraid.readers.formats.html_base import has_sign, read_parts
 from unbraid.readers.formats.json_base import as_lines, by_handle, placeholder
@@ -18,6 +21,9 @@ from unbraid.readers.times.timestamps import from_epoch
 _DISCORD_EPOCH = 1_420_070_400_000
 _CHANNEL_ID = re.compile(r"\[(\d{15,20})\]")
 _GUILD_ID = re.compile(r"/icons/(\d+)/")
+_TITLE = re.compile(r"<title>([^<]*)</title>")
+_UPLOAD = re.compile(r"/attachments/(\d{15,20})/\d{15,20}/")
+_DATE_RANGE = re.compile(r"(?:After|Between) .{0,20}\d\d.*\d")
 _TARGET = re.compile(r"scrollToMessage\(\s*event\s*,\s*['\"](\d+)")
 _MESSAGES = ("chatlog__message-container", "chatlog__message")
 _AUTHORS = ("chatlog__author", "chatlog__author-name", "chatlog__system-notification-author")
@@ -44,16 +50,21 @@ def matches(context: ReadContext) -> bool:
 def read(context: ReadContext) -> None:
     """Read a channel or a thread, or one part of it."""
     named = _CHANNEL_ID.findall(context.stem)
-    page = _Page(WrittenTimes(context), named[-1] if named else "")
+    title = _TITLE.search(context.head)
+    about = About(id=named[-1] if named else "", is_partial=bool(LATER_PART.search(context.stem)))
+    page = _Page(WrittenTimes(context), about, unescape(title[1]) if title else "")
     fragment = context.fragment("discord")
     for message in read_parts(context, _KINDS, page.read):
         fragment.add(message)
-    if len(page.titles) > 1:
-        # The title is the channel's category, its name, and the name of any thread.
-        fragment.name = page.titles[1].rpartition(" / ")[2]
+    fragment.name, fragment.about = page.name or fragment.name, about
+    has_ids = bool(page.titles) and not page.bare_messages
+    about.needs_links = has_ids and not (about.server and about.id)
+    if page.uploaded_to and not about.id:
+        [(about.id, _)] = page.uploaded_to.most_common(1)
+    if about.id:
+        fragment.key = ("discord", about.id)
+    elif len(page.titles) > 1:
         fragment.key = ("discord", *page.titles[:2])
-    if page.channel:
-        fragment.key = ("discord", page.channel)
     if page.bare_messages:
         fragment.ids, fragment.by_time = "position", False
 
@@ -63,6 +74,8 @@ class _Page:
     """What the page has shown so far.
 
     Attributes:
+        window_title: The server's name and the channel's.
+        uploaded_to: The channel ids in the addresses of attached files.
         author: A blank message of the latest author. Only a group's first message names them.
         target: The id that the next message replies to.
         stamp: The latest group's time as the page shows it, for messages that have no id.
@@ -70,8 +83,12 @@ class _Page:
     """
 
     times: WrittenTimes
-    channel: str
-    guild: str = ""
+    about: About
+    window_title: str
+    name: str = ""
+    category: str | None = None
+    uploaded_to: Counter[str] = field(default_factory=Counter)
+    is_first: bool = True
     titles: list[str] = field(default_factory=list)
     author: Message | None = None
     target: str | None = None
@@ -82,12 +99,10 @@ class _Page:
     def read(self, part: Part) -> Message | None:
         """Take the next part of the page, and return its message if it is one."""
         if part.kind in _TITLES:
-            self.titles.append(visible_text(part.element))
-            if self.titles == ["Direct Messages"]:
-                self.guild = "@me"
+            self._note_title(visible_text(part.element))
         elif part.kind in _ICONS:
             found = _GUILD_ID.search(part.element.get("src") or "")
-            self.guild = found[1] if found else ""
+            self.about.server = found[1] if found else ""
         elif part.kind == "chatlog__timestamp":
             self.stamp = visible_text(part.element)
         else:
@@ -96,6 +111,18 @@ class _Page:
             is_blank = part.kind == "chatlog__content" and not _words(part, [])
             return None if part.kind in _IN_GROUP or is_blank else self._message(part)
         return None
+
+    def _note_title(self, title: str) -> None:
+        """Take the server's name, the channel's path, or a line below them."""
+        self.titles.append(title)
+        if self.titles == ["Direct Messages"]:
+            self.about.server = "@me"
+        elif len(self.titles) == 2:
+            server = " ".join(self.titles[0].split())
+            name = " ".join(self.window_title.split()).removeprefix(f"{server} - ")
+            self.category, self.name, self.about.is_thread = place_of(title, name)
+        elif len(self.titles) > 2 and _DATE_RANGE.match(title):
+            self.about.is_partial = True
 
     def _note_heading(self, part: Part) -> None:
         if (author := part.first(*_AUTHORS)) is not None:
@@ -117,17 +144,22 @@ class _Page:
         mentions: list[str] = []
         text = notice or plain(_words(part, mentions), self.names, mentions)
         is_notice = notice or NOTICE.fullmatch(text)
-        has_link = self.guild and self.channel and not self.bare_messages
+        about = self.about
+        if self.is_first and about.is_thread and not text:
+            about.stand_in = id_
+        self.is_first = False
+        if not about.id and (found := _UPLOAD.search(part.attribute("href", _ATTACHMENTS[0]))):
+            self.uploaded_to[found[1]] += 1
+        has_link = about.server and about.id and not self.bare_messages
         return self.author._replace(
             text=" ".join(text.split()) if notice else text,
             id=id_,
             time=time,
             kind="system" if is_notice else "message",
             mentions=tuple(dict.fromkeys(mentions or by_handle(text, self.names))),
-            url=f"https://discord.com/channels/{self.guild}/{self.channel}/{id_}"
-            if has_link
-            else None,
+            url=permalink(about.server, about.id, id_) if has_link else None,
             reply_to=None if is_notice else target,
+            channel_category=self.category,
         )
 
     def _id_and_time(self, part: Part) -> tuple[str, str | None]:
@@ -152,8 +184,10 @@ def _words(part: Part, mentions: list[str]) -> str:
             return f":{name}:" if is_custom else name
         if "chatlog__edited-timestamp" in classes:
             return ""
-        if "chatlog__markdown-pre--multiline" in classes:
-            return _on_own_lines(element)
+        if "chatlog__markdown-pre--multiline" in classes or "pre--multiline" in classes:
+            return _fenced(element)
+        if "chatlog__markdown-pre--inline" in classes or "pre--inline" in classes:
+            return f"`{''.join(map(str, element.itertext()))}`"
         # Of the mentions, only a person's has a title.
         if element.get("title") and not {"chatlog__markdown-mention", "mention"}.isdisjoint(
             classes
@@ -173,7 +207,7 @@ def _words(part: Part, mentions: list[str]) -> str:
     files = map(_file_name, part.all(*_ATTACHMENTS))
     stickers = (each.get("title") or "sticker" for each in part.all("chatlog__sticker"))
     return (
-        as_lines(*embedded)
+        as_poll_result(as_lines(*embedded))
         or placeholder(*files, *stickers)
         # A lone link to a picture is shown as the picture alone.
         or part.attribute("href", "chatlog__embed")
@@ -181,13 +215,15 @@ def _words(part: Part, mentions: list[str]) -> str:
     )
 
 
-def _on_own_lines(code: Element) -> str:
-    """Return a block of code with the line breaks that the page's style sheet puts round it."""
+def _fenced(code: Element) -> str:
+    """Return a block of code as it was typed, on lines of its own as the page shows it."""
     previous, parent = code.getprevious(), code.getparent()
     before = previous.tail if previous is not None else None if parent is None else parent.text
     opening = "" if (before or "").endswith("\n") else "\n"
     closing = "" if (code.tail or "").startswith("\n") else "\n"
-    return opening + "".join(map(str, code.itertext())) + closing
+    languages = (name[9:] for name in classes_of(code) if name.startswith("language-"))
+    text = "".join(map(str, code.itertext())).strip("\n")
+    return f"{opening}```{next(languages, '')}\n{text}\n```{closing}"
 
 
 def _file_name(attachment: Element) -> str:

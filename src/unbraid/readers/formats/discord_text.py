@@ -8,7 +8,8 @@ import msgspec
 
 from unbraid.core.messages import Message
 from unbraid.readers.channels.fragment import ChannelFragment
-from unbraid.readers.formats.discord import FILE_NAME, NOTICE
+from unbraid.readers.formats.discord import FILE_NAME, LATER_PART, NOTICE, as_poll_result
+from unbraid.readers.formats.discord_server import About, place_of
 from unbraid.readers.formats.json_base import placeholder
 from unbraid.readers.formats.local_stamps import LocallyStampedLog, is_stamp
 from unbraid.readers.formats.text_base import LineFormat
@@ -41,6 +42,9 @@ class _Memory(msgspec.Struct):
     rules_seen: int = 0
     messages_read: int = 0
     ended: bool = False
+    category: str | None = None
+    is_thread: bool = False
+    is_partial: bool = False
 
 
 @dataclass
@@ -57,7 +61,9 @@ class Parser(LocallyStampedLog):
             self.memory.rules_seen += 1
         elif not self.memory.stamp_shape and self.memory.rules_seen % 2:
             if line.startswith("Channel: ") and self.memory.rules_seen == 1:
-                self.channel = line.removeprefix("Channel: ").rpartition(" / ")[2].strip()
+                place = place_of(line.removeprefix("Channel: "))
+                self.memory.category, self.channel, self.memory.is_thread = place
+            self.memory.is_partial |= line.startswith("After: ")
             # Old exports have their count here, and no closing lines.
             self.memory.ended |= line.startswith("Messages: ")
         else:
@@ -80,7 +86,9 @@ class Parser(LocallyStampedLog):
         own, *blocks = _BLOCK.split(text)
         text = own.strip() or _without_words(blocks)
         message = super().message(id_, "" if NOTICE.fullmatch(text) else speaker, time, text)
-        return message._replace(speaker=speaker, bot=is_bot(speaker))
+        return message._replace(
+            speaker=speaker, bot=is_bot(speaker), channel_category=self.memory.category
+        )
 
     def _check_count(self, stated: int, line: int) -> None:
         if stated != self.memory.messages_read:
@@ -94,6 +102,10 @@ class Parser(LocallyStampedLog):
     def complete(self, fragment: ChannelFragment) -> None:
         """Have the parts of a split export joined, and warn if the file is cut short."""
         super().complete(fragment)
+        is_partial = self.memory.is_partial or bool(LATER_PART.search(self.path.stem))
+        fragment.about = About(is_thread=self.memory.is_thread, is_partial=is_partial)
+        if self.memory.is_thread and fragment.store and not fragment.store[0].text:
+            fragment.about.stand_in = fragment.store[0].id
         if named := FILE_NAME.fullmatch(self.path.stem):
             fragment.key = ("discord text", named[2])
         if self.memory.rules_seen and not self.memory.ended:
@@ -109,7 +121,7 @@ def _without_words(blocks: list[str]) -> str:
             files += [re.split(r"[/\\]", url.split("?")[0])[-1] for url in content.split("\n")]
         elif kind != "Reactions":
             words.append(content.partition("\nOriginally sent: ")[0].strip())
-    return "\n".join(filter(None, words)) or placeholder(*map(str.strip, files))
+    return as_poll_result("\n".join(filter(None, words))) or placeholder(*map(str.strip, files))
 
 
 FORMAT = LineFormat("discord", count_matches=count_matches, parser=Parser)

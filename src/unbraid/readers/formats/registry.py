@@ -25,7 +25,7 @@ class Entry(NamedTuple):
     """A format's `--from` name, and the module that defines it.
 
     Attributes:
-        sign: A pattern that some line near the start of every such text log has. Without a match,
+        sign: A pattern that some line near the start of every such file has. Without a match,
             detection does not import the module, which keeps the command's start quick.
     """
 
@@ -56,6 +56,8 @@ class FormatList(Generic[F]):
 
 BINARY_FORMATS: "FormatList[FileFormat]" = FormatList(
     Entry("parquet", "frames"),
+    Entry("discord", "discord_database", "^SQLite"),
+    Entry("slack", "slack_database", "^SQLite"),
 )
 """These are tried first, before the file is decoded as text."""
 

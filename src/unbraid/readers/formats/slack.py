@@ -34,13 +34,26 @@ _SPOKEN_SUBTYPES = frozenset(
 
 
 @dataclass
-class _Workspace:
+class Workspace:
     """The names of users, bots and channels by id, of users by handle, and channels' ids."""
 
     names: dict[str, str] = field(default_factory=lambda: {"USLACKBOT": "Slackbot"})
     bots: set[str] = field(default_factory=lambda: {"USLACKBOT"})
     handles: dict[str, str] = field(default_factory=dict)
     channel_ids: dict[str, str] = field(default_factory=dict)
+
+    def add_user(self, user: dict[str, Any]) -> None:
+        """Take in a user object of Slack's."""
+        self.names[user["id"]] = name = _name(user.get("profile"), user) or user["id"]
+        self.handles[field_of(user, "name").lower()] = name
+        if user.get("is_bot"):
+            self.bots.add(user["id"])
+
+    def add_channel(self, channel: Any) -> None:
+        """Take in a conversation object of Slack's."""
+        if id_ := field_of(channel, "id"):
+            name = field_of(channel, "name") or id_
+            self.names[id_], self.channel_ids[name] = name, id_
 
 
 def matches(header: dict[str, Any], record: dict[str, Any]) -> bool:
@@ -63,25 +76,20 @@ def read(context: ReadContext, document: Document) -> None:
         return
     records = with_replies(document.records, "slackdump_thread_replies")
     for message in parse_each(
-        records, lambda record: _message(record, workspace, channel_id), context.problems
+        records, lambda record: message_of(record, workspace, channel_id), context.problems
     ):
         fragment.add(message)
 
 
-def _workspace(context: ReadContext) -> _Workspace:
+def _workspace(context: ReadContext) -> Workspace:
     key = ("slack", context.source.path.parent.parent)
     if key not in context.options.shared:
-        context.options.shared[key] = workspace = _Workspace()
+        context.options.shared[key] = workspace = Workspace()
         for user in _listed(context, "org_users", "users"):
             with suppress(*RECORD_ERRORS):
-                workspace.names[user["id"]] = _name(user.get("profile"), user) or user["id"]
-                workspace.handles[field_of(user, "name").lower()] = workspace.names[user["id"]]
-                if user.get("is_bot"):
-                    workspace.bots.add(user["id"])
+                workspace.add_user(user)
         for channel in _listed(context, "channels", "groups", "mpims", "dms"):
-            if id_ := field_of(channel, "id"):
-                name = field_of(channel, "name") or id_
-                workspace.names[id_], workspace.channel_ids[name] = name, id_
+            workspace.add_channel(channel)
     return context.options.shared[key]
 
 
@@ -103,7 +111,8 @@ def _name(*profiles: Any) -> str:
     return next((name for key in keys for each in profiles if (name := field_of(each, key))), "")
 
 
-def _message(record: dict[str, Any], workspace: _Workspace, channel_id: str | None) -> Message:
+def message_of(record: dict[str, Any], workspace: Workspace, channel_id: str | None) -> Message:
+    """Read a message object of Slack's."""
     ts, subtype = needed_id(record["ts"]), record.get("subtype")
     user = as_id(record.get("user")) or field_of(record, "comment", "user") or None
     if user and user not in workspace.names and (name := _name(record.get("user_profile"))):
