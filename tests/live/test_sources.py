@@ -1,12 +1,16 @@
+import bz2
 import gzip
+import lzma
 import os
 import shutil
 from contextlib import closing
 
 import pytest
 
-from unbraid import UnbraidWarning
+from unbraid import UnbraidWarning, load
+from unbraid.live.follower import Follower
 from unbraid.live.sources import GrowingFile
+from unbraid.live.state import read_state
 
 
 @pytest.fixture
@@ -131,13 +135,45 @@ def test_a_log_that_was_empty_at_the_stop_is_found_after_a_rotation(log):
     assert resumed(log, state) == b"two\nthree\n"
 
 
-def test_a_file_that_was_compressed_unread_is_named(log, source):
-    os.utime(log.rename(log.with_name("room.log.2")), (1, 1))
-    log.with_name("room.log.1.gz").write_bytes(gzip.compress(b"two\n"))
+@pytest.mark.parametrize(("ending", "packer"), [("gz", gzip), ("bz2", bz2), ("xz", lzma)])
+@pytest.mark.parametrize("days", [(1, 2, 3), (1, 1, 1)])
+def test_files_rotated_and_compressed_between_two_runs_are_read(log, source, ending, packer, days):
+    for number, day, text in zip(
+        (3, 2, 1), days, (b"older\n", b"one\ntwo\n", b"three\n"), strict=True
+    ):
+        (packed := log.with_name(f"room.log.{number}.{ending}")).write_bytes(packer.compress(text))
+        os.utime(packed, (day * 86_400, day * 86_400))
+    log.write_bytes(b"four\n")
+
+    assert resumed(log, source.state()) == b"two\nthree\nfour\n"
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_log_that_is_compressed_while_it_is_followed_is_read_once(log, source):
+    append(log, b"two\n")
+    log.with_name("room.log.1.gz").write_bytes(gzip.compress(log.read_bytes()))
+    shutil.copystat(log, log.with_name("room.log.1.gz"))
+    log.unlink()
     log.write_bytes(b"three\n")
 
-    with pytest.warns(UnbraidWarning, match=r"room\.log\.1\.gz: was compressed"):
+    assert drained(source) == b"two\nthree\n"
+
+
+def test_a_compressed_file_that_is_damaged_is_named(log, source):
+    os.utime(log.rename(log.with_name("room.log.2")), (1, 1))
+    log.with_name("room.log.1.gz").write_bytes(gzip.compress(b"two\n")[:-9])
+    log.write_bytes(b"three\n")
+
+    with pytest.warns(UnbraidWarning, match=r"room\.log\.1\.gz: cannot be read"):
         assert drained(source) == b"three\n"
+
+
+def test_a_stop_on_an_empty_log_saves_the_state(log):
+    log.write_bytes(b"")
+    follower = Follower(str(log), load("previous").stream, {}, state=log.with_name("state"))
+
+    assert list(follower.records(lambda: True)) == []
+    assert read_state(log.with_name("state"))["follow"]["at"]["offset"] == 0
 
 
 @pytest.mark.parametrize("count", [4, 400])

@@ -69,34 +69,37 @@ class Follower:
 
         The state is saved only when the caller comes back for more, so write them out first.
         """
-        last_reads, heard = _LAST_READS, time.monotonic()
         with closing(self._source):
-            while last_reads:
-                stopping = stopped()
-                data = self._source.read()
-                if data is None or (stopping and not data):
-                    break
-                last_reads -= stopping
-                if data:
-                    heard, self._unsaved = time.monotonic(), True
-                    records = self._take(self.reader.feed(data))
-                else:
-                    records = self._after_silence(time.monotonic() - heard)
-                if self._max_wait is not None:
-                    records += self.stream.flush(older_than=self._max_wait)
-                if records:
-                    self._unsaved = True
-                    yield records
-                if self._unsaved and time.monotonic() >= self._next_save:
-                    self._save()
-        # What is unfinished at a stop can stay in the state, to be placed with its whole context.
-        resumes = self._state and stopped()
-        # The rest of a half-written line will be found in a file, but not in the next pipe.
-        if not resumes or self._source.state() is None:
-            yield self._take(self.reader.flush())
-        if not resumes:
-            yield self.stream.flush()
-        self._save()
+            yield from self._until_stopped(stopped)
+            # What is unfinished at a stop can stay in the state, to be placed with its context.
+            resumes = self._state and stopped()
+            # The rest of a half-written line will be found in a file, but not in the next pipe.
+            if not resumes or self._source.state() is None:
+                yield self._take(self.reader.flush())
+            if not resumes:
+                yield self.stream.flush()
+            self._save()
+
+    def _until_stopped(self, stopped: Callable[[], bool]) -> Iterator[list[Record]]:
+        last_reads, heard = _LAST_READS, time.monotonic()
+        while last_reads:
+            stopping = stopped()
+            data = self._source.read()
+            if data is None or (stopping and not data):
+                break
+            last_reads -= stopping
+            if data:
+                heard, self._unsaved = time.monotonic(), True
+                records = self._take(self.reader.feed(data))
+            else:
+                records = self._after_silence(time.monotonic() - heard)
+            if self._max_wait is not None:
+                records += self.stream.flush(older_than=self._max_wait)
+            if records:
+                self._unsaved = True
+                yield records
+            if self._unsaved and time.monotonic() >= self._next_save:
+                self._save()
 
     def _take(self, messages: list[Message]) -> list[Record]:
         if self._wanted:

@@ -3,11 +3,15 @@
 import math
 import os
 import re
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from difflib import SequenceMatcher
 from itertools import accumulate
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import BinaryIO, NamedTuple
+
+from unbraid.core.errors import InputError
+from unbraid.readers.files.sources import sources_of
 
 _COMPRESSED = r"\.(?:gz|bz2|xz|zst|zip)"
 _DATE = r"\d{4}-?\d\d[\d_.-]*"
@@ -26,9 +30,19 @@ class Rotated(NamedTuple):
     rank: float
     path: Path
 
-    @property
-    def compressed(self) -> bool:
-        return bool(re.fullmatch(_COMPRESSED, self.path.suffix))
+
+def open_unpacked(path: Path) -> BinaryIO:
+    """Open a file, or a temporary copy of its content if it is compressed, so that it can seek."""
+    if not re.fullmatch(_COMPRESSED, path.suffix):
+        return path.open("rb", buffering=0)
+    if path.suffix == ".zst":
+        raise InputError(f"{path}: cannot be read, since it is compressed with zstd.")
+    with ExitStack() as copy_on_error, ExitStack() as archive:
+        copy = copy_on_error.enter_context(TemporaryFile())
+        for source in sources_of(path, archive):
+            copy.writelines(data for data, _ in source.chunks())
+        copy_on_error.pop_all()
+    return copy
 
 
 def rotated_files(log: Path, like: Path | None = None) -> list[Rotated]:
@@ -47,25 +61,32 @@ def rotated_files(log: Path, like: Path | None = None) -> list[Rotated]:
     with suppress(OSError):
         for path in log.parent.iterdir():
             with suppress(OSError):
-                if path != log and pattern.fullmatch(path.name):
+                if path != log and pattern.fullmatch(path.name) and not _is_being_packed(path):
                     found.append(Rotated(path.stat().st_mtime_ns, _rank(path, log), path))
     return sorted(found)
 
 
+def _is_being_packed(path: Path) -> bool:
+    return bool(re.fullmatch(_COMPRESSED, path.suffix)) and path.with_suffix("").exists()
+
+
 def _rank(path: Path, log: Path) -> float:
-    digits = re.sub(r"\D", "", path.name.removeprefix(log.stem)) or "0"
+    digits = (
+        re.sub(r"\D", "", re.sub(f"{_COMPRESSED}$", "", path.name.removeprefix(log.stem))) or "0"
+    )
     # A later date is newer, but a higher count is older.
     return int(digits) if len(digits) >= len("YYYYMM") else -int(digits)
 
 
-def place_of(file: BinaryIO, among: list[Rotated]) -> Rotated | None:
-    """Return the one of the rotated files that is this open file."""
-    status = os.fstat(file.fileno())
+def place_of(status: os.stat_result, among: list[Rotated]) -> Rotated | None:
+    """Return the one of the rotated files that is this file, or was made by compressing it."""
     for each in among:
         with suppress(OSError):
             if os.path.samestat(each.path.stat(), status):
                 return each
-    return None
+    # Compressing a file removes it, and gives its time to the new one.
+    packed = (each for each in among if re.fullmatch(_COMPRESSED, each.path.suffix))
+    return next((each for each in packed if each.modified_ns == status.st_mtime_ns), None)
 
 
 def newer_than(modified_ns: int, among: list[Rotated]) -> list[Rotated]:

@@ -60,6 +60,8 @@ class GrowingFile:
         self._file: BinaryIO = path.open("rb", buffering=0)
         self._offset, self._landmark = 0, b""
         self._opened_as = path
+        # The status of the compressed file, while `_file` is a copy of its content.
+        self._packed: os.stat_result | None = None
 
     def read(self) -> bytes:
         # Looked at before reading, so that the old file is drained after the writer has left it.
@@ -80,7 +82,7 @@ class GrowingFile:
         position = FilePosition(self._offset, self._landmark.hex())
         if not self._offset:
             earlier = rotation.rotated_files(self._path)
-            if own := rotation.place_of(self._file, earlier):
+            if own := rotation.place_of(self._status(), earlier):
                 earlier = [each for each in earlier if each < own]
             position.last_rotated_ns = earlier[-1].modified_ns if earlier else 0
         return position
@@ -91,10 +93,13 @@ class GrowingFile:
         self._offset, self._landmark = state.offset, bytes.fromhex(state.landmark)
         if state.last_rotated_ns is not None:
             rotated = rotation.rotated_files(self._path)
-            self._turn_to(self._first_readable(rotation.newer_than(state.last_rotated_ns, rotated)))
+            self._turn_to_first(rotation.newer_than(state.last_rotated_ns, rotated))
 
     def close(self) -> None:
         self._file.close()
+
+    def _status(self) -> os.stat_result:
+        return self._packed or os.fstat(self._file.fileno())
 
     def _after_landmark(self, file: BinaryIO, size: int) -> bytes | None:
         """Return the bytes that follow what was read, or None if the file does not hold that."""
@@ -108,14 +113,14 @@ class GrowingFile:
         except FileNotFoundError:
             return False
         # While the new file is empty, the writer may still be adding to the old one.
-        return named.st_size > 0 and not os.path.samestat(named, os.fstat(self._file.fileno()))
+        return named.st_size > 0 and not os.path.samestat(named, self._status())
 
     def _find_copy(self) -> bool:
         """Turn to the rotated copy beside the log, if any: it has the lines not read in time."""
         with suppress(OSError):
             for path in sorted(self._path.parent.iterdir()):
                 if path.name.startswith(self._path.stem) and path.is_file():
-                    with suppress(OSError), path.open("rb") as file:
+                    with suppress(OSError, InputError), rotation.open_unpacked(path) as file:
                         if self._after_landmark(file, 0) is not None:
                             self._turn_to(path)
                             return True
@@ -124,13 +129,13 @@ class GrowingFile:
     def _reopen(self, *, lost: bool) -> bytes:
         """Turn to the file that comes next. Return a line end if the old one lacked its last."""
         rotated = rotation.rotated_files(self._path, like=self._opened_as)
-        own = rotation.place_of(self._file, rotated)
+        own = rotation.place_of(self._status(), rotated)
         if own:
             unread = [each for each in rotated if each > own]
         else:
-            unread = rotation.newer_than(os.fstat(self._file.fileno()).st_mtime_ns, rotated)
+            unread = rotation.newer_than(self._status().st_mtime_ns, rotated)
         try:
-            self._turn_to(self._path if lost else self._first_readable(unread))
+            self._turn_to_first([] if lost else unread)
         except FileNotFoundError:
             time.sleep(_PAUSE)
             return b""
@@ -145,16 +150,15 @@ class GrowingFile:
         self._offset, self._landmark = 0, b""
         return b"\n" if unfinished else b""
 
-    def _first_readable(self, unread: list[rotation.Rotated]) -> Path:
-        """Return the oldest of the rotated files that can be followed, or else the log."""
+    def _turn_to_first(self, unread: list[rotation.Rotated]) -> None:
+        """Turn to the oldest of the rotated files that can be read, or else to the log."""
         for each in unread:
-            if not each.compressed:
-                return each.path
-            warn(
-                f"{each.path}: was compressed before it was read, so its lines are left out. "
-                "Run unbraid split on it."
-            )
-        return self._path
+            try:
+                self._turn_to(each.path)
+                return
+            except InputError as error:
+                warn(f"{error} Its lines are left out: unpack it, and run unbraid split on it.")
+        self._turn_to(self._path)
 
     def _find_place(self) -> bool:
         """Move to the end of what was read, in a file whose earlier lines have been changed."""
@@ -165,9 +169,10 @@ class GrowingFile:
         return offset is not None
 
     def _turn_to(self, path: Path) -> None:
-        file = path.open("rb", buffering=0)
+        status, file = path.stat(), rotation.open_unpacked(path)
         self._file.close()
         self._file, self._opened_as = file, path
+        self._packed = None if file.name == str(path) else status
 
 
 class Pipe:
