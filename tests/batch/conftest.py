@@ -29,6 +29,15 @@ def die_on_opening(event, arguments):
         time.sleep(0.2)
         os._exit(1)
 
+if "--multiprocessing-fork" in sys.orig_argv and os.path.exists("fates"):
+    # Each worker that starts in this folder takes the next word of the file.
+    with open("fates") as file:
+        fate, _, later = file.read().partition(" ")
+    with open("fates", "w") as file:
+        file.write(later)
+    if fate == "die":
+        os._exit(1)
+
 sys.addaudithook(guard)
 sys.addaudithook(die_on_opening)
 """

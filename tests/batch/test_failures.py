@@ -2,9 +2,13 @@ import os
 import resource
 import signal
 import subprocess
+import time
 
+import pytest
 from invented_chat import irc_lines, until
 
+from unbraid import UnbraidError
+from unbraid.batch.cluster import connected
 from unbraid.batch.folder import locked_folder
 
 RULE = ("--model", "time-gap")
@@ -141,3 +145,26 @@ def test_only_the_file_that_kills_its_workers_is_blamed(folders, start):
     assert run.returncode == 1 and len(errors) == 1
     assert "deadly.log: could not be split: each worker that took it up died" in errors[0]
     assert {record["channel"] for record in folders.records()} == set("abef")
+
+
+@pytest.mark.parametrize(("fates", "status"), [("die live", 0), ("die " * 9, 1)])
+def test_a_worker_that_dies_as_it_starts_gives_a_retry_or_one_error(tmp_path, start, fates, status):
+    (tmp_path / "a.log").write_bytes(b"".join(irc_lines(20)))
+    (tmp_path / "fates").write_text(fates)
+    arguments = ("batch", "a.log", "-o", "out", "--workers", 1, *RULE)
+
+    run = start("unbraid", *arguments, stderr=subprocess.PIPE, cwd=tmp_path)
+
+    (line,) = run.communicate(timeout=100)[1].splitlines()
+    assert run.returncode == status
+    assert ("workers keep dying" if status else "20 records") in line
+
+
+def test_a_run_that_has_lost_its_last_worker_ends(tmp_path):
+    from distributed import as_completed
+
+    local = connected(workers=1, scheduler=None, scratch=tmp_path)
+    with pytest.raises(UnbraidError, match="workers keep dying"), local as client:
+        waiting = as_completed([client.submit(time.sleep, 1, resources={"none": 1})], client.loop)
+        client.cluster.scale(0)
+        next(waiting).result()

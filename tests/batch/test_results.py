@@ -164,3 +164,14 @@ def test_corrections_reach_across_the_cuts_and_a_change_to_them_is_noticed(folde
         assert "no message 900" in folders.batch("--corrections", path, "--part-size", 200)
         assert folders.records() == folders.split("--corrections", path)
         assert folders.records()[650]["parent"] == str(parent)
+
+
+def test_a_channel_with_exactly_the_name_rules_out_the_others_as_in_split(folders):
+    for name in ("help.log", "#Help.log"):
+        folders.put(name, irc_lines(10))
+    options = ("--channel", "help", "--model", "previous")
+
+    folders.batch(*options)
+
+    assert folders.records() == folders.split(*options)
+    assert len(folders.records()) == 10

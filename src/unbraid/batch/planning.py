@@ -16,6 +16,7 @@ from unbraid.batch.plan import Input
 from unbraid.batch.read_inputs import survey, survey_head, survey_together
 from unbraid.core.errors import warn
 from unbraid.core.progress import Progress
+from unbraid.readers.choice import ChannelChoice
 
 _SHARE_A_THREAD = 1 / 6
 """About how much of a log one thread scores in the time that another takes to read all of it."""
@@ -52,9 +53,10 @@ class Planner:
 
         alone = {read_alone([number]): [number] for number in range(len(exports))}
         self._gather(alone, read_alone, inputs, [] if finished else self._early_reads(exports))
+        wanted = ChannelChoice.of(job.reading.get("channel")).wanted
         together = {
             read_together(numbers): numbers
-            for numbers in _sharing_channels(inputs)
+            for numbers in _sharing_channels(inputs, wanted)
             if {inputs[number].read_with for number in numbers} != {read_with(numbers)}
         }
         self._gather(together, read_together, inputs, [])
@@ -100,13 +102,18 @@ class Planner:
             self._progress("Reading", done, total)
 
 
-def _sharing_channels(inputs: Sequence[Input]) -> list[list[int]]:
+def _sharing_channels(inputs: Sequence[Input], wanted: Sequence[str]) -> list[list[int]]:
     """Group the inputs, by number, so that no two groups have a channel of one name or key."""
     sharing = DisjointSet(range(len(inputs)))
     first_with: dict[str, int] = {}
     for number, each in enumerate(inputs):
         for name in (*each.channels, *each.export_keys):
             sharing.merge(number, first_with.setdefault(name, number))
+    # A channel with exactly the name asked for rules out those of other inputs that merely fit it.
+    for asked in first_with.keys() & wanted:
+        for number, each in enumerate(inputs):
+            if any(map(ChannelChoice((asked,)).takes, each.channels)):
+                sharing.merge(number, first_with[asked])
     return sorted(map(sorted, sharing.subsets()))
 
 

@@ -42,7 +42,7 @@ def survey(paths: list[str], named: bool, finished: Input | None, job: Job) -> S
             found.channels = [channel.name for channel in log.channels]
             found.export_keys = [each.export_key for each in log.channels if each.export_key]
             found.system_lines, found.not_understood = log.system_lines, log.not_understood
-            found.parts = _parts(log.channels, job)
+            found.parts = _parts(log.channels, log, job)
     return [found], texts
 
 
@@ -58,7 +58,7 @@ def survey_together(inputs: list[Input], read_with: str, job: Job) -> Survey:
             counts = [len(log.channels), *(0 for _ in inputs[1:])]
         channels = iter(log.channels)
         return [
-            replace(each, read_with=read_with, parts=_parts([*islice(channels, count)], job))
+            replace(each, read_with=read_with, parts=_parts([*islice(channels, count)], log, job))
             for each, count in zip(inputs, counts, strict=True)
         ], texts
 
@@ -77,7 +77,8 @@ def survey_head(paths: list[str], share: float, job: Job) -> list[str]:
                 file.seek(0)
                 head = BytesIO(file.read(size))
             head.name = paths[0]
-        parts = _parts(read(head, **_every_channel(job)).channels, job)
+        log = read(head, **_every_channel(job))
+        parts = _parts(log.channels, log, job)
         return [part.piece for part in parts[:-1] if part.cut]
     return []
 
@@ -87,9 +88,11 @@ def _every_channel(job: Job) -> dict[str, Any]:
     return job.reading | {"channel": None, "exclude_channel": None}
 
 
-def _parts(channels: Sequence[Channel], job: Job) -> list[Part]:
+def _parts(channels: Sequence[Channel], log: Log, job: Job) -> list[Part]:
+    """Return the parts of those of a log's `channels` that were asked for."""
     choice = ChannelChoice.of(job.reading.get("channel"), job.reading.get("exclude_channel"))
-    return list(parts_of([c for c in channels if choice.takes(c.name, c.category)], job))
+    chosen = choice.found_among({each.name: each.category for each in log.channels})
+    return list(parts_of([each for each in channels if each.name in chosen], job))
 
 
 def _read_what_can_be(

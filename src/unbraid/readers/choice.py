@@ -50,6 +50,14 @@ class ChannelChoice:
             re.search(r"[/*?]", pattern) or _fits(name, None, pattern) for pattern in self.wanted
         )
 
+    def found_among(self, categories: Mapping[str, str | None]) -> set[str]:
+        """Return the names that `among` does, for a part of a log that some patterns may miss."""
+        kept, dropped = (
+            {name for pattern in patterns for name in _found(categories, pattern)}
+            for patterns in (self.wanted, self.excluded)
+        )
+        return (kept if self.wanted else set(categories)) - dropped
+
     def among(self, categories: Mapping[str, str | None]) -> list[str]:
         """Return the names that are chosen, in order, given each channel's category by its name.
 
