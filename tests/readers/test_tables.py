@@ -304,3 +304,15 @@ def test_rows_that_a_spreadsheet_sorted_by_falling_time_keep_their_ties(parse):
     rows = "".join(f"{n},2024-03-05 09:0{minute},ana,hi\n" for n, minute in ("21", "31", "10"))
 
     assert [m.id for m in parse("a.csv", "id,time,speaker,text\n" + rows)] == ["1", "2", "3"]
+
+
+@pytest.mark.parametrize("store_schema", [True, False])
+def test_a_parquet_file_that_expands_past_the_limit_is_refused(tmp_path, monkeypatch, store_schema):
+    arrow, parquet = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
+    monkeypatch.setattr("unbraid.readers.files.limits.FREE_EXPANSION", 1_000_000)
+    texts = arrow.DictionaryArray.from_arrays([0] * 1000, ["x" * 20_000])
+    table = arrow.table({"speaker": ["ana"] * 1000, "text": texts})
+    parquet.write_table(table, tmp_path / "a.parquet", store_schema=store_schema)
+
+    with pytest.raises(InputError, match="expands to more than the limit"):
+        read(tmp_path / "a.parquet")

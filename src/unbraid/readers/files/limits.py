@@ -74,10 +74,15 @@ def no_temporary_room(error: OSError) -> LimitError:
     )
 
 
+def expansion_allowed(packed: int) -> int:
+    """Return the most bytes that an archive of this size may grow to."""
+    return max(FREE_EXPANSION, packed * GREATEST_EXPANSION)
+
+
 def check_expansion(name: str, packed: int, unpacked: int) -> None:
     """Refuse an archive that grows more than chat does."""
-    if unpacked > max(FREE_EXPANSION, packed * GREATEST_EXPANSION):
+    if unpacked > expansion_allowed(packed):
         raise LimitError(
             f"{name}: expands to more than the limit of {GREATEST_EXPANSION} times its size. "
-            "If you trust it, unpack it and give the unpacked files."
+            "If you trust it, unpack it, or save its table as CSV, and give that."
         )

@@ -6,6 +6,7 @@ from typing import Any
 from unbraid.core.errors import InputError, require
 from unbraid.core.messages import Message
 from unbraid.readers.context import ReadContext
+from unbraid.readers.files.limits import check_expansion, expansion_allowed
 from unbraid.readers.formats.file_base import FileFormat
 from unbraid.readers.tables.by_channel import add_by_channel, rows_for
 from unbraid.readers.tables.rows import Rows
@@ -27,14 +28,35 @@ def read_parquet(context: ReadContext) -> None:
     with context.source.opener() as file:
         try:
             table = ParquetFile(file)
-            _read(context, "parquet", table.schema_arrow.names, _cells(table.iter_batches(_BATCH)))
+            _read(context, "parquet", table.schema_arrow.names, _cells(_batches(context, table)))
         except (arrow.ArrowException, OSError, ValueError, OverflowError) as error:
             raise InputError(
                 f"{context.name}: is not a whole Parquet file ({error}). Export it again."
             ) from error
 
 
-def _cells(batches: Iterable[Any]) -> Iterator[tuple[Any, ...]]:
+def _batches(context: ReadContext, table: Any) -> Iterator[list[Any]]:
+    """Yield the columns of each batch of rows, until they pass the limit on expansion."""
+    import pyarrow as arrow
+
+    packed, metadata = context.source.zipped_size or context.source.size, table.metadata
+    groups = map(metadata.row_group, range(metadata.num_row_groups))
+    sizes = [group.total_byte_size for group in groups]
+    check_expansion(context.name, packed, sum(sizes) + metadata.num_rows)
+    # A value is stored once however many rows have it, so each row may be as large as its group.
+    rows = min(expansion_allowed(packed) // max([1, *sizes]), _BATCH)
+    unpacked = 0
+    for batch in table.iter_batches(rows):
+        columns = [
+            column.dictionary_decode() if arrow.types.is_dictionary(column.type) else column
+            for column in batch.columns
+        ]
+        unpacked += sum(column.nbytes for column in columns)
+        check_expansion(context.name, packed, unpacked)
+        yield columns
+
+
+def _cells(batches: Iterable[list[Any]]) -> Iterator[tuple[Any, ...]]:
     import pyarrow as arrow
 
     for batch in batches:
@@ -43,7 +65,7 @@ def _cells(batches: Iterable[Any]) -> Iterator[tuple[Any, ...]]:
             column.cast(arrow.timestamp("us", column.type.tz), safe=False)
             if arrow.types.is_timestamp(column.type)
             else column
-            for column in batch.columns
+            for column in batch
         ]
         yield from zip(*(column.to_pylist() for column in columns), strict=True)
 
