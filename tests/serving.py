@@ -36,7 +36,7 @@ def serve_command(path, *options):
 
 
 def load_into(store, path, **reading):
-    return load_log(store, unbraid.read(path, **reading))
+    return load_log(store, unbraid.read(path, **reading)).new
 
 
 @contextmanager

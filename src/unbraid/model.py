@@ -19,7 +19,8 @@ from unbraid.linking.settings import LinkSettings
 from unbraid.linking.whole_log import link_log
 from unbraid.readers import as_log
 from unbraid.readers.corrections import read_corrections, with_corrections
-from unbraid.result import Result
+from unbraid.readers.files.archive_file import lone_archive
+from unbraid.result import Result, read_results
 from unbraid.scorers.base import Scorer
 from unbraid.scorers.loading import load_scorer
 
@@ -66,7 +67,8 @@ class Model:
         """Give each message its parent and its thread.
 
         Args:
-            log: What `read` returns, a path, or Messages or plain dicts in order.
+            log: What `read` returns, a path, or Messages or plain dicts in order. An archive
+                keeps its stored links, unless another model or an option asks for new ones.
             decoder: `greedy`, `thread-mass` or `matching`. The default is the model's own.
             counts: Where `matching` gets its reply counts: `rule`, or a trained folder.
             candidates: How many of the likeliest parents each record lists.
@@ -79,6 +81,11 @@ class Model:
         settings = settings_of(
             self, decoder, counts, candidates=candidates, ignore_replies=ignore_replies
         )
+        is_as_stored = self._sources == ["default"] and not (
+            decoder or candidates or ignore_replies
+        )
+        if is_as_stored and (archive := lone_archive(log)):
+            return read_results(archive, corrections=corrections, progress=progress)
         chat = as_log(log)
         if corrections is not None:
             chat = with_corrections(chat, read_corrections(corrections))

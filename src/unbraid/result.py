@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from unbraid.core.conversations import groups
-from unbraid.core.files import StrPath, whole_file
+from unbraid.core.files import StrPath, paths_in, whole_file
 from unbraid.core.links import By, Links, records_of
 from unbraid.core.progress import Progress, silent
 from unbraid.core.records import Record, Thread
@@ -16,6 +16,7 @@ from unbraid.insights.arguments import MAX_CHARS, When
 from unbraid.linking.corrector import corrected
 from unbraid.readers.choice import ChannelChoice, Chosen, Patterns
 from unbraid.readers.corrections import for_channels, read_corrections
+from unbraid.readers.files.archive_file import lone_archive
 from unbraid.readers.saved_results import Saved, read_links
 from unbraid.requests.question import Question
 from unbraid.writers import choose_format, write
@@ -229,10 +230,11 @@ def read_results(
     corrections: StrPath | None = None,
     progress: Progress = silent,
 ) -> Result:
-    """Load records saved as JSONL, CSV or Parquet, with their links, without running a model.
+    """Load an archive, or records saved as JSONL, CSV or Parquet, without running a model.
 
     Args:
-        source: A file, gzipped or not; a folder of them; "-" for stdin; an open file; or a list.
+        source: An archive's path. Or saved records: a file, gzipped or not; a folder of them; "-"
+            for stdin; an open file; or a list.
         channel, exclude_channel: The channels to keep and to leave out, as for `read`.
         corrections: A corrections file to apply. No link changes but those that it names.
         progress: Called now and then with a description, the bytes read and their total.
@@ -241,8 +243,25 @@ def read_results(
         InputError: It is not saved records, or holds a message twice. A damaged line after the
             first draws an `UnbraidWarning` instead.
     """
-    choice = ChannelChoice.of(channel, exclude_channel)
-    channels, paths = read_links(source, choice, progress)
+    return stored_result(source, ChannelChoice.of(channel, exclude_channel), corrections, progress)
+
+
+def stored_result(
+    source: Saved | Iterable[Saved],
+    choice: ChannelChoice,
+    corrections: StrPath | None = None,
+    progress: Progress = silent,
+    since: When | None = None,
+) -> Result:
+    """Do what `read_results` does. With `since`, an archive gives only what that period needs."""
+    if archive := lone_archive(source):
+        from unbraid.archive.reading import read_archive
+
+        # Corrections may be about any message.
+        channels = read_archive(archive, choice, None if corrections else since, progress)
+        paths: Sequence[StrPath] = paths_in([archive])
+    else:
+        channels, paths = read_links(source, choice, progress)
     if corrections is None:
         return Result(channels, paths)
     logs = [links.channel for links in channels]

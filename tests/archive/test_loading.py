@@ -3,12 +3,12 @@
 import json
 
 import pytest
-from invented_chat import chat, irc_lines
+from invented_chat import chat
 from live_scorers import ByWords, HashingWithHeads, said
 from serving import HELP, load_into, ok, opened_store
 
 import unbraid
-from unbraid.archive import loading
+from unbraid.archive import stretches
 from unbraid.archive.corrections import Rank
 from unbraid.archive.request_list import Query
 
@@ -16,16 +16,6 @@ from unbraid.archive.request_list import Query
 def saved(path, rows):
     path.write_text("".join(json.dumps(row) + "\n" for row in rows))
     return path
-
-
-def test_loading_again_adds_only_what_is_new_and_warns_of_another_log(store, tmp_path):
-    def load(lines):
-        (tmp_path / "help.log").write_bytes(b"".join(lines))
-        return load_into(store, tmp_path / "help.log")
-
-    assert [load(irc_lines(count)) for count in (30, 30, 45)] == [30, 0, 15]
-    with pytest.warns(unbraid.UnbraidWarning, match="other messages are stored under their ids"):
-        load(irc_lines(20, seed=1))
 
 
 def test_half_an_emoji_in_an_export_is_replaced(store, tmp_path):
@@ -64,7 +54,7 @@ def test_corrections_apply_to_stored_and_new_messages_and_later_ones_follow_them
 
 
 def test_a_loaded_export_has_the_links_of_split(db, tmp_path, monkeypatch):
-    monkeypatch.setattr(loading, "_BLOCK", 70)
+    monkeypatch.setattr(stretches, "LONGEST_STRETCH", 70)
     messages = chat(200, channel="help", marks=True)
     with opened_store(db, HashingWithHeads()) as store:
         load_into(store, saved(tmp_path / "help.jsonl", [each._asdict() for each in messages]))

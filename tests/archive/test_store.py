@@ -82,9 +82,11 @@ def test_no_deleted_or_replaced_text_stays_in_any_file(db, store):
     )
 
 
-def test_a_deletion_is_not_acknowledged_while_a_reader_keeps_the_text_on_disk(db, store):
+def test_a_deletion_is_not_acknowledged_while_a_reader_keeps_the_text_on_disk(
+    db, store, monkeypatch
+):
     store.add("help", [Message("ana", "hunter2", "a", channel="help")])
-    store._db.execute("PRAGMA busy_timeout = 0")
+    monkeypatch.setattr("unbraid.archive.store.ERASING_SECONDS", 0)
     with closing(sqlite3.connect(db)) as reader:
         reader.execute("BEGIN").execute("SELECT * FROM texts")
         with pytest.raises(UnbraidError, match="still on disk"):
@@ -100,7 +102,7 @@ def test_a_full_disk_stores_nothing_and_later_links_are_unharmed(db):
     with opened_store(db, Hashing()) as store:
         store.add("help", messages[:10])
         store._db.execute("PRAGMA max_page_count = 1")
-        with pytest.raises(UnbraidError, match="nothing of this request was stored"):
+        with pytest.raises(UnbraidError, match="was not stored"):
             store.add("help", messages[10:])
         assert store.length("help") == 10
         store._db.execute("PRAGMA max_page_count = 100000")
@@ -138,7 +140,7 @@ def test_a_database_that_is_not_ours_to_write_is_refused_and_left_alone(db, chan
 def test_an_export_given_as_the_database_is_refused_and_left_alone(db):
     db.write_text("[10:00] <ana> hello\n" * 100)
 
-    with pytest.raises(UnbraidError, match="use --load"), opened_store(db, ByWords()):
+    with pytest.raises(UnbraidError, match="unbraid add"), opened_store(db, ByWords()):
         pass
 
     assert db.read_text() == "[10:00] <ana> hello\n" * 100

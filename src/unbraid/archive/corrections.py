@@ -3,7 +3,6 @@
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from enum import IntEnum
-from itertools import count
 from typing import Any
 
 import msgspec
@@ -82,10 +81,16 @@ class CorrectionTable:
         ids = {id_ for each in records for id_ in (each.parent, each.thread, each.topic) if id_}
         places = {
             record.id: Place(record.thread, record.topic, given.topic)
-            for *_, record, given in self._messages.find_all(channel, list(ids))
+            for *_, record, given in self._messages.find_all(channel, ids)
             if (record.thread, record.topic) != (given.thread, given.topic)
         }
         return list(map(Corrector(ChannelCorrections(), CorrectorState(places)).correct, records))
+
+    def relink(self, channel: str) -> list[tuple[Record, Record]]:
+        """Apply corrected parents and topics again, if there are any, after links have changed."""
+        said = self._db.execute("SELECT fields FROM corrections WHERE channel = ?", (channel,))
+        has_links = any(link_fields(msgspec.json.decode(fields)) for (fields,) in said.fetchall())
+        return list(self._relink(channel)) if has_links else []
 
     def _relink(self, channel: str) -> Iterator[tuple[Record, Record]]:
         """Apply all of a channel's corrections to the model's links again."""
@@ -93,9 +98,9 @@ class CorrectionTable:
         said = self._db.execute(query, (channel,))
         rows = {id_: Correction(msgspec.json.decode(fields), channel) for id_, fields in said}
         corrector = Corrector(ChannelCorrections(rows))
-        for start in count(0, _STEP):
-            if not (block := self._messages.following(channel, start, _STEP)):
-                return
+        start = 0
+        while block := self._messages.following(channel, start, _STEP):
+            start = block[-1].position + 1
             for row in block:
                 if (record := corrector.correct(row.uncorrected)) != row.record:
                     yield self._update(row, record)

@@ -7,16 +7,14 @@ disagree with what was acknowledged, and a text has only one place from which to
 import json
 import sqlite3
 from collections import OrderedDict
-from collections.abc import Container, Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Container, Sequence
 
 from unbraid.archive.message_table import MessageTable
-from unbraid.core.links import Links
 from unbraid.core.messages import Message
 from unbraid.core.records import Record
+from unbraid.core.scores import Scores
 from unbraid.linking.engine import ChannelLinker
 from unbraid.linking.marks import MarkedThread, Marks
-from unbraid.linking.pieces import Piece, score
 from unbraid.linking.settings import LinkSettings
 
 MOST_CHANNELS = 200
@@ -27,41 +25,41 @@ _FORGET_EVERY = 1000
 """Messages after which an engine drops the ids that have left its window."""
 
 
-class Rest(NamedTuple):
-    """What the rest of an export tells of some of its messages.
-
-    Attributes:
-        after: The messages that follow them, as far as the scorer looks ahead.
-        roots: The ids that open a marked thread.
-    """
-
-    after: Sequence[Message]
-    roots: Container[str]
-
-
 class StoredLinker:
     """Places one channel's messages at once, and looks up in the database what their marks name.
+
+    Args:
+        within: The positions that `place` will be given scores of. Without it, the linker stands
+            at the channel's end, for `push`.
 
     Attributes:
         characters: At least as many as the texts that it holds have.
     """
 
-    def __init__(self, connection: sqlite3.Connection, settings: LinkSettings, name: str) -> None:
+    def __init__(
+        self,
+        connection: sqlite3.Connection,
+        settings: LinkSettings,
+        name: str,
+        within: range | None = None,
+    ) -> None:
         self._db, self._messages, self._name = connection, MessageTable(connection), name
-        self._settings = settings
         self._marks = None if settings.ignore_replies else Marks()
         self._linker = ChannelLinker(settings, self._marks)
-        stop = self._messages.length(name)
+        self._later_members: dict[str, list[int]] = {}
+        stop = within.start if within else self._messages.length(name)
         start = self._messages.reach(name, stop, settings.window_scorer.reach_back)
-        recent = self._messages.as_given(name, start, stop)
-        self._linker.recent.restore(list(enumerate(settings.visible(recent), start)))
-        self._linker.placed = stop
-        self._recall(start, stop)
-        self._forget()
+        self._recall(start, within.stop if within else stop)
+        if not within:
+            recent = dict(self._messages.as_given(name, start, stop))
+            visible = settings.visible(list(recent.values()))
+            self._linker.recent.restore(list(zip(recent, visible, strict=True)))
+            self._linker.placed = stop
+            self._forget()
 
     @property
     def placed(self) -> int:
-        """How many messages the channel has."""
+        """The position of the message that `push` gets next."""
         return self._linker.placed
 
     def remembers(self, position: int) -> bool:
@@ -69,26 +67,28 @@ class StoredLinker:
         recent = self._linker.recent.numbered()
         return bool(recent) and position >= recent[0][0]
 
-    def link(self, messages: Sequence[Message], rest: Rest | None = None) -> list[Record]:
-        """Return the model's records of new messages, and store the marked threads they are in.
-
-        Args:
-            rest: Given for part of an export, which is then linked as `split` would link it.
-        """
-        if self._marks:
-            self._marks.roots = rest.roots if rest else frozenset()
-            self._load_marks(self._marks, messages)
-        if rest:
-            piece = Piece(messages, self.placed, self._linker.recent.numbered(), rest.after)
-            links: Links | None = self._linker.place(messages, score(piece, self._settings))
-        else:
-            links = self._linker.push(messages)
+    def push(self, messages: Sequence[Message]) -> list[Record]:
+        """Return the model's records of the next messages, and store their marked threads."""
+        self._load_marks(messages, self.placed, frozenset())
+        links = self._linker.push(messages)
         assert links is not None, "at lookahead 0, no message waits"
-        if self._marks:
-            self._store_marks(self._marks)
+        self._store_marks()
         self.characters += sum(len(message.text) for message in messages)
         if self.placed >= self._forget_at:
             self._forget()
+        return list(links)
+
+    def place(
+        self, messages: Sequence[Message], scores: Scores, roots: Container[str]
+    ) -> list[Record]:
+        """Do the same for consecutive messages that have been scored, wherever they belong.
+
+        Args:
+            roots: The ids that are known to open a marked thread.
+        """
+        self._load_marks(messages, scores.first, roots)
+        links = self._linker.place(messages, scores)
+        self._store_marks()
         return list(links)
 
     def _forget(self) -> None:
@@ -96,38 +96,38 @@ class StoredLinker:
         self._forget_at = self.placed + _FORGET_EVERY
         self.characters: int = sum(len(each.text) for _, each in self._linker.recent.numbered())
 
-    def _load_marks(self, marks: Marks, messages: Sequence[Message]) -> None:
-        marks.index_of.update((m.id, at) for at, m in enumerate(messages, self.placed))
+    def _load_marks(self, messages: Sequence[Message], first: int, roots: Container[str]) -> None:
+        if (marks := self._marks) is None:
+            return
+        marks.roots = roots
+        marks.index_of.update((m.id, at) for at, m in enumerate(messages, first))
         threads = {m.export_thread for m in messages if m.export_thread is not None}
         replies = {m.reply_to for m in messages if m.reply_to is not None}
-        marks.index_of.update(self._recall_ids((threads | replies) - marks.index_of.keys()))
-        for name in threads:
+        named = self._messages.positions(self._name, (threads | replies) - marks.index_of.keys())
+        marks.index_of.update(named)
+        for position in named.values():
+            self._recall(position, position + 1)
+        for name in threads | {m.id for m in messages if m.id in roots}:
             query = "SELECT root, members FROM marked_threads WHERE channel = ? AND name = ?"
-            for root, members in self._db.execute(query, (self._name, name)).fetchall():
-                marks.threads[name] = thread = MarkedThread(root, [])
-                for position in json.loads(members):
-                    [member] = self._messages.as_given(self._name, position, position + 1)
-                    thread.members.append((position, member))
-                    self._recall(position, position + 1)
+            for root, written in self._db.execute(query, (self._name, name)).fetchall():
+                self._later_members[name] = [at for at in json.loads(written) if at > first]
+                for at in [at for at in json.loads(written) if at < first]:
+                    thread = marks.threads.setdefault(name, MarkedThread(root, []))
+                    thread.members += self._messages.as_given(self._name, at, at + 1)
+                    self._recall(at, at + 1)
 
-    def _store_marks(self, marks: Marks) -> None:
-        self._db.executemany(
-            "INSERT OR REPLACE INTO marked_threads VALUES (?, ?, ?, ?)",
-            (
-                (self._name, name, thread.root, json.dumps([at for at, _ in thread.members]))
-                for name, thread in marks.threads.items()
-            ),
-        )
+    def _store_marks(self) -> None:
+        if (marks := self._marks) is None:
+            return
+        for name, thread in marks.threads.items():
+            members = [at for at, _ in thread.members] + self._later_members.get(name, [])
+            self._db.execute(
+                "INSERT OR REPLACE INTO marked_threads VALUES (?, ?, ?, ?)",
+                (self._name, name, thread.root, json.dumps(members)),
+            )
         marks.threads.clear()
         marks.index_of.clear()
-
-    def _recall_ids(self, ids: Iterable[str]) -> dict[str, int]:
-        """Recall those of the messages that are stored, and return their positions."""
-        query = "SELECT id, position FROM messages WHERE channel = ? AND id = ?"
-        found = dict(row for id_ in ids for row in self._db.execute(query, (self._name, id_)))
-        for position in found.values():
-            self._recall(position, position + 1)
-        return found
+        self._later_members.clear()
 
     def _recall(self, start: int, stop: int) -> None:
         """Enter stored messages in the engine's index, where the model placed them."""
@@ -172,6 +172,10 @@ class Linkers:
     def drop(self, channel: str) -> None:
         """Forget a channel's engine, so that it is rebuilt from the stored rows."""
         self._held.pop(channel, None)
+
+    def clear(self) -> None:
+        """Forget every engine."""
+        self._held.clear()
 
     def note_change(self, channel: str, position: int) -> None:
         """Have the engine read its window again, if a changed message lies within it."""

@@ -6,19 +6,32 @@ can leave stray copies of a row when it moves rows between pages, and these rows
 
 import sqlite3
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import msgspec
 
+from unbraid.archive.channel_table import ChannelTable
 from unbraid.core.clock import moments
 from unbraid.core.messages import SPOKEN, Message
 from unbraid.core.records import Record, nested_fields
-from unbraid.requests.recency import Extent
+from unbraid.linking.context import Numbered
 
 _NOT_COLUMNS = ("text", "extra_parents", "candidates")
 _COLUMNS = [name for name in Record.__struct_fields__ if name not in _NOT_COLUMNS]
-_NESTED = [name for name in nested_fields() if name in _COLUMNS]
+_column_values = attrgetter(*_COLUMNS)
+_NESTED_COLUMNS = [_COLUMNS.index(name) for name in nested_fields() if name in _COLUMNS]
+_SELECTED = ", ".join(
+    "NULL" if name in _NOT_COLUMNS[1:] else name for name in Record.__struct_fields__
+)
+_NESTED_FIELDS = [
+    (at, each.default, msgspec.json.Decoder(each.type))
+    for at, each in enumerate(msgspec.structs.fields(Record))
+    if each.name in nested_fields()
+]
+_TEXT, _BOT = map(Record.__struct_fields__.index, ("text", "bot"))
 _WITH_TEXT = "LEFT JOIN texts ON key = text_key"
 _LINK_FIELDS = ("parent", "thread", "topic", "confidence", "source")
 
@@ -44,40 +57,66 @@ class MessageTable:
     """Reads and writes messages. The caller holds the transaction."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
-        self._db = connection
+        self._db, self._channels = connection, ChannelTable(connection)
 
     def channels(self) -> dict[str, float]:
         """Return each channel's name, with the moment of its latest message."""
-        return dict(self._db.execute("SELECT name, latest FROM channels ORDER BY name"))
-
-    def latest(self) -> float:
-        """Return the moment of the latest message of any channel."""
-        return self._db.execute("SELECT coalesce(max(latest), 0) FROM channels").fetchone()[0]
+        return {name: each.latest for name, each in self._channels.all().items()}
 
     def length(self, channel: str) -> int:
-        """Return how many messages a channel has."""
+        """Return the position after a channel's last message."""
         query = "SELECT coalesce(max(position) + 1, 0) FROM messages WHERE channel = ?"
         return self._db.execute(query, (channel,)).fetchone()[0]
 
     def find(self, channel: str, id_: str) -> Stored | None:
         """Return a message's record by its id."""
-        found = self._select("WHERE channel = ? AND id = ?", channel, id_)
-        return found[0] if found else None
+        return next(self._select("WHERE channel = ? AND id = ?", channel, id_), None)
 
-    def find_all(self, channel: str, ids: Sequence[str]) -> list[Stored]:
-        """Return the records of those ids that are stored."""
+    def find_all(self, channel: str, ids: Iterable[str]) -> list[Stored]:
+        """Return the records of those ids that are stored. There may be a few thousand."""
+        ids = list(ids)
         where = f"WHERE channel = ? AND id IN ({', '.join('?' * len(ids))})"
-        return self._select(where, channel, *ids, index="INDEXED BY messages_by_id")
+        return list(self._select(where, channel, *ids, index="INDEXED BY messages_by_id"))
+
+    def positions(self, channel: str, ids: Iterable[str]) -> dict[str, int]:
+        """Return the position of each of those ids that is stored."""
+        query = "SELECT id, position FROM messages WHERE channel = ? AND id = ?"
+        return dict(row for id_ in ids for row in self._db.execute(query, (channel, id_)))
 
     def following(self, channel: str, position: int, limit: int) -> list[Stored]:
-        """Return a channel's records from a position on."""
+        """Return some of a channel's records, from a position on."""
         where = "WHERE channel = ? AND position >= ? ORDER BY position LIMIT ?"
-        return self._select(where, channel, position, limit)
+        return list(self._select(where, channel, position, limit))
+
+    def onward(self, channel: str, position: int = 0) -> Iterator[Stored]:
+        """Yield all of a channel's records from a position on. Change no row meanwhile."""
+        return self._select(
+            "WHERE channel = ? AND position >= ? ORDER BY position", channel, position
+        )
 
     def topic(self, channel: str, topic: str) -> list[Stored]:
         """Return a topic's records in order."""
         where = "WHERE channel = ? AND topic = ? ORDER BY position"
-        return self._select(where, channel, topic, index="INDEXED BY messages_by_topic")
+        return list(self._select(where, channel, topic, index="INDEXED BY messages_by_topic"))
+
+    def in_topics(self, channel: str, topics: Iterable[str], stop: int) -> Iterator[Stored]:
+        """Yield the records of some topics that lie before a position, in order."""
+        where = (
+            "WHERE channel = ?1 AND position IN (SELECT position FROM json_each(?2) CROSS JOIN "
+            "messages INDEXED BY messages_by_topic ON channel = ?1 AND topic = value "
+            "WHERE position < ?3) ORDER BY position"
+        )
+        return self._select(where, channel, _json(list(topics)), stop)
+
+    def in_threads(self, channel: str, position: int, threads: Iterable[str]) -> list[Stored]:
+        """Return the records from a position on that the model put in one of some threads."""
+        threads = list(threads)
+        where = (
+            "WHERE channel = ? AND position >= ? AND "
+            "coalesce(json_extract(model_link, '$.thread'), thread) "
+            f"IN ({', '.join('?' * len(threads))}) ORDER BY position"
+        )
+        return list(self._select(where, channel, position, *threads))
 
     def naming(self, channel: str, topic: str) -> list[Stored]:
         """Return the records whose corrections name a message of a topic as their request."""
@@ -98,20 +137,19 @@ class MessageTable:
         query = "SELECT DISTINCT topic FROM messages INDEXED BY messages_by_topic WHERE channel = ?"
         return [topic for (topic,) in self._db.execute(query, (channel,))]
 
-    def extents(self) -> dict[str, Extent]:
-        """Return each channel's extent."""
-        length = "SELECT max(position) + 1 FROM messages WHERE channel = name"
-        rows = self._db.execute(f"SELECT name, ({length}), first_time, last_time FROM channels")
-        return {name: Extent(*extent) for name, *extent in rows}
+    def span(self, channel: str, start: float, stop: float) -> range:
+        """Return the positions from the first to the last message sent between two moments.
 
-    def is_live(self) -> bool:
-        """Say whether messages are stored as they are written, so that the chat runs until now."""
-        return bool(self._db.execute("SELECT 1 FROM channels WHERE live").fetchone())
-
-    def first_since(self, channel: str, moment: float) -> int | None:
-        """Return the position of a channel's first message at or after a moment."""
-        query = "SELECT min(position) FROM messages WHERE channel = ? AND moment >= ?"
-        return self._db.execute(query, (channel, moment)).fetchone()[0]
+        If there is none, the range is empty, and starts where such a message would belong.
+        """
+        rows = "FROM messages INDEXED BY messages_by_moment WHERE channel = ? AND moment"
+        query = f"SELECT min(position), max(position) {rows} BETWEEN ? AND ?"
+        first, last = self._db.execute(query, (channel, start, stop)).fetchone()
+        if first is not None:
+            return range(first, last + 1)
+        query = f"SELECT position + 1 {rows} < ? ORDER BY moment DESC, position DESC LIMIT 1"
+        (place,) = self._db.execute(query, (channel, start)).fetchone() or (0,)
+        return range(place, place)
 
     def reach(self, channel: str, stop: int, spoken: int) -> int:
         """Return the position from which a channel has so many spoken messages before `stop`."""
@@ -122,57 +160,51 @@ class MessageTable:
         ).fetchone()
         return row[0] if row else 0
 
-    def as_given(self, channel: str, start: int, stop: int) -> list[Message]:
-        """Return the messages between two positions as they came, with their present texts."""
-        columns = {"text": "coalesce(text, '')", "mentions": "given_mentions"}
+    def as_given(
+        self, channel: str, start: int, stop: int, *, if_deleted: str = ""
+    ) -> Iterator[tuple[int, Message]]:
+        """Yield the messages between two positions as they came, with their present texts."""
+        columns = {"text": "coalesce(text, ?)", "mentions": "given_mentions"}
         rows = self._db.execute(
-            f"SELECT {', '.join(columns.get(name, name) for name in Message._fields)} "
+            f"SELECT position, {', '.join(columns.get(name, name) for name in Message._fields)} "
             f"FROM messages {_WITH_TEXT} "
             "WHERE channel = ? AND position >= ? AND position < ? ORDER BY position",
-            (channel, start, stop),
+            (if_deleted, channel, start, stop),
         )
-        return [
-            each._replace(
-                bot=bool(each.bot), mentions=tuple(msgspec.json.decode(str(each.mentions)))
-            )
-            for each in map(Message._make, rows)
-        ]
+        bot, mentions = map(Message._fields.index, ("bot", "mentions"))
+        for position, *cells in rows:
+            cells[bot], cells[mentions] = bool(cells[bot]), _names(cells[mentions])
+            yield position, Message._make(cells)
 
-    def append(
-        self,
-        first: int,
-        messages: Sequence[Message],
-        records: Iterable[tuple[Record, Record]],
-        *,
-        as_written: bool,
+    def insert(
+        self, numbered: Numbered, records: Iterable[tuple[Record, Record]], as_of: float | None
     ) -> list[Stored]:
-        """Store one channel's next messages, from the position `first` on.
+        """Store some of one channel's messages at positions that are free.
 
         Args:
             records: Each message's record, with and without corrections.
-            as_written: Whether they come from a live source, and not from an export.
+            as_of: When their export ends. None if they come from a live source.
         """
-        keys, now = self._append_texts([message.text for message in messages]), time.time()
+        messages, now = [message for _, message in numbered], time.time()
+        keys = self._append_texts([message.text for message in messages])
         dates = list(moments(m.time if "T" in (m.time or "") else None for m in messages))
-        rows = [
-            Stored(position, now if date is None else date, False, *both)
-            for (position, date), both in zip(enumerate(dates, first), records, strict=True)
-        ]
+        moment, rows = now if as_of is None else next(filter(None, dates), as_of or now), []
+        for (position, _), date, both in zip(numbered, dates, records, strict=True):
+            # In an export, a line without a date was written with the one before it.
+            moment = date if date is not None else now if as_of is None else moment
+            rows.append(Stored(position, moment, False, *both))
         self._db.executemany(
-            "INSERT INTO messages (position, moment, text_key, given_mentions, model_link, "
-            f"{', '.join(_COLUMNS)}) VALUES (?{', ?' * (4 + len(_COLUMNS))})",
+            "INSERT INTO messages (position, moment, as_of, text_key, given_mentions, model_link, "
+            f"{', '.join(_COLUMNS)}) VALUES (?{', ?' * (5 + len(_COLUMNS))})",
             (
-                (row.position, row.moment, key, _json(message.mentions), *_cells(row))
+                (row.position, row.moment, as_of, key, _json(message.mentions), *_cells(row))
                 for row, key, message in zip(rows, keys, messages, strict=True)
             ),
         )
-        extent = Extent().extended([message.time for message in messages])
-        is_live = as_written and dates[-1] is not None and abs(now - dates[-1]) < _LIVE_SECONDS
-        self._db.execute(
-            "INSERT INTO channels VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT (name) DO UPDATE SET "
-            "latest = max(latest, ?2), first_time = coalesce(first_time, ?3), "
-            "last_time = coalesce(?4, last_time), live = ?5",
-            (messages[0].channel, max(row.moment for row in rows), *extent[1:], is_live),
+        self._channels.note_added(
+            messages[0].channel,
+            has_times=any(message.time for message in messages),
+            is_live=abs(now - moment) < _LIVE_SECONDS if as_of is None else None,
         )
         return rows
 
@@ -184,7 +216,9 @@ class MessageTable:
             (*_cells(row), row.record.channel, row.position),
         )
 
-    def replace_text(self, channel: str, position: int, text: str | None) -> None:
+    def replace_text(
+        self, channel: str, position: int, text: str | None, mentions: Sequence[str] = ()
+    ) -> None:
         """Overwrite a message's text with zeros, and give it a new one. None deletes it."""
         where, place = "WHERE channel = ? AND position = ?", (channel, position)
         self._db.execute(
@@ -192,38 +226,39 @@ class MessageTable:
             f"WHERE key = (SELECT text_key FROM messages {where})",
             place,
         )
+        [key] = [None] if text is None else self._append_texts([text])
+        self._db.execute(
+            f"UPDATE messages SET text_key = ?, given_mentions = ?, mentions = ? {where}",
+            (key, *[_json(mentions)] * 2, *place),
+        )
         if text is None:
-            change = "text_key = NULL, given_mentions = '[]', mentions = '[]'"
-            self._db.execute(f"UPDATE messages SET {change} {where}", place)
-        else:
-            [key] = self._append_texts([text])
-            self._db.execute(f"UPDATE messages SET text_key = ? {where}", (key, *place))
+            self._channels.update_latest(channel)
 
     def _append_texts(self, texts: Sequence[str]) -> range:
         [(first,)] = self._db.execute("SELECT coalesce(max(key) + 1, 0) FROM texts")
         self._db.executemany("INSERT INTO texts VALUES (?, ?)", enumerate(texts, first))
         return range(first, first + len(texts))
 
-    def _select(self, where: str, *values: Any, index: str = "") -> list[Stored]:
+    def _select(self, where: str, *values: Any, index: str = "") -> Iterator[Stored]:
         rows = self._db.execute(
-            "SELECT position, moment, text, model_link, "
-            f"{', '.join(_COLUMNS)} FROM messages {index} {_WITH_TEXT} {where}",
+            f"SELECT position, moment, model_link, {_SELECTED} "
+            f"FROM messages {index} {_WITH_TEXT} {where}",
             values,
         )
-        return [_stored(*row) for row in rows]
+        return map(_stored, rows)
 
 
-def _stored(
-    position: int, moment: float, text: str | None, link: str | None, *cells: Any
-) -> Stored:
-    fields = dict(zip(_COLUMNS, cells, strict=True), text=text or "")
-    for name in _NESTED:
-        fields[name] = fields[name] and msgspec.json.decode(fields[name])
-    record = uncorrected = msgspec.convert(fields, Record, strict=False)
+def _stored(row: Sequence[Any]) -> Stored:
+    position, moment, link, *cells = row
+    deleted = cells[_TEXT] is None
+    cells[_TEXT], cells[_BOT] = cells[_TEXT] or "", bool(cells[_BOT])
+    for at, default, decoder in _NESTED_FIELDS:
+        cells[at] = default if cells[at] is None else decoder.decode(cells[at])
+    record = uncorrected = Record(*cells)
     if link or record.correction:
-        model_fields: Mapping[str, Any] = msgspec.json.decode(link or "{}")
+        model_fields = msgspec.json.decode(link or "{}")
         uncorrected = msgspec.structs.replace(record, correction=None, **model_fields)
-    return Stored(position, moment, text is None, record, uncorrected)
+    return Stored(position, moment, deleted, record, uncorrected)
 
 
 def _cells(row: Stored) -> list[Any]:
@@ -232,10 +267,15 @@ def _cells(row: Stored) -> list[Any]:
     if record is not row.uncorrected:
         given = ((name, getattr(row.uncorrected, name)) for name in _LINK_FIELDS)
         model_fields = {name: value for name, value in given if value != getattr(record, name)}
-    cells = {name: getattr(record, name) for name in _COLUMNS}
-    for name in _NESTED:
-        cells[name] = None if cells[name] is None else _json(cells[name])
-    return [_json(model_fields) if model_fields else None, *cells.values()]
+    cells = list(_column_values(record))
+    for at in _NESTED_COLUMNS:
+        cells[at] = None if cells[at] is None else _json(cells[at])
+    return [_json(model_fields) if model_fields else None, *cells]
+
+
+@lru_cache(maxsize=1024)
+def _names(written: str) -> tuple[str, ...]:
+    return tuple(msgspec.json.decode(written))
 
 
 def _json(value: Any) -> str:

@@ -4,9 +4,17 @@ _FROM_1 = """
 ALTER TABLE messages ADD COLUMN thresholds TEXT;
 ALTER TABLE messages ADD COLUMN model_link TEXT;
 ALTER TABLE messages ADD COLUMN channel_category TEXT;
+ALTER TABLE messages ADD COLUMN as_of REAL;
+ALTER TABLE messages ADD COLUMN replaced_texts TEXT;
 ALTER TABLE channels ADD COLUMN first_time TEXT;
 ALTER TABLE channels ADD COLUMN last_time TEXT;
 ALTER TABLE channels ADD COLUMN live INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE channels ADD COLUMN lasting_key TEXT NOT NULL DEFAULT '';
+ALTER TABLE channels ADD COLUMN numbered INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE channels ADD COLUMN moves INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX messages_by_moment ON messages (channel, moment);
+CREATE INDEX messages_by_missing_parent ON messages (channel, reply_to)
+    WHERE reply_to IS NOT NULL AND source != 'export';
 CREATE TABLE corrections (
     channel TEXT NOT NULL,
     id TEXT NOT NULL,
@@ -33,7 +41,12 @@ CREATE TABLE requests (
 CREATE INDEX requests_by_status ON requests (status, moment, id, topic, time, waiting);
 CREATE TABLE indexes (name TEXT PRIMARY KEY, version INTEGER NOT NULL) WITHOUT ROWID;
 
+-- Any text may have been edited, so only an export that goes on for longer may replace it.
+UPDATE messages SET as_of = (SELECT latest + 0.5 FROM channels WHERE name = channel);
+
 UPDATE channels SET
+    latest = coalesce((SELECT max(moment) FROM messages WHERE channel = name
+        AND text_key IS NOT NULL), 0),
     first_time = (SELECT time FROM messages WHERE channel = name AND time IS NOT NULL
         ORDER BY position LIMIT 1),
     last_time = (SELECT time FROM messages WHERE channel = name AND time IS NOT NULL

@@ -45,8 +45,13 @@ class RequestIndex:
         self._hold(channel, topic_id, topic)
         return topic
 
+    def open_topics(self, channel: str, stop: int) -> set[str]:
+        """Return the topics that have an open request before a position."""
+        query = "SELECT topic FROM requests WHERE channel = ? AND position < ? AND status = 'open'"
+        return {topic for (topic,) in self._db.execute(query, (channel, stop))}
+
     def note_added(self, channel: str, added: Sequence[Stored]) -> None:
-        """Take in a channel's new messages, which have no corrections yet."""
+        """Take in the new messages at a channel's end, which have no corrections yet."""
         by_topic: dict[str, list[Stored]] = {}
         for row in added:
             by_topic.setdefault(row.record.topic, []).append(row)

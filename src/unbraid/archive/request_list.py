@@ -3,16 +3,19 @@
 import base64
 import heapq
 import sqlite3
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 import msgspec
 
-from unbraid.archive.message_table import MessageTable
+from unbraid.archive.channel_table import ChannelTable, Now
+from unbraid.archive.corrections import CorrectionTable
+from unbraid.archive.marks import Mark, mark_of
 from unbraid.archive.request_index import RequestIndex
 from unbraid.core.errors import InputError
+from unbraid.insights.period import Bound
 from unbraid.requests.order import urgency
 from unbraid.requests.question import Question, Status
 from unbraid.requests.recency import RECENT_MESSAGES, Recency, silences
@@ -28,24 +31,30 @@ class Query:
     """Which requests to list.
 
     Attributes:
-        since: Seconds since 1970.
+        since: Counts back from the archive's `Now`, if it is a length.
         after: The `next` of the page before.
     """
 
     statuses: Sequence[Status] = LISTED
     channel: str | None = None
-    since: float | None = None
+    since: Bound | None = None
     order: Order = "oldest"
     after: str | None = None
     limit: int = 100
 
 
 class Listed(NamedTuple):
-    """A request, with the number of messages in its topic and the text of the first."""
+    """A request, with the number of messages in its topic and the text of the first.
+
+    Attributes:
+        age_seconds: The time from it to the archive's `Now`.
+    """
 
     question: Question
     topic_size: int
     topic_opening: str
+    age_seconds: int
+    mark: Mark | None
 
 
 class Page(NamedTuple):
@@ -54,6 +63,7 @@ class Page(NamedTuple):
     requests: list[Listed]
     next: str | None
     total: int
+    now: Now
 
 
 class _Row(NamedTuple):
@@ -71,9 +81,10 @@ class RequestList:
     """Reads the requests as they stand now. Make a new one after any change."""
 
     def __init__(self, connection: sqlite3.Connection, index: RequestIndex) -> None:
-        self._db, self._index, messages = connection, index, MessageTable(connection)
-        extents = messages.extents()
-        quiet = silences(list(extents.values()), now=time.time() if messages.is_live() else None)
+        self._db, self._index, channels = connection, index, ChannelTable(connection)
+        self._now = now = channels.now()
+        extents = channels.extents(now)
+        quiet = silences(list(extents.values()), now=now.seconds if now.is_live else None)
         self._recency = {
             name: Recency(extent, silence, self._waits(name, extent.length - RECENT_MESSAGES))
             for (name, extent), silence in zip(extents.items(), quiet, strict=True)
@@ -87,22 +98,30 @@ class RequestList:
             last = _read_key(query.after, query.order)
             keyed = [each for each in keyed if (each[0] < last if is_newest else each[0] > last)]
         chosen = (heapq.nlargest if is_newest else heapq.nsmallest)(query.limit, keyed)
-        listed = (self.find(row.channel, row.topic, row.id, row.position) for _, row in chosen)
+        listed = (
+            self.find(row.channel, row.topic, row.id, row.position, row.moment) for _, row in chosen
+        )
         following = _written_key(chosen[-1][0]) if len(keyed) > len(chosen) else None
-        return Page(list(filter(None, listed)), following, len(rows))
+        return Page(list(filter(None, listed)), following, len(rows), self._now)
 
-    def find(self, channel: str, topic_id: str, id_: str, position: int) -> Listed | None:
+    def find(
+        self, channel: str, topic_id: str, id_: str, position: int, moment: float
+    ) -> Listed | None:
         """Return the request that a message opens, if it opens one."""
         topic = self._index.topic(channel, topic_id)
         if (question := topic.question(id_)) is None:
             return None
         question = self._recency[channel].marked(position, question)
-        return Listed(question, len(topic.records), topic.records[topic_id].text)
+        mark = mark_of(topic.records[id_], question, partial(CorrectionTable(self._db).of, channel))
+        age = max(round(self._now.seconds - moment), 0)
+        return Listed(question, len(topic.records), topic.records[topic_id].text, age, mark)
 
     def _rows(self, query: Query) -> list[_Row]:
         where = f"status IN ({', '.join('?' * len(query.statuses))})"
         values: list[Any] = [*query.statuses]
-        for test, value in (("channel = ?", query.channel), ("moment >= ?", query.since)):
+        since = query.since
+        start = since and (self._now.seconds - since.seconds if since.from_end else since.seconds)
+        for test, value in (("channel = ?", query.channel), ("moment >= ?", start)):
             if value is not None:
                 where += f" AND {test}"
                 values.append(value)

@@ -5,10 +5,13 @@ VERSION = 2
 TABLES = """
 CREATE TABLE channels (
     name TEXT PRIMARY KEY,
-    latest REAL NOT NULL,          -- The greatest moment of its messages.
+    latest REAL NOT NULL,          -- The greatest moment of its messages that are not deleted.
     first_time TEXT,               -- The first and the last time that any of its messages has.
     last_time TEXT,
-    live INTEGER NOT NULL DEFAULT 0  -- Whether its last message was stored as it was written.
+    live INTEGER NOT NULL DEFAULT 0,       -- Whether the last post came as it was written.
+    lasting_key TEXT NOT NULL DEFAULT '',  -- What its exports know it by: see core/log.py.
+    numbered INTEGER NOT NULL DEFAULT 0,   -- Whether any of its ids are only line numbers.
+    moves INTEGER NOT NULL DEFAULT 0       -- How often its messages have changed positions.
 ) WITHOUT ROWID;
 
 CREATE TABLE texts (key INTEGER PRIMARY KEY, text TEXT NOT NULL);
@@ -16,7 +19,7 @@ CREATE TABLE texts (key INTEGER PRIMARY KEY, text TEXT NOT NULL);
 -- The columns that are not commented on are the fields of a record. Lists and objects are JSON.
 CREATE TABLE messages (
     channel TEXT NOT NULL,
-    position INTEGER NOT NULL,     -- From 0, in order of arrival.
+    position INTEGER NOT NULL,     -- Its place in order. It can change, and there can be gaps.
     id TEXT NOT NULL,
     time TEXT,
     moment REAL NOT NULL,          -- Seconds since 1970: the time, or else the time of arrival.
@@ -42,10 +45,15 @@ CREATE TABLE messages (
     thresholds TEXT,
     model_link TEXT,               -- The model's values of any fields that corrections changed.
     channel_category TEXT,
+    as_of REAL,                    -- The moment up to which its text is known to be current.
+    replaced_texts TEXT,           -- Short checksums of the texts that it had before.
     PRIMARY KEY (channel, position)
 ) WITHOUT ROWID;
 CREATE UNIQUE INDEX messages_by_id ON messages (channel, id);
 CREATE INDEX messages_by_topic ON messages (channel, topic);
+CREATE INDEX messages_by_moment ON messages (channel, moment);
+CREATE INDEX messages_by_missing_parent ON messages (channel, reply_to)
+    WHERE reply_to IS NOT NULL AND source != 'export';
 
 -- The threads that messages name in export_thread. Root and members are positions.
 CREATE TABLE marked_threads (

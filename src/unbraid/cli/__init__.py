@@ -16,6 +16,7 @@ from unbraid.core.process import collector_paused, exit_when_terminated
 _COMMANDS = (
     "demo",
     "split",
+    "add",
     "questions",
     "report",
     "faq",

@@ -1,4 +1,4 @@
-"""Getting a result from what a command was given: an export to split, or saved records."""
+"""Getting a result from what a command was given: an export, saved records or an archive."""
 
 import shutil
 import sys
@@ -16,8 +16,11 @@ from unbraid.cli.reading import describe, read_logs, reading_options
 from unbraid.cli.splitting import Splitting, splitting_options
 from unbraid.core.links import Links
 from unbraid.core.process import collect_seldom, cores
+from unbraid.core.progress import Progress
+from unbraid.readers.choice import ChannelChoice
+from unbraid.readers.files.archive_file import lone_archive
 from unbraid.readers.saved_results import holds_results
-from unbraid.result import Result, links_of, read_results
+from unbraid.result import Result, links_of, stored_result
 from unbraid.writers.display import counted
 
 _MOST_WORKERS = 4
@@ -35,12 +38,18 @@ class Input(NamedTuple):
     pseudonymize: bool
     workers: int | None
 
+    @property
+    def archive(self) -> Path | None:
+        """The archive's path, if the command was given only that, and no option needs a model."""
+        return None if self.splitting.chosen or self.reading["columns"] else lone_archive(self.logs)
+
     def load(
         self, *, candidates: int = 0, on_block: Callable[[Links], None] | None = None
     ) -> tuple[Result, str]:
         """Return the result, and a line for the user that says what was read.
 
-        Saved records keep their links, unless an option asks for something that needs a model.
+        Saved records and an archive keep their links, unless an option asks for something that
+        needs a model. Of an archive, a command with `--since` gets only what that period needs.
 
         Args:
             on_block: Called with all of the result's links, in order: block by block while the
@@ -49,16 +58,12 @@ class Input(NamedTuple):
         collect_seldom()
         split_again = self.splitting.chosen or candidates or self.reading["columns"]
         is_final = not self.pseudonymize and self.cut_below is self.min_confidence is None
+        since = click.get_current_context().params.get("since") if is_final else None
         with progress_bar() as progress, ExitStack() as stack:
             logs = [_rereadable(log, stack) for log in self.logs]
-            if not split_again and all(map(holds_results, logs)):
-                result = read_results(
-                    logs,
-                    channel=self.reading["channel"],
-                    corrections=self.reading["corrections"],
-                    progress=progress,
-                )
-                summary = f"saved results, {counted(len(result), 'record')}"
+            if result := None if split_again else self._stored(logs, since, progress):
+                kind = "archive" if self.archive else "saved results"
+                summary = f"{kind}, {counted(len(result), 'record')}"
             else:
                 log = read_logs(logs, self.reading, progress)
                 result = self.splitting.disentangle(
@@ -81,6 +86,13 @@ class Input(NamedTuple):
             for links in links_of(result):
                 on_block(links)
         return result, summary
+
+    def _stored(self, logs: list[Any], since: str | None, progress: Progress) -> Result | None:
+        """Return the links that the logs hold, or None if they have to be split."""
+        if not (self.archive or all(map(holds_results, logs))):
+            return None
+        choice = ChannelChoice.of(self.reading["channel"])
+        return stored_result(logs, choice, self.reading["corrections"], progress, since)
 
 
 _PARAMETERS = (

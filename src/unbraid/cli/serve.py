@@ -8,14 +8,13 @@ from typing import Any
 import click
 
 from unbraid.archive.database import open_database
-from unbraid.archive.loading import load_log
 from unbraid.archive.store import Archive
-from unbraid.cli.console import note, progress_bar
-from unbraid.cli.reading import describe, read_logs, reading_options
+from unbraid.cli.add import add_exports, archive_settings
+from unbraid.cli.console import note
+from unbraid.cli.reading import reading_options
 from unbraid.cli.splitting import Splitting, splitting_options
 from unbraid.core.errors import require
-from unbraid.model import live_settings
-from unbraid.writers.display import counted
+from unbraid.core.files import locked
 
 
 @click.command("serve")
@@ -24,7 +23,7 @@ from unbraid.writers.display import counted
     required=True,
     type=click.Path(dir_okay=False, path_type=Path),
     metavar="FILE",
-    help="The SQLite file that keeps the chat. It is made if it is not there.",
+    help="The archive that keeps the chat. It is made if it is not there.",
 )
 @click.option(
     "--host",
@@ -44,9 +43,10 @@ from unbraid.writers.display import counted
     "--load",
     "exports",
     multiple=True,
-    metavar="EXPORT",
-    help="First add the messages of this export that are not stored yet. Repeatable.",
+    metavar="EXPORT...",
+    help="First add these exports, as unbraid add does.",
 )
+@click.argument("more_exports", nargs=-1, metavar="")
 @click.option(
     "--token",
     envvar="UNBRAID_TOKEN",
@@ -67,6 +67,7 @@ def command(
     host: str,
     port: int,
     exports: tuple[str, ...],
+    more_exports: tuple[str, ...],
     token: str | None,
     names: tuple[str, ...],
     splitting: Splitting,
@@ -82,24 +83,17 @@ def command(
     from unbraid.service.app import make_app
     from unbraid.service.guard import Access
 
-    if splitting.counts:
-        raise click.UsageError("--counts is for the matching decoder, which needs the whole log.")
+    if more_exports and not exports:
+        raise click.UsageError(f"{more_exports[0]}: to add an export, put --load before it.")
     if any(reading.values()) and not exports:
         raise click.UsageError("The options that say how to read a log need --load EXPORT.")
-    access = Access(host, token, names)
-    settings = live_settings(
-        splitting.load(), 0, splitting.decoder, ignore_replies=splitting.ignore_replies
-    )
+    access, settings = Access(host, token, names), archive_settings(splitting)
     # SIGTERM would otherwise end the process before the database is closed.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
-    with open_database(db) as connection, server.listening(host, port) as listener:
-        archive = Archive(connection, settings)
+    with server.listening(host, port) as listener:
         if exports:
-            with progress_bar() as progress:
-                log = read_logs(exports, reading, progress)
-                added = load_log(archive, log, progress)
-            note(f"{describe(log)}; {counted(added, 'new record')}")
-            del log  # It would otherwise stay in memory for as long as the server runs.
-        app = make_app(archive, access)
-        note(f"Serving {db} at {server.address_of(listener)}")
-        server.run(app, listener)
+            add_exports(db, exports + more_exports, reading, settings)
+        with open_database(db) as connection, locked(db):
+            app = make_app(Archive(connection, settings), access)
+            note(f"Serving {db} at {server.address_of(listener)}")
+            server.run(app, listener)

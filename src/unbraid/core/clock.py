@@ -8,6 +8,9 @@ _HALF_DAY = _DAY // 2
 _JITTER = 600
 """A dateless stamp that runs back by less than this is out of order, not half a day later."""
 
+LONGEST_SILENCE = 30 * _DAY
+"""A message in the future that is more than this after the past ones has a mistyped year."""
+
 _EPOCH = datetime(1970, 1, 1)
 _UTC_EPOCH = _EPOCH.replace(tzinfo=UTC)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 from unbraid.core.corrections import Corrections
 from unbraid.core.messages import Message
@@ -43,6 +44,21 @@ class RoleLabels:
         )
 
 
+class Origin(NamedTuple):
+    """What tells whether a channel of another export is the same one.
+
+    Attributes:
+        lasting_key: A platform's name and its id for the channel, or the name of a series of
+            daily logs; empty if the export has neither.
+        numbered: Whether its messages' ids are only their positions in the export.
+        named_after_file: Whether its name is its file's, which the next export may not have.
+    """
+
+    lasting_key: str = ""
+    numbered: bool = False
+    named_after_file: bool = False
+
+
 @dataclass(frozen=True)
 class Channel:
     """The messages of one room, oldest first.
@@ -67,6 +83,7 @@ class Channel:
     gold_roles: RoleLabels = field(default_factory=RoleLabels, repr=False)
     gold_blank: Set[str] = field(default=frozenset(), repr=False)
     export_key: str = field(default="", repr=False, compare=False)
+    origin: Origin = field(default=Origin(), repr=False, compare=False)
 
     @property
     def category(self) -> str | None:

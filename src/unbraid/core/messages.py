@@ -10,6 +10,9 @@ Kind = Literal["message", "action", "reaction", "system"]
 SPOKEN: frozenset[Kind] = frozenset({"message", "action"})
 """The kinds that a person or a bot wrote. Only these are scored."""
 
+DELETED = "[deleted]"
+"""The text of a message that an export shows as deleted."""
+
 
 class Message(NamedTuple):
     """A message or a system line. Give every field after `text` by name.

@@ -12,7 +12,7 @@ from unbraid.readers.saved_results import holds_results
 from unbraid.result import Result, read_results
 
 Source = Result | StrPath
-"""A result, a file of saved results, or an export for the default model to split."""
+"""A result, a file of saved results, an archive, or an export for the default model to split."""
 
 
 def chunks_of(source: Source, options: dict[str, Any]) -> Iterator[Chunk]:

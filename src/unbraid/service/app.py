@@ -5,7 +5,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from fastapi import FastAPI, Request, Response
+from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi_offline import FastAPIOffline
 from starlette.concurrency import run_in_threadpool
@@ -13,7 +13,7 @@ from starlette.responses import FileResponse, HTMLResponse
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from unbraid.archive.store import Archive, DeletedError, NotFoundError
+from unbraid.archive.store import Archive, ConflictError, NotFoundError
 from unbraid.core.errors import OutputError, UnbraidError, warn
 from unbraid.service import routes
 from unbraid.service.guard import Access, Guard
@@ -22,7 +22,7 @@ from unbraid.service.report import report_page
 
 _PAGE = Path(__file__).parent / "page"
 _PAGE_POLICY = "default-src 'self'; img-src data:; base-uri 'none'; form-action 'none'"
-_STATUS_CODES = {NotFoundError: 404, DeletedError: 409, OutputError: 503}
+_STATUS_CODES = {NotFoundError: 404, ConflictError: 409, OutputError: 503}
 _LISTED_FAULTS = 5
 _REPORT_PERIOD = "30d"
 
@@ -38,6 +38,7 @@ def make_app(archive: Archive, access: Access) -> ASGIApp:
         version=version("unbraid"),
         redoc_url=None,
         redirect_slashes=False,
+        dependencies=[Depends(_refuse_unknown_parameters)],
         telemetry=_NO_TELEMETRY,
         exception_handlers={RequestValidationError: _invalid, UnbraidError: _refused},
     )
@@ -66,6 +67,17 @@ def make_app(archive: Archive, access: Access) -> ASGIApp:
 
     _complete_schema(app, has_token=bool(access.token))
     return Guard(_routing_on_raw_paths(app), access)
+
+
+async def _refuse_unknown_parameters(request: Request) -> None:
+    """Refuse a mistyped filter, which would otherwise give a list that looks filtered."""
+    route = request.scope["route"]
+    if not route.include_in_schema:
+        return
+    known = [field.alias for field in route.dependant.query_params]
+    if unknown := [name for name in request.query_params if name not in known]:
+        offer = f"It takes {', '.join(known)}." if known else "It takes none."
+        raise UnbraidError(f"query.{unknown[0][:50]}: this route has no such parameter. {offer}")
 
 
 def _complete_schema(app: FastAPI, *, has_token: bool) -> None:

@@ -7,12 +7,13 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, StrictBool, model_validator
 from starlette.exceptions import HTTPException
 
-from unbraid.archive.store import Mark
+from unbraid.archive.marks import Mark
 from unbraid.core.messages import Kind, Message
 from unbraid.readers.tables.bots import is_bot
 from unbraid.readers.tables.columns import find_columns
 from unbraid.readers.times.date_order import Dates
 from unbraid.readers.times.timestamps import Stamps
+from unbraid.requests.question import Status
 
 LARGEST_BATCH = 1_000
 """Messages in one request to a channel."""
@@ -151,6 +152,9 @@ class StatusChange(BaseModel):
     """What a person says of a request. `open` takes back what was said."""
 
     status: Mark
+    if_status: Status | None = Field(
+        None, description="Mark it only if this is still its status, as the client last saw it."
+    )
 
     @model_validator(mode="before")
     @classmethod

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
-from starlette.responses import JSONResponse
+from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from unbraid.core.errors import UnbraidError
@@ -17,6 +17,20 @@ LARGEST_BODY = 4_000_000
 """Bytes in the body of one request."""
 
 _TOO_LARGE = f"The body is larger than the limit of {LARGEST_BODY:,} bytes. Send smaller batches."
+
+_SIGN_IN_PAGE = """<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="light dark">
+<title>Sign in · unbraid</title>
+<body style="font: 1rem/1.5 system-ui; max-width: 34rem; margin: 4rem auto; padding: 1rem">
+<h1>Sign in to see who is waiting</h1>
+<p>When your browser asks, enter <b>any user name</b>, and the server's
+<b>token as the password</b>.
+<p>Whoever runs the server has the token. It is the value of <code>UNBRAID_TOKEN</code>.
+<p><a href="">Try again</a>
+"""
 
 _RESPONSE_HEADERS = {
     "Cache-Control": "no-store",
@@ -105,7 +119,7 @@ class Guard:
         app = self._refusal(scope) or self._app
         return await app(scope, receive_within_limit, send_with_headers)
 
-    def _refusal(self, scope: Scope) -> JSONResponse | None:
+    def _refusal(self, scope: Scope) -> Response | None:
         headers = Headers(scope=scope)
         if not self._access.knows_host(headers.get("host", "")):
             return _refuse(400, "Host: not a name of this server. Start it with --allow-host NAME.")
@@ -113,7 +127,11 @@ class Guard:
             return _refuse(403, "Origin: a web page on another origin may not use this server.")
         is_health_check = scope["path"] == "/healthz"
         if not (is_health_check or self._access.accepts(headers.get("authorization", ""))):
-            refusal = _refuse(401, "Authorization: send the server's token, as `Bearer TOKEN`.")
+            refusal = (
+                HTMLResponse(_SIGN_IN_PAGE, 401)
+                if "text/html" in headers.get("accept", "")
+                else _refuse(401, "Authorization: send the server's token, as `Bearer TOKEN`.")
+            )
             # This has a browser ask for the token, as the password of any user name.
             refusal.headers["WWW-Authenticate"] = 'Basic realm="unbraid"'
             return refusal

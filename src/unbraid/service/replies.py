@@ -7,7 +7,9 @@ import msgspec
 from msgspec import Meta, Struct
 from starlette.responses import JSONResponse
 
-from unbraid.archive.request_list import Listed
+from unbraid.archive.channel_table import stamp_of
+from unbraid.archive.marks import Mark
+from unbraid.archive.request_list import Listed, Page
 from unbraid.core.records import Record
 from unbraid.requests import question
 from unbraid.writers import jsonl
@@ -53,10 +55,22 @@ _QUESTION_FIELDS = {each.name: each.type for each in fields(question.Question)} 
     "replies": list[dict[str, Any]],
     "topic_size": int,
     "topic_opening": str,
+    "age_seconds": int,
+    "mark": Mark | None,
 }
 Question: Any = msgspec.defstruct(
     "Question", list(_QUESTION_FIELDS.items()), namespace={"__doc__": question.Question.__doc__}
 )
+
+
+class Clock(Struct):
+    """The time that `since` and `age_seconds` count back from.
+
+    It is the present if `live`, and otherwise the time of the latest stored message.
+    """
+
+    time: str
+    live: bool
 
 
 class QuestionPage(Struct):
@@ -65,12 +79,19 @@ class QuestionPage(Struct):
     questions: list[Question]
     next: Next
     total: int
+    clock: Clock
 
 
 def described(listed: Listed) -> Any:
     """Return a request as the routes give it."""
-    opening = listed.topic_opening[:_OPENING_LENGTH]
-    return Question(**listed.question, topic_size=listed.topic_size, topic_opening=opening)
+    more = listed._replace(topic_opening=listed.topic_opening[:_OPENING_LENGTH])._asdict()
+    return Question(**more.pop("question"), **more)
+
+
+def described_page(page: Page) -> QuestionPage:
+    """Return a page of requests as the routes give it."""
+    clock = Clock(stamp_of(page.now.seconds), page.now.is_live)
+    return QuestionPage(list(map(described, page.requests)), page.next, page.total, clock)
 
 
 def giving(reply: type, status: int | str = 200) -> dict[int | str, dict[str, Any]]:

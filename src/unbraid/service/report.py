@@ -1,49 +1,96 @@
-"""The report of a stored chat."""
+"""The report of a stored chat.
 
-from collections.abc import Iterable
-from datetime import UTC, datetime
-from io import BytesIO
+It is made in a process of its own, which this module is also the program of. In the server's, it
+would hold up every other request for as long as it takes.
+"""
+
+import math
+import sqlite3
+import subprocess
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import BinaryIO
 
 import msgspec
 
+from unbraid.archive.channel_table import ChannelTable, stamp_of
+from unbraid.archive.database import snapshot
 from unbraid.archive.message_table import Stored
-from unbraid.archive.request_list import Query
+from unbraid.archive.reading import links_of_records, rows_since, start_of
+from unbraid.archive.request_index import RequestIndex
+from unbraid.archive.request_list import Query, RequestList
 from unbraid.archive.store import Archive, NotFoundError
-from unbraid.core.links import Links
-from unbraid.insights.period import parse_bound
-from unbraid.insights.report import make_report
-from unbraid.readers.channels.saved_channel import SavedChannel
+from unbraid.core.errors import OutputError, UnbraidError
+from unbraid.core.records import Record
+from unbraid.insights.period import Bound, parse_bound
 from unbraid.readers.channels.store import Spool
-from unbraid.readers.times.timestamps import iso
-from unbraid.writers.report import write
+from unbraid.requests.question import Question
 
-_PAGE = 2000
-"""Requests that are read at a time."""
+_REFUSED = 3
+"""The exit status with which the process gives a message for the user in place of a page."""
 
 
 def report_page(archive: Archive, since: str, channel: str = "") -> bytes:
-    """Return the report as HTML. Only its period and the equally long one before are read."""
-    latest = archive.channels()
-    if channel:
-        if channel not in latest:
-            raise NotFoundError(f"channel: there is no {channel}. GET /v1/channels lists them.")
-        latest = {channel: latest[channel]}
-    end, (seconds, from_end) = max(latest.values(), default=0), parse_bound(since, "since")
-    start = end - 2 * (seconds if from_end else max(end - seconds, 0))
-    # The requests are read first, so that each is among the records even if more come meanwhile.
-    query = Query(channel=channel or None, since=start, limit=_PAGE)
-    questions = list(archive.all_questions(query))
-    spool, page = Spool(), BytesIO()
-    channels = [_links(name, archive.stretch(name, start), spool) for name in latest]
-    write(make_report(channels, since=since, questions=questions), page, to="html")
-    return page.getvalue()
+    """Return the report as HTML. Only what its period needs is read."""
+    parse_bound(since, "since")
+    if channel and channel not in archive.channels():
+        raise NotFoundError(f"channel: there is no {channel}. GET /v1/channels lists them.")
+    arguments = msgspec.json.encode([since, channel])
+    # -P keeps the files of the working folder from being imported.
+    command = [sys.executable, "-P", "-m", __name__, str(archive.path)]
+    done = subprocess.run(command, input=arguments, stdout=subprocess.PIPE, check=False)
+    if done.returncode == _REFUSED:
+        raise UnbraidError(done.stdout.decode())
+    if done.returncode:
+        raise OutputError("The report could not be made. The server's log says why.")
+    return done.stdout
 
 
-def _links(name: str, rows: Iterable[Stored], spool: Spool) -> Links:
-    channel, ids = SavedChannel(name, spool), set[str]()
+def write_page(path: Path, since: str, channel: str, file: BinaryIO) -> None:
+    """Write the report of a channel, or of all if `channel` is empty."""
+    from unbraid.insights.report import make_report
+    from unbraid.writers.report import write
+
+    with snapshot(path) as connection:
+        table, spool = ChannelTable(connection), Spool()
+        latest = {n: each.latest for n, each in table.all().items() if channel in ("", n)}
+        end = min(max(latest.values(), default=0), table.latest())
+        start = start_of(since, end)
+        channels = [
+            links_of_records(name, _dated(rows_since(connection, name, start), end), spool)
+            for name in latest
+        ]
+        questions = _questions(connection, channel, start)
+    write(make_report(channels, since=since, questions=questions), file, to="html")
+
+
+def _questions(connection: sqlite3.Connection, channel: str, start: float) -> list[Question]:
+    """Return the requests from a moment on, and the earlier ones that are open."""
+    requests = RequestList(connection, RequestIndex(connection))
+    recent = Query(
+        channel=channel or None, since=Bound(math.floor(start), False), limit=sys.maxsize
+    )
+    waiting = Query(["open"], channel or None, limit=sys.maxsize)
+    listed = (
+        each.question for query in (waiting, recent) for each in requests.page(query).requests
+    )
+    return list({(each.channel, each.id): each for each in listed}.values())
+
+
+def _dated(rows: Iterable[Stored], end: float) -> Iterator[Record]:
+    """Give each record a date: its time of arrival if it has none, and none after `end`."""
     for _, moment, _, record, _ in rows:
-        parent = record.parent if record.parent in ids else None
-        time = record.time or iso(datetime.fromtimestamp(moment, UTC))
-        ids.add(record.id)
-        channel.add(msgspec.structs.replace(record, parent=parent, time=time))
-    return channel.links()
+        is_right = "T" in (record.time or "") and moment <= end
+        yield (
+            record if is_right else msgspec.structs.replace(record, time=stamp_of(min(moment, end)))
+        )
+
+
+if __name__ == "__main__":
+    try:
+        since, channel = msgspec.json.decode(sys.stdin.buffer.read())
+        write_page(Path(sys.argv[1]), since, channel, sys.stdout.buffer)
+    except UnbraidError as error:
+        sys.stdout.buffer.write(str(error).encode())
+        sys.exit(_REFUSED)

@@ -80,7 +80,7 @@ def list_channels(archive: OpenArchive) -> Response:
 def list_records(
     archive: OpenArchive, channel: Name, after: str = "", limit: Limit = LARGEST_PAGE
 ) -> Response:
-    """List a channel's records in order of arrival, from the one after the id `after`."""
+    """List a channel's records in order, from the one after the id `after`."""
     records = archive.records(channel, after or None, limit + 1)
     following = records[limit - 1].id if len(records) > limit else None
     return SafeJson(replies.RecordPage(records[:limit], following))
@@ -109,7 +109,7 @@ def list_questions(
     status: Status | None = None,
     channel: str = "",
     since: Annotated[
-        str, Query(description="A date, or a time back from the latest message, such as 7d.")
+        str, Query(description="A date, or a time back from the `clock`, such as 7d.")
     ] = "",
     order: Order = "oldest",
     after: str = "",
@@ -119,13 +119,9 @@ def list_questions(
     statuses = [status] if status else list(LISTED)
     if unanswered:
         statuses = [each for each in statuses if each == "open"]
-    start = None
-    if since:
-        seconds, from_end = parse_bound(since, "since")
-        start = archive.latest() - seconds if from_end else seconds
+    start = parse_bound(since, "since") if since else None
     query = request_list.Query(statuses, channel or None, start, order, after or None, limit)
-    listed, following, total = archive.questions(query)
-    return SafeJson(replies.QuestionPage(list(map(described, listed)), following, total))
+    return SafeJson(replies.described_page(archive.questions(query)))
 
 
 @router.put(
@@ -136,8 +132,11 @@ def list_questions(
 def set_status(
     archive: OpenArchive, channel: Name, id: Name, change: bodies.StatusChange
 ) -> Response:
-    """Mark a request as `handled`, or as `dismissed` if it is none. `open` takes the mark back."""
-    return SafeJson(described(archive.mark(channel, id, change.status)))
+    """Mark a request: `handled`, `dismissed` if it is none, or `reopened` if it still waits.
+
+    `open` takes the mark back.
+    """
+    return SafeJson(described(archive.mark(channel, id, change.status, change.if_status)))
 
 
 @router.get("/corrections", response_class=Response, tags=["Questions"])

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from unbraid.core.errors import OutputError
 from unbraid.core.files import StrPath, output_path
+from unbraid.readers.files.archive_file import is_archive
 from unbraid.readers.files.sources import files_under
 
 # The pages that unbraid writes forbid every request. No export's page does.
@@ -16,13 +17,18 @@ _OWN_PAGE = re.compile(rb"""Content-Security-Policy"\s+content="default-src 'non
 
 
 def refuse_to_overwrite(output: StrPath | None, inputs: Iterable[StrPath]) -> None:
-    """Raise if the output is a URL, or is an input, is read as part of one, or holds one.
+    """Raise if the output is a URL, an archive or an input, is part of an input, or holds one.
 
     The input `-` is whatever file stdin comes from.
     """
     if output is None or not (output_path(output).is_file() or Path(output).is_dir()):
         return
     target = Path(output).resolve()
+    if is_archive(re.sub("-(wal|shm)$", "", str(target))):
+        raise OutputError(
+            f"{os.fspath(output)}: is an archive, and an output never replaces one. Write to "
+            "another path, or store chat in it with unbraid add."
+        )
     for source in inputs:
         # An input that is gone, or a stdin that is no file, cannot be overwritten.
         with suppress(OSError, ValueError, AttributeError):

@@ -37,6 +37,7 @@ class ChannelFragment:
         read_by_line: Whether it comes from a text log, where any line can continue a message.
         saved: Whether the file holds unbraid's own results.
         about: What its format needs to know of it once all files have been read.
+        corrections: What an archive says of its messages, by id.
     """
 
     name: str
@@ -53,6 +54,7 @@ class ChannelFragment:
     read_by_line: bool = False
     saved: bool = False
     about: Any = None
+    corrections: dict[str, dict[str, Any]] = field(default_factory=dict)
     _latest: list[Message] = field(default_factory=list)
 
     def add(self, message: Message) -> None:

@@ -16,6 +16,7 @@ from unbraid.readers.channels.ordering import (
     repeated_ids,
     sort_by_time,
 )
+from unbraid.readers.channels.origin import origin_of
 from unbraid.readers.channels.store import Store
 from unbraid.readers.choice import ChannelChoice
 from unbraid.readers.files.file_names import period_of, series_of, stem
@@ -60,6 +61,7 @@ def assemble(
                 gold.roles,
                 gold.blank,
                 export_key=str(whole.key) if whole.key and whole.ids == "export" else "",
+                origin=origin_of(whole),
             )
         )
         formats += [fragment.format for fragment in group]

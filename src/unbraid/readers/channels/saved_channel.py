@@ -96,8 +96,12 @@ class SavedChannel:
         self._sources.append(SOURCES.index(record.source))
         self._mentions.append(self._shared.setdefault(record.mentions, record.mentions))
 
-    def links(self) -> Links:
-        """Return the channel with its links, once every record has been added."""
+    def links(self, *, is_part: bool = False) -> Links:
+        """Return the channel with its links, once every record has been added.
+
+        Args:
+            is_part: Whole topics were left out on purpose, so a missing parent is no fault.
+        """
         self._store.extend(self._latest)
         messages = self._store.named(self._name)
         own = np.arange(len(self._ids))
@@ -114,7 +118,7 @@ class SavedChannel:
 
         parents = find(self._parents)
         lost = (parents > own) | (threads[parents.clip(max=own)] != threads)
-        if lost.any():
+        if lost.any() and not is_part:
             warn(
                 f"{self._name}: {lost.sum():,} of the records name a parent that is not earlier in "
                 "their thread, as when a file is cut short. Each is linked to the first message "

@@ -7,6 +7,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, NamedTuple, TypeVar
 
 from unbraid.core.errors import InputError
+from unbraid.core.messages import DELETED as DELETED
 from unbraid.core.messages import Message
 from unbraid.readers.channels.fragment import ChannelFragment
 from unbraid.readers.context import ReadContext
@@ -19,7 +20,6 @@ T = TypeVar("T")
 _HANDLE = re.compile(r"(?<![\w@<])@(\w(?:[\w.-]{0,40}\w)?)")
 _INVISIBLE = " \t\n\xa0\u200b\u200e\u2800\u3164"
 
-DELETED = "[deleted]"
 """The text of the system line that stands for a deleted message."""
 
 RECORD_ERRORS = (KeyError, IndexError, TypeError, AttributeError, ValueError, OverflowError)

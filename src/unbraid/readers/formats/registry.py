@@ -55,6 +55,7 @@ class FormatList(Generic[F]):
 
 
 BINARY_FORMATS: "FormatList[FileFormat]" = FormatList(
+    Entry("archive", "archive"),
     Entry("parquet", "frames"),
     Entry("discord", "discord_database", "^SQLite"),
     Entry("slack", "slack_database", "^SQLite"),

@@ -1,0 +1,121 @@
+"""`unbraid add`, and an archive wherever saved results go."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from invented_chat import help_chat
+from live_scorers import ByWords
+from serving import opened_store
+
+import unbraid
+from unbraid import Message
+from unbraid.archive import reading
+from unbraid.cli import main
+
+STORED = Path(__file__).parent.parent / "stored"
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)))
+
+
+def output(*arguments):
+    done = run(*arguments)
+    assert done.exit_code == 0, done.stderr
+    return done.stdout
+
+
+def write_export(path, messages):
+    path.write_text("".join(json.dumps(each._asdict()) + "\n" for each in messages))
+    return path
+
+
+@pytest.fixture
+def export(tmp_path):
+    return write_export(tmp_path / "export.jsonl", help_chat(90) + help_chat(30, channel="other"))
+
+
+@pytest.fixture
+def archive(db, export):
+    assert "120 new records, 0 stored already" in run("add", db, export).stderr
+    return db
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["split"],
+        ["split", "--channel", "other", "--candidates", "2"],
+        ["questions", "--since", "1h"],
+        ["report", "--to", "json"],
+        ["faq", "--to", "jsonl"],
+        ["chunks"],
+        ["channels"],
+    ],
+    ids=" ".join,
+)
+def test_a_command_gives_of_an_archive_what_it_gives_of_its_export(archive, export, command):
+    assert output(*command, archive) == output(*command, export)
+
+
+def test_the_library_reads_stored_links_and_marks_while_a_server_has_the_file(archive, export):
+    with opened_store(archive, ByWords()) as server:
+        [posted] = server.add("help", [Message("kofi", "why?", "new", channel="help")])
+        server.mark("help", "new", "handled")
+
+        for result in (unbraid.disentangle(archive), unbraid.read_results(archive)):
+            assert result.records[90].request_probability == posted.request_probability
+            assert [q.id for q in result.questions() if q.status == "handled"] == ["new"]
+    assert not list(archive.parent.glob("chat.db-*"))
+
+
+def test_an_archive_of_an_earlier_release_is_read_and_left_as_it_is(tmp_path):
+    old = Path(shutil.copy(STORED / "server-v1" / "chat.db", tmp_path))
+    before, contents = (
+        old.read_bytes(),
+        json.loads((STORED / "server-v1/contents.json").read_text()),
+    )
+
+    result = unbraid.read_results(old, channel="help")
+
+    assert [r.parent for r in result] == [r["parent"] for r in contents["records"]["help"]]
+    assert [m.text for m in unbraid.read(old, channel="help")] == [r.text for r in result]
+    assert old.read_bytes() == before
+
+
+@pytest.mark.parametrize("since", ["1h", "2031-03-01 20:00"])
+def test_a_period_is_read_without_the_rest_and_has_the_same_requests(
+    db, tmp_path, monkeypatch, since
+):
+    output("add", db, write_export(tmp_path / "long.jsonl", help_chat(300)))
+    whole = output("questions", db, "--since", since)
+    monkeypatch.setattr(reading, "READ_WHOLE", 0)
+
+    done = run("questions", db, "--since", since)
+
+    assert done.stdout == whole != ""
+    assert "archive, 300 records" not in done.stderr
+
+
+def test_no_output_replaces_an_archive(archive, export):
+    before = archive.read_bytes()
+
+    done = run("split", export, "-o", archive, "--to", "jsonl")
+
+    assert (done.exit_code, "is an archive" in done.stderr) == (1, True)
+    with pytest.raises(unbraid.UnbraidError, match="is an archive"):
+        unbraid.disentangle(export).write(archive, to="jsonl")
+    assert archive.read_bytes() == before
+
+
+def test_a_mistaken_command_changes_and_makes_nothing(db, export, archive, tmp_path):
+    before = export.read_bytes()
+
+    assert "unbraid add ARCHIVE EXPORT" in run("add", export, archive).stderr
+    assert run("add", tmp_path / "new.db", tmp_path / "absent.json").exit_code == 1
+
+    assert export.read_bytes() == before
+    assert not (tmp_path / "new.db").exists()
