@@ -25,6 +25,8 @@ from unbraid.writers.overwrite import refuse_to_overwrite
 if TYPE_CHECKING:
     import pandas
 
+    from unbraid.insights.search.whole_log import LogSearch
+
 
 class Result:
     """A split chat. Iterating gives a record for each message, in each channel's order."""
@@ -78,6 +80,32 @@ class Result:
 
         found = questions_between(self._links, since, until)
         return tuple(each for each in found if each.is_open or not unanswered)
+
+    def search(
+        self,
+        words: str,
+        *,
+        limit: int = 10,
+        answered: bool = False,
+        since: When | None = None,
+        until: When | None = None,
+    ) -> list[dict[str, Any]]:
+        """Return the topics that best match some words, each with its question and answer.
+
+        Any text is a valid query, and a phrase in double quotes must appear as it is. The first
+        call builds an index, which later ones reuse.
+
+        Args:
+            answered: Keep only the requests that have an answer.
+            since, until: The period, as for `questions`.
+        """
+        return self._search.search(words, limit=limit, answered=answered, since=since, until=until)
+
+    @cached_property
+    def _search(self) -> "LogSearch":
+        from unbraid.insights.search.whole_log import LogSearch
+
+        return LogSearch(self._links)
 
     def report(
         self,

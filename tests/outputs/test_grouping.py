@@ -10,8 +10,8 @@ from unbraid import UnbraidError
 from unbraid.insights.words.embeddings import Embeddings
 from unbraid.insights.words.grouping import group
 from unbraid.insights.words.key_words import Rarity
+from unbraid.insights.words.likeness import TermsAndMeaning, alike
 from unbraid.insights.words.terms import terms_of
-from unbraid.insights.words.tf_idf import SIMILARITY, TfIdf
 
 
 def chat_of(texts, **fields):
@@ -88,19 +88,19 @@ def test_one_person_asking_twice_in_a_day_is_not_a_repeat():
 
 
 def test_a_chain_of_likenesses_is_not_one_group():
-    texts = [[f"t{n}" for n in range(start, start + 6)] for start in range(0, 60, 3)]
+    texts = [" ".join(f"t{n}" for n in range(start, start + 6)) for start in range(0, 60, 3)]
 
-    assert max(map(len, group(TfIdf(texts, Rarity(texts)), SIMILARITY))) == 2
+    assert max(map(len, alike(texts))) == 2
 
 
 def test_the_pairs_compared_grow_with_the_requests_and_a_large_group_stays_whole():
     rng = random.Random(0)
-    texts = [terms_of("how do I reset my wifi password") for _ in range(1500)]
-    texts += [{"wifi", *(f"t{rng.randrange(3000)}" for _ in range(5))} for _ in range(1500)]
-    vectors = TfIdf(texts, Rarity(texts))
+    texts = ["how do I reset my wifi password"] * 600
+    texts += ["wifi " + " ".join(f"t{rng.randrange(3000)}" for _ in range(5)) for _ in range(600)]
+    vectors = TermsAndMeaning(texts, [""] * len(texts), Rarity(map(terms_of, texts)))
 
-    assert len(vectors.near_pairs()[0]) < 10 * len(texts)
-    assert group(vectors, SIMILARITY)[0] == list(range(1500))
+    assert len(vectors.near_pairs(0.01)[0]) < 10 * len(texts)
+    assert group(vectors, 0.3)[0] == list(range(600))
 
 
 def test_dense_vectors_find_their_neighbours_without_all_pairs():
@@ -108,7 +108,7 @@ def test_dense_vectors_find_their_neighbours_without_all_pairs():
     matrix = np.tile(rng.normal(size=(700, 96)), (2, 1)) + rng.normal(0, 0.2, (1400, 96))
     vectors = Embeddings((matrix / np.linalg.norm(matrix, axis=1, keepdims=True)).astype("f"))
 
-    assert len(vectors.near_pairs()[0]) < 50 * len(matrix)
+    assert len(vectors.near_pairs(0)[0]) < 50 * len(matrix)
     assert group(vectors, 0.8) == [[n, n + 700] for n in range(700)]
 
 

@@ -37,7 +37,7 @@ def test_a_repeated_request_comes_with_the_answer_that_solved_it(week):
 
     assert [each["id"] for each in repeat["requests"]] == ["4", "7", "15"]
     assert (repeat["times_asked"], repeat["waiting"], repeat["confirmed"]) == (3, 1, True)
-    assert (repeat["id"], repeat["answer"]) == ("7", "File, then Export")
+    assert (repeat["id"], repeat["answer"]) == ("7", "File, then Export\nand pick PDF")
     assert sorted(repeat["key_words"]) == ["export", "notebook", "pdf"]
 
 
@@ -164,9 +164,9 @@ def test_the_faq_has_each_answered_subject_once_and_the_most_asked_first(on_fort
 
     assert entries == loaded(FORTNIGHT).faq()
     assert [(each["answer"], each["times_asked"], each["confirmed"]) for each in entries] == [
-        ("File, then Export", 3, True),
-        ("Only 8443", 1, False),
+        ("File, then Export\nand pick PDF", 3, True),
         ("In the data folder", 1, False),
+        ("Only 8443", 1, False),
     ]
     assert (entries[0]["question"], entries[0]["url"], entries[0]["answer_url"]) == (
         "PDF export of my notebook: how?",

@@ -17,6 +17,7 @@ _COMMANDS = (
     "demo",
     "split",
     "add",
+    "search",
     "questions",
     "report",
     "faq",

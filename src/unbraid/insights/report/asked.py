@@ -4,9 +4,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from unbraid.core.records import Record
+from unbraid.insights.answers import answer_of
 from unbraid.insights.period import Period
 from unbraid.insights.timeline import Timeline
+from unbraid.insights.words.terms import prose_of
 from unbraid.requests.question import Question
+
+_LONGEST = 1200
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +21,7 @@ class Asked:
         question: Unless it is open, its `replies` are left out, to keep a long log small.
         seconds: When it was asked; NaN if that is not known.
         answer: The record of its best answer.
+        shown: The messages that make its answer, that one among them.
         helpers: The name of each person who answered, by their id or else their name.
         names: People whom its text may name, which say nothing of its subject.
     """
@@ -24,8 +29,14 @@ class Asked:
     question: Question
     seconds: float
     answer: Record | None
+    shown: tuple[Record, ...]
     helpers: tuple[tuple[str, str], ...]
     names: tuple[str, ...]
+
+    @property
+    def subject(self) -> str:
+        """The start of its text, without names, links and emoji."""
+        return prose_of(self.question.text[:_LONGEST], self.names)
 
     @property
     def confirmed(self) -> bool:
@@ -41,11 +52,12 @@ def asked_in(period: Period, questions: Iterable[Question], timeline: Timeline) 
         if not period.holds(seconds := times.seconds.item(index)):
             continue
         ids = set(question.answers)
-        answers = [reply for reply in question.replies if reply.id in ids and not reply.bot]
+        answers = [reply for reply in question.replies if reply.id in ids]
         yield Asked(
             question if question.is_open else replace(question, replies=()),
             seconds,
             next((each for each in answers if each.id == question.best_answer), None),
-            tuple({each.speaker_id or each.speaker: each.speaker for each in answers}.items()),
+            answer_of(question),
+            tuple({a.speaker_id or a.speaker: a.speaker for a in answers if not a.bot}.items()),
             times.mentions[index],
         )

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from unbraid.core.links import Links
+from unbraid.insights.answers import speakers_of, text_of
 from unbraid.insights.arguments import When
 from unbraid.insights.report.asked import asked_in
 from unbraid.insights.report.repeats import Likeness, Repeat, find_repeats, rarity_in
@@ -13,6 +14,7 @@ from unbraid.requests.whole_log import find_questions
 FIELDS = (
     *("question", "answer", "confirmed", "times_asked", "url", "answer_url", "key_words"),
     *("channel", "id", "time", "asker", "answer_id", "answered_by"),
+    *("title", "askers", "answer_ids", "worth"),
 )
 
 
@@ -24,12 +26,13 @@ def make_faq(
     likeness: Likeness | None = None,
     min_asked: int = 1,
 ) -> list[dict[str, Any]]:
-    """Return an entry for each answered group of a period's requests, the most asked first."""
+    """Return an entry for each answered group of a period, the most worth pinning first."""
     timeline = Timeline(channels, since, until)
     requests = list(asked_in(timeline.period, find_questions(channels), timeline))
     rarity = rarity_in(channels, requests)
     repeats = find_repeats(requests, rarity, likeness or Likeness(), min_asked=min_asked)
-    return [entry_of(each) for each in repeats if each.best.answer]
+    repeats.sort(key=lambda each: -each.worth)
+    return [entry_of(each) for each in repeats if each.worth]
 
 
 def entry_of(repeat: Repeat) -> dict[str, Any]:
@@ -37,7 +40,7 @@ def entry_of(repeat: Repeat) -> dict[str, Any]:
     question, answer = repeat.best.question, repeat.best.answer
     return {
         "question": question.text,
-        "answer": answer and answer.text,
+        "answer": answer and text_of(repeat.answer),
         "confirmed": repeat.best.confirmed,
         "times_asked": repeat.times_asked,
         "url": question.url,
@@ -48,5 +51,9 @@ def entry_of(repeat: Repeat) -> dict[str, Any]:
         "time": question.time,
         "asker": question.asker,
         "answer_id": answer and answer.id,
-        "answered_by": answer and answer.speaker,
+        "answered_by": answer and speakers_of(repeat.answer),
+        "title": repeat.title,
+        "askers": repeat.askers,
+        "answer_ids": [each.id for each in repeat.answer],
+        "worth": round(repeat.worth, 3),
     }

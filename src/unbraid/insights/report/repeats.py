@@ -1,23 +1,32 @@
 """Groups of requests about the same thing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, compress, islice
 
 from unbraid.core.errors import UnbraidError
 from unbraid.core.links import Links
 from unbraid.core.messages import SPOKEN
+from unbraid.core.records import Record
+from unbraid.insights.answers import says_something, text_of
 from unbraid.insights.period import DAY
 from unbraid.insights.report.asked import Asked
-from unbraid.insights.words import embeddings, tf_idf
-from unbraid.insights.words.grouping import group
+from unbraid.insights.report.worth import worth_of
+from unbraid.insights.words import embeddings
+from unbraid.insights.words.grouping import Vectors, group
 from unbraid.insights.words.key_words import Rarity, key_words
-from unbraid.insights.words.terms import terms_of
+from unbraid.insights.words.likeness import SIMILARITY, TermsAndMeaning
+from unbraid.insights.words.terms import prose_of, terms_of
+from unbraid.insights.words.titles import heading_of
 
 _SAMPLE = 10_000
 """About this many requests, and as many messages, tell which terms are rare."""
 
 _MOST_FOR_KEY_WORDS = 50
+_LONGEST_ANSWER = 1200
+
+_CONFIRMED = 0.5
+"""Within a group, an answer that its asker confirmed counts for this much more."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +34,7 @@ class Likeness:
     """How requests are compared.
 
     Attributes:
-        embeddings: The name or folder of a sentence-transformers model; None for TF-IDF.
+        embeddings: The name or folder of a sentence-transformers model; None for the default.
         similarity: The least mean similarity within a group; None for the method's default.
     """
 
@@ -46,13 +55,27 @@ class Repeat:
 
     Attributes:
         times_asked: Their number, counting once all that one person asked on one day.
-        best: The one with the best answer; if none has an answer, the first.
+        askers: How many people asked.
+        best: The one whose answer is most worth pinning; if none has such an answer, the first.
+        worth: The probability that it is worth pinning; 0 without an answer that says something.
     """
 
     requests: tuple[Asked, ...]
     times_asked: int
+    askers: int
     best: Asked
+    worth: float
     key_words: tuple[str, ...]
+
+    @property
+    def answer(self) -> tuple[Record, ...]:
+        """The messages that make the best answer, in order."""
+        return self.best.shown
+
+    @property
+    def title(self) -> str:
+        """The sentence of the best request that states it best."""
+        return heading_of(self.best.question.text, text_of(self.answer), self.best.names)
 
     @property
     def waiting(self) -> int:
@@ -79,42 +102,66 @@ def rarity_in(channels: Sequence[Links], requests: Sequence[Asked]) -> Rarity:
 def find_repeats(
     requests: Sequence[Asked], rarity: Rarity, likeness: Likeness, *, min_asked: int
 ) -> list[Repeat]:
-    """Return the groups asked at least `min_asked` times, the most asked and confirmed first."""
+    """Return the groups asked at least `min_asked` times, those that most people asked first."""
+    groups = [own for own in groups_of(requests, rarity, likeness) if _times(own) >= min_asked]
+    able = [(each, askers_of(own)) for own in groups for each in own if is_usable(each)]
+    worth = worth_of([each for each, _ in able], [askers for _, askers in able], rarity).tolist()
+    worth_by_id = {id(each): value for (each, _), value in zip(able, worth, strict=True)}
+
+    def merit(each: Asked) -> tuple[float, bool]:
+        return worth_by_id.get(id(each), 0.0) * (1 + _CONFIRMED * each.confirmed), bool(each.answer)
+
     repeats = []
-    for indexes in _groups(requests, rarity, likeness):
-        own = tuple(requests[at] for at in indexes)
-        # The day is compared as text, since an unknown one is NaN, which equals nothing.
-        times = len({(a.question.asker or a.question.id, str(a.seconds // DAY)) for a in own})
-        if times >= min_asked:
-            repeats.append(Repeat(own, times, max(own, key=_merit), _key_words(own, rarity)))
-    return sorted(repeats, key=lambda each: (each.times_asked, _merit(each.best)), reverse=True)
+    for own in groups:
+        best = max(own, key=merit)
+        counts = _times(own), askers_of(own)
+        value = worth_by_id.get(id(best), 0.0)
+        repeats.append(Repeat(own, *counts, best, value, _key_words(own, rarity)))
+    return sorted(repeats, key=lambda r: (r.askers, r.times_asked, r.worth), reverse=True)
 
 
-def _groups(requests: Sequence[Asked], rarity: Rarity, likeness: Likeness) -> list[list[int]]:
-    if not requests:
-        return []
-    if likeness.embeddings:
-        matrix = embeddings.embed([each.question.text for each in requests], likeness.embeddings)
-        return group(embeddings.Embeddings(matrix), likeness.similarity or embeddings.SIMILARITY)
-    return group(tf_idf.TfIdf(_terms(requests), rarity), likeness.similarity or tf_idf.SIMILARITY)
+def groups_of(
+    requests: Sequence[Asked], rarity: Rarity, likeness: Likeness
+) -> list[tuple[Asked, ...]]:
+    """Return the requests in groups. A model's are those in the languages that it can read."""
+    groups: list[tuple[Asked, ...]] = []
+    if name := likeness.embeddings:
+        is_read = [embeddings.can_read(each.subject, name) for each in requests]
+        if read := list(compress(requests, is_read)):
+            vectors = embeddings.Embeddings(embeddings.embed([a.question.text for a in read], name))
+            groups += _grouped(read, vectors, likeness.similarity or embeddings.SIMILARITY)
+        requests = [each for each, taken in zip(requests, is_read, strict=True) if not taken]
+    if requests:
+        texts = [each.subject for each in requests]
+        answers = [
+            prose_of(text_of(a.shown)[:_LONGEST_ANSWER], [a.question.asker]) for a in requests
+        ]
+        least = SIMILARITY if name else likeness.similarity or SIMILARITY
+        groups += _grouped(requests, TermsAndMeaning(texts, answers, rarity), least)
+    return groups
 
 
-def _terms(requests: Sequence[Asked]) -> Iterator[list[str]]:
-    for each in requests:
-        terms = list(terms_of(each.question.text, each.names))
-        if len(terms) == 1:
-            # A pair must share two terms, so a request with one matches only the same wording.
-            terms.append(" " + "".join(filter(str.isalnum, each.question.text.lower())))
-        yield terms
+def askers_of(requests: Sequence[Asked]) -> int:
+    """Return how many people asked. Each who has no name counts as another."""
+    return len({each.question.asker or each.question.id for each in requests})
+
+
+def is_usable(request: Asked) -> bool:
+    """Say whether both a request and its answer say something."""
+    answers = (says_something(each.text) for each in request.shown)
+    return any(answers) and says_something(request.question.text)
+
+
+def _grouped(requests: Sequence[Asked], vectors: Vectors, least: float) -> list[tuple[Asked, ...]]:
+    return [tuple(requests[at] for at in indexes) for indexes in group(vectors, least)]
+
+
+def _times(requests: Sequence[Asked]) -> int:
+    # The day is compared as text, since an unknown one is NaN, which equals nothing.
+    return len({(a.question.asker or a.question.id, str(a.seconds // DAY)) for a in requests})
 
 
 def _key_words(requests: Sequence[Asked], rarity: Rarity) -> tuple[str, ...]:
     some = requests[:_MOST_FOR_KEY_WORDS]
     names = {name for each in some for name in each.names}
     return tuple(key_words((each.question.text for each in some), rarity, names=names))
-
-
-def _merit(request: Asked) -> tuple[bool, bool, float]:
-    answer = request.answer
-    sureness = (answer.answer_probability or 0.0) * request.question.probability if answer else 0.0
-    return answer is not None, request.confirmed, sureness

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from unbraid.core.links import Links
 from unbraid.core.messages import SPOKEN, Message
 from unbraid.insights.words.key_words import Rarity, key_words
+from unbraid.insights.words.titles import title_of
 
 _LARGEST = 10
 _MOST_FOR_KEY_WORDS = 500
@@ -26,6 +27,7 @@ class Topic:
     messages: int
     people: int
     key_words: tuple[str, ...]
+    title: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,12 +57,13 @@ def _topic(links: Links, root: int, mask: NDArray[np.bool_], rarity: Rarity) -> 
     messages = links.channel.messages
     members = np.flatnonzero(links.topics == root)
     opening = next(messages[at] for at in members.data if messages[at].kind in SPOKEN)
+    title = title_of([messages[at] for at in members[:_MOST_FOR_KEY_WORDS].tolist()])
     members = members[mask[members]]
     people = {messages[at].speaker_id or messages[at].speaker for at in members.data}
     sample = members[:: 1 + len(members) // _MOST_FOR_KEY_WORDS].tolist()
     names = {name for at in sample for name in (messages[at].speaker, *links.mentions[at])}
     words = key_words((messages[at].text for at in sample), rarity, names=names)
-    return Topic(messages[root].id, opening, len(members), len(people), tuple(words))
+    return Topic(messages[root].id, opening, len(members), len(people), tuple(words), title)
 
 
 def excerpt_around(links: Links, index: int) -> Excerpt:

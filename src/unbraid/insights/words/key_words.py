@@ -4,12 +4,15 @@ import math
 from collections import Counter
 from collections.abc import Collection, Iterable
 
-from unbraid.insights.words.terms import terms_of
+from unbraid.insights.words.terms import stop_words_in, terms_of, words_of
 
 # Plain IDF would weigh a subject down for being asked often, and typos up, until the most repeated
 # requests no longer matched. These two keep the weights closer together.
 _FEWEST_TEXTS = 5000
 _ADDED_COUNT = 5
+
+_SAMPLED = 200
+"""This many characters of each text tell which language they are in."""
 
 
 class Rarity:
@@ -36,8 +39,10 @@ def key_words(
     """
     counts: Counter[str] = Counter()
     words: dict[str, str] = {}
+    texts = list(texts)
+    left_out = stop_words_in(words_of(" ".join(text[:_SAMPLED] for text in texts)))
     for text in texts:
-        terms = terms_of(text, names)
+        terms = {term: word for term, word in terms_of(text, names).items() if word not in left_out}
         counts.update(iter(terms))
         words = terms | words
     shared = [term for term, count in counts.items() if count > 1] or counts

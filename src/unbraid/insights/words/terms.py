@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 
 import snowballstemmer
@@ -22,7 +23,17 @@ _CHAT_WORDS = """
     issue issues lol morning nice pls plz question questions thx wondering worked yeah yep
     вопрос добрый знает коллеги подскажите помогите привет ребята
     hallo danke frage hola gracias pregunta olá obrigado bonjour salut merci ciao grazie
+    déjà oui ouais quelqu bonsoir faut cześć dzięki chyba wiem masz ktoś
+    attachment btw gonna gotta hehe imo kinda lmao omg stuff tbh wanna wow yup
     質問 問題 方法 場合
+"""
+
+# The published lists have these too, though they are often what a request is about.
+_SUBJECT_WORDS = """
+    ai api area auth bill call caption click computer copy date empty fire front group groups home
+    homepage html http id index io ip join js keys length line member members microsoft name net
+    null order os page pages pr ring room rooms self shell site state states system test text
+    ui value web webpage website width world
 """
 
 _NOT_PROSE = re.compile(
@@ -45,6 +56,8 @@ _CHINESE_GRAMMAR = re.compile(
     "|知道|有人|你好|哪[里裡]|[我你的了吗嗎呢吧啊在是]"
 )
 _ACCENTS = re.compile("[\u0300-\u036f]")
+_STROKES = (("ł", "l"), ("ø", "o"), ("đ", "d"), ("ı", "i"), ("æ", "ae"), ("œ", "oe"))
+_NOT = re.compile(r"n['’‘`´ʼ]t\b")
 
 
 def terms_of(text: str, names: Iterable[str] = ()) -> dict[str, str]:
@@ -52,16 +65,74 @@ def terms_of(text: str, names: Iterable[str] = ()) -> dict[str, str]:
 
     Links, mentions, emoji, pictures, numbers and `names` give no terms.
     """
-    text = text[: 2 * _LONGEST_TEXT]
-    for name in sorted(names, key=lambda name: (-len(name), name)):
-        if name and name in text:
-            text = re.sub(rf"(?<!\w)@?{re.escape(name)}(?!\w)", " ", text)
-    text = _NOT_PROSE.sub(" ", text)[:_LONGEST_TEXT]
     terms: dict[str, str] = {}
-    for piece, word in _pieces(text):
+    for piece, word in _pieces(prose_of(text[: 2 * _LONGEST_TEXT], names)[:_LONGEST_TEXT]):
         if term := _term(piece):
             terms.setdefault(term, word)
     return terms
+
+
+def prose_of(text: str, names: Iterable[str] = ()) -> str:
+    """Return a text without its links, mentions, emoji, pictures and `names`."""
+    for name in sorted(names, key=lambda name: (-len(name), name)):
+        if name and name in text:
+            text = re.sub(rf"(?<!\w)@?{re.escape(name)}(?!\w)", " ", text)
+    return _NOT_PROSE.sub(" ", text)
+
+
+def words_of(text: str) -> list[str]:
+    """Return all the words of a text in lower case, with their accents.
+
+    A script without spaces gives its overlapping runs of a few characters.
+    """
+    if text.isascii():
+        return _ASCII_WORDS(text.lower().replace("n't", "nt"))
+    text = unicodedata.normalize("NFKC", _NOT.sub("nt", text.lower())).lower()
+    words = []
+    for han, southeast_asian, word, hiragana in _runs().findall(text):
+        if word:
+            words.append(word)
+        else:
+            run, size = (southeast_asian, 3) if southeast_asian else (han or hiragana, 2)
+            words += [run[at : at + size] for at in range(max(1, len(run) - size + 1))]
+    return words
+
+
+def folded(words: str) -> str:
+    """Return lower-case text as it is typed without accents."""
+    if words.isascii():
+        return words
+    words = _ACCENTS.sub("", unicodedata.normalize("NFD", words.casefold()))
+    for letter, plain in _STROKES:
+        words = words.replace(letter, plain)
+    return unicodedata.normalize("NFC", words)
+
+
+@lru_cache(1 << 17)
+def stem_of(word: str) -> str:
+    """Return what the forms of a lower-case word share, without accents."""
+    if "\uac00" <= word[0] <= "\ud7a3":
+        return word[:2]  # A Korean noun is mostly two syllables, and its particles follow it.
+    if not word.isalpha() or word[0] >= "\u0e00":
+        return folded(word)
+    if "а" <= word[0] <= "ё":
+        return folded(snowballstemmer.stemmer("russian").stemWord(word))[:_STEM]
+    return snowballstemmer.stemmer("english").stemWord(folded(word))[:_STEM]
+
+
+def is_stop_word(word: str) -> bool:
+    """Say whether a lower-case word says nothing of a text's subject."""
+    return word in _stop_words() or bool(_HIRAGANA.match(word))
+
+
+def stop_words_in(words: Sequence[str]) -> frozenset[str]:
+    """Return the stop words of a sample's language, for the many that `terms_of` lacks.
+
+    They cannot all be left out of every text, since one language's are another's subjects.
+    """
+    counts = Counter(words)
+    best = max(_lists().values(), key=lambda own: sum(map(counts.__getitem__, counts.keys() & own)))
+    return best - frozenset(_SUBJECT_WORDS.split())
 
 
 def _pieces(text: str) -> Iterator[tuple[str, str]]:
@@ -71,13 +142,13 @@ def _pieces(text: str) -> Iterator[tuple[str, str]]:
     characters. Hiragana gives nothing, since Japanese writes its grammar in it.
     """
     if text.isascii():
-        words = _ASCII_WORDS(text.lower())
+        words = words_of(text)
         yield from zip(words, words, strict=True)
         return
-    text = unicodedata.normalize("NFKC", text).lower().replace("ё", "е")
+    text = unicodedata.normalize("NFKC", _NOT.sub("nt", text)).lower().replace("ё", "е")
     if not _HIRAGANA.search(text):
         text = _CHINESE_GRAMMAR.sub(" ", text)
-    for han, southeast_asian, word in _runs().findall(text):
+    for han, southeast_asian, word, _ in _runs().findall(text):
         if word:
             yield word, word
             continue
@@ -90,20 +161,23 @@ def _pieces(text: str) -> Iterator[tuple[str, str]]:
 def _term(word: str) -> str | None:
     if not 2 <= len(word) <= 24 or word.isdigit() or word in _stop_words():
         return None
-    if "\uac00" <= word[0] <= "\ud7a3":
-        return word[:2]  # A Korean noun is mostly two syllables, and its particles follow it.
-    if any(map(str.isdigit, word)) or word[0] >= "\u0e00":
-        return word
-    stemmer = snowballstemmer.stemmer("russian" if "а" <= word[0] <= "я" else "english")
-    return _ACCENTS.sub("", unicodedata.normalize("NFD", stemmer.stemWord(word)))[:_STEM]
+    return stem_of(word)
 
 
 @cache
 def _runs() -> re.Pattern[str]:
     word = rf"[{_KATAKANA}]+|(?:[^\W_{_UNSPACED}]|[{_MARKS}])+"
-    return re.compile(rf"([{_HAN}]+)|([{_SOUTHEAST_ASIAN}]+)|({word})")
+    return re.compile(rf"([{_HAN}]+)|([{_SOUTHEAST_ASIAN}]+)|({word})|([\u3041-\u3096]+)")
+
+
+@cache
+def _lists() -> dict[str, frozenset[str]]:
+    """Return each language's stop words, as they are spelled and as they are typed in haste."""
+    lists = {name: stopwordsiso.stopwords(name) for name in sorted(stopwordsiso.langs())}
+    return {name: frozenset(own | set(map(folded, own))) for name, own in lists.items()}
 
 
 @cache
 def _stop_words() -> frozenset[str]:
-    return frozenset(stopwordsiso.stopwords(_LANGUAGES.split())) | frozenset(_CHAT_WORDS.split())
+    listed = stopwordsiso.stopwords(_LANGUAGES.split()) | set(_CHAT_WORDS.split())
+    return frozenset((listed | set(map(folded, listed))) - set(_SUBJECT_WORDS.split()))

@@ -1,0 +1,79 @@
+"""How much an answered request is worth pinning: a logistic regression over it and its answer.
+
+`models/faq/README.md` says how the weights were fitted.
+"""
+
+import json
+import math
+import re
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from unbraid.core.scores import Floats
+from unbraid.insights.answers import text_of
+from unbraid.insights.report.asked import Asked
+from unbraid.insights.words.key_words import Rarity
+from unbraid.insights.words.meaning import vectors_of
+from unbraid.insights.words.terms import prose_of, terms_of
+from unbraid.scorers.loading import BUNDLED
+
+WEIGHTS = BUNDLED.parent / "faq" / "weights.json"
+
+_FILE = re.compile(r"\[attachment\]|\.(?:png|jpe?g|gif|webp|mp4|mov)\b", re.I)
+
+
+def worth_of(requests: Sequence[Asked], askers: Sequence[int], rarity: Rarity) -> Floats:
+    """Return the probability that each is worth pinning, given how many people asked the like."""
+    weights = json.loads(_weights())
+    odds = np.full(len(requests), weights["bias"], np.float32)
+    for name, values in features_of(requests, askers, rarity).items():
+        odds += np.dot(values, weights[name])
+    return 1 / (1 + np.exp(-odds))
+
+
+def features_of(
+    requests: Sequence[Asked], askers: Sequence[int], rarity: Rarity
+) -> dict[str, Floats]:
+    """Return a column for each feature of some answered requests, and a matrix for each wording."""
+    rows = [_features(each, count, rarity) for each, count in zip(requests, askers, strict=True)]
+    columns = {
+        name: np.array([row[name] for row in rows], np.float32) for name in (rows or [{}])[0]
+    }
+    return columns | {
+        "request_wording": vectors_of((each.subject for each in requests), stop_words=True),
+        "answer_wording": vectors_of((text_of(each.shown) for each in requests), stop_words=True),
+    }
+
+
+def _features(request: Asked, askers: int, rarity: Rarity) -> dict[str, float]:
+    question, answer = request.question, text_of(request.shown)
+    asked, answered = terms_of(request.subject), terms_of(answer, [question.asker])
+    sure = [each.answer_probability or 1.0 for each in request.shown]
+    length = math.log1p(len(request.subject))
+    return {
+        "askers": math.log(askers),
+        "request_probability": question.probability,
+        "answer_probability": max(sure),
+        "confirmed": request.confirmed,
+        "opens_topic": question.id == question.topic,
+        "names_someone": bool(request.names),
+        "has_file": bool(_FILE.search(question.text)),
+        "has_link": "://" in question.text,
+        "has_question_mark": "?" in request.subject or "？" in request.subject,
+        "request_terms": math.log1p(min(len(asked), 6)),
+        "request_too_long": max(length - 5.5, 0),
+        "request_rarity": sum(map(rarity.__getitem__, asked)) / len(asked) if asked else 7.0,
+        "answer_terms": math.log1p(min(len(answered), 30)),
+        "answer_has_link": "://" in answer,
+        "answer_asks_back": "?" in prose_of(answer[:2000]),
+        "answer_is_direct": request.shown[0].parent == question.id,
+        "shared_terms": math.log1p(min(len(asked.keys() & answered.keys()), 4)),
+        "answers": math.log(max(len(question.answers), 1)),
+    }
+
+
+@cache
+def _weights() -> bytes:
+    return WEIGHTS.read_bytes()

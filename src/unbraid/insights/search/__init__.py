@@ -1,0 +1,1 @@
+"""Finding topics by their words and by what those mean. docs/search.md describes the method."""

@@ -1,0 +1,129 @@
+"""How alike texts are, by the rare terms that they share and by what their words mean."""
+
+from array import array
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from unbraid.core.scores import Floats, Indexes
+from unbraid.insights.words.grouping import group, nearest_pairs
+from unbraid.insights.words.key_words import Rarity
+from unbraid.insights.words.meaning import centred, vectors_of
+from unbraid.insights.words.terms import prose_of, terms_of
+
+SIMILARITY = 0.23
+"""The least mean similarity within a group. docs/faq.md has what it gives."""
+
+_MEANING = 0.2
+"""The share of the similarity that comes from meaning. The rest comes from terms."""
+
+_ANSWER = 0.7
+"""What a word of an answer counts for, beside one of its request."""
+
+_UNSHARED = 0.6
+"""What a term counts for if no other text has it, as is so of most typing mistakes."""
+
+_UNSAID_TERMS = 2
+"""Each text counts as having this many more terms that no other has. Otherwise two short texts
+that share a couple of words by chance would seem more alike than two long ones on one subject."""
+
+
+class _Sum:
+    """The sum of some texts' vectors."""
+
+    def __init__(self, terms: dict[int, float], meaning: Floats) -> None:
+        self._terms, self._meaning = terms, meaning
+
+    def __matmul__(self, other: "_Sum") -> float:
+        shared = sum(weight * other._terms.get(term, 0.0) for term, weight in self._terms.items())
+        return shared + float(self._meaning @ other._meaning)
+
+    def __iadd__(self, other: "_Sum") -> "_Sum":
+        for term, weight in other._terms.items():
+            self._terms[term] = self._terms.get(term, 0.0) + weight
+        self._meaning = self._meaning + other._meaning
+        return self
+
+
+class TermsAndMeaning:
+    """A vector for each text: its TF-IDF beside its meaning. It fits `grouping.Vectors`.
+
+    Args:
+        answers: For each text, another that says more of its subject, or "".
+    """
+
+    def __init__(self, texts: Sequence[str], answers: Sequence[str], rarity: Rarity) -> None:
+        terms = _tf_idf(map(_counts, texts, answers), rarity)
+        meaning = centred(vectors_of(texts) + _ANSWER * vectors_of(answers))
+        self._terms = terms * np.float32(np.sqrt(1 - _MEANING))
+        sizes = np.diff(terms.indptr)
+        self._meaning = meaning * np.sqrt(_MEANING * _said_share(sizes), dtype=np.float32)[:, None]
+
+    def __len__(self) -> int:
+        return len(self._meaning)
+
+    def copy_of(self, index: int) -> _Sum:
+        """Return a text's vector."""
+        span = slice(*self._terms.indptr[index : index + 2])
+        terms = zip(
+            self._terms.indices[span].tolist(), self._terms.data[span].tolist(), strict=True
+        )
+        return _Sum(dict(terms), self._meaning[index])
+
+    def near_pairs(self, least: float) -> tuple[Indexes, Indexes, Floats]:
+        """Return each text's nearest few."""
+        # In a long list, texts are compared only with those that stand near them. So they are
+        # put in the order of their weightiest term, counting also how many texts share it.
+        shared = np.bincount(self._terms.indices, minlength=self._terms.shape[1])
+        order = np.argsort(
+            self._terms.multiply(np.log(shared.clip(1, 50))).argmax(axis=1), kind="stable"
+        )
+        terms, meaning = self._terms[order], self._meaning[order]
+
+        def similarities(rows: slice, columns: slice) -> Floats:
+            return (terms[rows] @ terms[columns].T).toarray() + meaning[rows] @ meaning[columns].T
+
+        firsts, seconds, values = nearest_pairs(len(self), similarities, least)
+        return order[firsts], order[seconds], values
+
+
+def alike(texts: Sequence[str], least: float | None = None) -> list[list[int]]:
+    """Return the texts' indexes in groups, each in order. A text may be a group of one."""
+    if not texts:
+        return []
+    vectors = TermsAndMeaning(texts, [""] * len(texts), Rarity(map(terms_of, texts)))
+    return group(vectors, least or SIMILARITY)
+
+
+def _counts(text: str, answer: str) -> dict[str, float]:
+    asked = terms_of(text)
+    counts = dict.fromkeys(terms_of(answer), _ANSWER)
+    counts |= {term: 1.15 if term in counts else 1.0 for term in asked}
+    if len(asked) == 1:
+        # One term alone is too little to go on, so the rest of the wording has to match too.
+        counts[" " + "".join(filter(str.isalnum, prose_of(text[:200]).lower()))] = 2.0
+    return counts
+
+
+def _tf_idf(texts: Iterable[dict[str, float]], rarity: Rarity) -> Any:
+    # scipy is slow to import, and splitting does not need it.
+    from scipy.sparse import csr_array
+
+    numbers: dict[str, int] = {}
+    terms, counts, starts = array("q"), array("f"), array("q", [0])
+    for text in texts:
+        terms.extend(numbers.setdefault(term, len(numbers)) for term in text)
+        counts.extend(text.values())
+        starts.append(len(terms))
+    rarities = np.array([rarity[term] for term in numbers], np.float32)
+    rarities[np.bincount(terms, minlength=len(numbers)) == 1] *= _UNSHARED
+    weights, sizes = rarities[terms] * np.array(counts, np.float32), np.diff(starts)
+    rows = np.arange(len(sizes)).repeat(sizes)
+    weights *= np.sqrt(_said_share(sizes)[rows] / np.bincount(rows, weights**2)[rows])
+    return csr_array((weights, terms, starts), (len(sizes), max(len(numbers), 1)))
+
+
+def _said_share(sizes: Indexes) -> NDArray[np.float64]:
+    return sizes / (sizes + _UNSAID_TERMS)
