@@ -1,5 +1,6 @@
 """Seeded, made-up chat of any length, and a wait that needs no fixed sleep."""
 
+import json
 import random
 import time
 from datetime import datetime, timedelta
@@ -44,6 +45,29 @@ def irc_lines(count, *, seed=0):
         (f"[{m.time[11:16]}] <{m.speaker}> {m.text}\n" if m.speaker else f"=== {m.text}\n").encode()
         for m in chat(count, seed=seed)
     ]
+
+
+def as_json(path, messages):
+    rows = (each._asdict() for each in messages)
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path
+
+
+def as_whatsapp(path, messages, hours=0):
+    times = (datetime.fromisoformat(each.time) + timedelta(hours=hours) for each in messages)
+    pairs = zip(times, messages, strict=True)
+    path.write_text("".join(f"{t:%Y-%m-%d, %H:%M} - {m.speaker}: {m.text}\n" for t, m in pairs))
+    return path
+
+
+def as_irc(path, messages):
+    path.write_text("".join(f"[{m.time[11:16]}] <{m.speaker}> {m.text}\n" for m in messages))
+    return path
+
+
+def without_times(path, messages):
+    path.write_text("".join(f"<{m.speaker}> {m.text}\n" for m in messages))
+    return path
 
 
 def until(condition, *, seconds=120):

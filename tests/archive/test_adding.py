@@ -3,10 +3,9 @@
 import json
 import random
 from dataclasses import replace
-from datetime import datetime, timedelta
 
 import pytest
-from invented_chat import chat, irc_lines
+from invented_chat import as_irc, as_json, as_whatsapp, chat, irc_lines, without_times
 from live_scorers import ByWords, HashingWithHeads, said
 from serving import bytes_on_disk, load_into, opened_store
 
@@ -18,29 +17,6 @@ from unbraid.archive.store import Archive
 
 CHAT = chat(240, channel="help", marks=True)
 SPOKEN = [each for each in chat(120, channel="help") if each.kind == "message"]
-
-
-def as_json(path, messages, **changes):
-    rows = (each._asdict() | changes for each in messages)
-    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
-    return path
-
-
-def as_whatsapp(path, messages, hours=0):
-    times = (datetime.fromisoformat(each.time) + timedelta(hours=hours) for each in messages)
-    pairs = zip(times, messages, strict=True)
-    path.write_text("".join(f"{t:%Y-%m-%d, %H:%M} - {m.speaker}: {m.text}\n" for t, m in pairs))
-    return path
-
-
-def as_irc(path, messages):
-    path.write_text("".join(f"[{m.time[11:16]}] <{m.speaker}> {m.text}\n" for m in messages))
-    return path
-
-
-def without_times(path, messages):
-    path.write_text("".join(f"<{m.speaker}> {m.text}\n" for m in messages))
-    return path
 
 
 def texts(store, channel="help"):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from invented_chat import help_chat
+from invented_chat import as_json, help_chat
 from live_scorers import ByWords
 from serving import opened_store
 
@@ -28,14 +28,9 @@ def output(*arguments):
     return done.stdout
 
 
-def write_export(path, messages):
-    path.write_text("".join(json.dumps(each._asdict()) + "\n" for each in messages))
-    return path
-
-
 @pytest.fixture
 def export(tmp_path):
-    return write_export(tmp_path / "export.jsonl", help_chat(90) + help_chat(30, channel="other"))
+    return as_json(tmp_path / "export.jsonl", help_chat(90) + help_chat(30, channel="other"))
 
 
 @pytest.fixture
@@ -90,7 +85,7 @@ def test_an_archive_of_an_earlier_release_is_read_and_left_as_it_is(tmp_path):
 def test_a_period_is_read_without_the_rest_and_has_the_same_requests(
     db, tmp_path, monkeypatch, since
 ):
-    output("add", db, write_export(tmp_path / "long.jsonl", help_chat(300)))
+    output("add", db, as_json(tmp_path / "long.jsonl", help_chat(300)))
     whole = output("questions", db, "--since", since)
     monkeypatch.setattr(reading, "READ_WHOLE", 0)
 

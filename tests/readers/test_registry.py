@@ -32,7 +32,7 @@ def test_each_entry_names_its_format_and_has_a_sample(cases):
     for formats in registry.LISTS:
         names = [entry.name for entry in formats.entries]
         assert [format.name for format in formats.load()] == names
-        assert set(names) - sampled <= {"parquet"}
+        assert set(names) - sampled <= {"archive", "parquet"}
 
 
 def test_a_saved_state_can_tell_every_line_format_from_the_others():

@@ -13,7 +13,7 @@ from unbraid.archive.matching import Match, Matcher, free_suffix, storable
 from unbraid.archive.message_table import MessageTable
 from unbraid.archive.store import Archive, Export, OvertakenError
 from unbraid.archive.stretches import stretches
-from unbraid.core.corrections import LAST, POINTERS, ChannelCorrections, Gold
+from unbraid.core.corrections import LAST, ChannelCorrections, renamed
 from unbraid.core.errors import OutputError, warn
 from unbraid.core.log import Channel, Log
 from unbraid.core.messages import Message
@@ -128,7 +128,7 @@ class _ChannelLoader:
         archive.describe(match.name, origin.lasting_key, numbered=numbered_ids)
         if self._said:
             said = ((self._id(m.id), self._said.of(m)) for m in messages)
-            rows = {id_: self._renamed_in(gold) for id_, gold in said if gold}
+            rows = {id_: renamed(gold, self._id) for id_, gold in said if gold}
             archive.correct(match.name, rows, Rank.FILE)
 
     def _find_ids(self, match: Match, new: Indexes) -> Sequence[int]:
@@ -171,7 +171,3 @@ class _ChannelLoader:
             reply_to=message.reply_to and self._id(message.reply_to),
             export_thread=message.export_thread and self._id(message.export_thread),
         )
-
-    def _renamed_in(self, gold: Gold) -> Gold:
-        pointers = (name for name in (*POINTERS, LAST) if gold.get(name))
-        return {**gold, **{name: self._id(gold[name]) for name in pointers}}

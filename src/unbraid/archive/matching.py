@@ -22,13 +22,12 @@ from unbraid.readers.channels.overlap import (
     copies_by_content,
     copies_by_id,
     is_global_id,
+    is_same_chat,
+    shared_time,
 )
 
 _PROBES = 24
 """How many of an export's messages are looked up to find where it might lie."""
-
-_FEWEST_SHARED = 3
-"""Channels of different names are one only if they share so many messages, or all."""
 
 _FEWEST_CONFLICTING = 5
 """Channels of one name are two if each has so many messages in a time in which they share none."""
@@ -43,6 +42,7 @@ class Match(NamedTuple):
         places: For a new one, the position after the stored message that it follows.
         differ: Whether a repeated one has another text than the stored one.
         overlap: The fewer of either side's messages in the time that both cover.
+        is_same_chat: Whether they share so much that their names do not matter.
         moves: The channel's count of moves. The positions hold only while that stays.
     """
 
@@ -51,6 +51,7 @@ class Match(NamedTuple):
     places: Indexes
     differ: np.ndarray
     overlap: int
+    is_same_chat: bool
     moves: int
 
     @property
@@ -120,7 +121,8 @@ class Matcher:
             np.append(positions, NO_COPY)[copies],
             np.append(window.start, positions + 1)[_slots(stored, own, copies)],
             ~is_new & (np.append(stored.texts, 0)[copies] != own.texts),
-            min(_within(stored, own), _within(own, stored)),
+            shared_time(stored, own),
+            is_same_chat(stored, own, copies),
             self._channels.moves(name),
         )
 
@@ -191,9 +193,7 @@ class Matcher:
         if self._has_global_ids:
             # A thread starts with a copy of one message of the channel that it is in.
             return match.shared >= min(2, length)
-        # Channels also share what was posted to both, but that is a small part of each.
-        is_all = match.shared == len(self._sketch) == length
-        return (is_all or match.shared >= _FEWEST_SHARED) and 2 * match.shared > match.overlap
+        return match.is_same_chat or match.shared == len(self._sketch) == length
 
 
 def storable(message: Message) -> Message:
@@ -208,14 +208,6 @@ def storable(message: Message) -> Message:
 def _differ_by_key(one: str, other: str) -> bool:
     """Say whether two lasting keys are one platform's ids of different channels."""
     return one != other and one.partition(" ")[0] == other.partition(" ")[0]
-
-
-def _within(sketch: Sketch, other: Sketch) -> int:
-    """Count the messages that were sent after the first of some others and before their last."""
-    if not other.dated.any():
-        return 0
-    dates, bounds = sketch.seconds[sketch.dated], other.seconds[other.dated]
-    return int(((bounds.min() < dates) & (dates < bounds.max())).sum())
 
 
 def _slots(stored: Sketch, own: Sketch, copies: Indexes) -> Indexes:

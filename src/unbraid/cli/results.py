@@ -17,6 +17,7 @@ from unbraid.cli.splitting import Splitting, splitting_options
 from unbraid.core.links import Links
 from unbraid.core.process import collect_seldom, cores
 from unbraid.core.progress import Progress
+from unbraid.readers.channels.saved_channel import RepeatedRecordError
 from unbraid.readers.choice import ChannelChoice
 from unbraid.readers.files.archive_file import lone_archive
 from unbraid.readers.saved_results import holds_results
@@ -92,7 +93,13 @@ class Input(NamedTuple):
         if not (self.archive or all(map(holds_results, logs))):
             return None
         choice = ChannelChoice.of(self.reading["channel"])
-        return stored_result(logs, choice, self.reading["corrections"], progress, since)
+        try:
+            return stored_result(logs, choice, self.reading["corrections"], progress, since)
+        except RepeatedRecordError:
+            # Results that overlap are merged as exports are. Open files have been read by now.
+            if len(logs) == 1 or not all(isinstance(log, str) for log in logs):
+                raise
+            return None
 
 
 _PARAMETERS = (

@@ -1,7 +1,7 @@
 """What a user says of some messages, in place of the model and the export."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -94,6 +94,11 @@ class Corrections:
 
 
 _NONE = ChannelCorrections()
+
+
+def renamed(gold: Gold, new_id: Callable[[str], str]) -> dict[str, Any]:
+    """Return a correction with each id that it names changed."""
+    return {**gold, **{name: new_id(gold[name]) for name in (*POINTERS, LAST) if gold.get(name)}}
 
 
 def clock_of(time: str) -> str:

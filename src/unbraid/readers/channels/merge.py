@@ -6,9 +6,11 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, chain
 
+from unbraid.core.corrections import ChannelCorrections, Correction, Corrections, renamed
 from unbraid.core.errors import InputError
 from unbraid.core.log import Channel, Log
 from unbraid.core.messages import Message
+from unbraid.readers.channels.copies import Overlaps, last_date
 from unbraid.readers.channels.fragment import ChannelFragment, Gold
 from unbraid.readers.channels.ordering import (
     likenesses,
@@ -30,7 +32,8 @@ def assemble(
     """Merge, name, choose and sort the channels."""
     for fragment in fragments:
         fragment.flush()
-    groups = list(_groups(fragments))
+    overlaps = Overlaps(list(_groups(fragments)))
+    groups, said = overlaps.groups, dict[str | None, ChannelCorrections]()
     names = _names(groups)
     found, formats = [], []
     chosen = set(channels.among(dict(zip(names, map(_category, groups), strict=True))))
@@ -41,8 +44,20 @@ def assemble(
         if _is_series(group):
             group.sort(key=lambda fragment: period_of(fragment.path))
         group.sort(key=lambda fragment: fragment.page)
+        if overlaps.are_in(group):
+            group = overlaps.in_order(group)
+            _make_joinable(group)
+            overlaps.drop_copies(group)
+        elif len(group) > 1 and group[0].ids == "position":
+            _prefix_each(group)
+        elif group[0].by_time and not group[-1].page and not _is_series(group):
+            # Of the copies of a message, the last is kept, and that should be the newest.
+            group.sort(key=lambda fragment: last_date(fragment.store))
         file_ends = list(accumulate(len(fragment.store) for fragment in group))
         whole = _joined(group)
+        rows = (row for each in group for row in each.corrections.items())
+        if own := {id_: Correction(gold, name) for id_, gold in rows}:
+            said[name] = ChannelCorrections(own)
         if whole.ids != "position":
             make_ids_unique(whole, file_ends=file_ends)
         if whole.by_time:
@@ -68,7 +83,8 @@ def assemble(
     if channels.wanted and not found:
         raise InputError(f"{channels.wanted[0]}: this channel has no messages. Choose another.")
     system = sum([m.kind for m in block].count("system") for block in _blocks(found))
-    return Log(tuple(found), ", ".join(dict.fromkeys(formats)), system, not_understood)
+    formats_read, corrections = ", ".join(dict.fromkeys(formats)), Corrections(channels=said)
+    return Log(tuple(found), formats_read, system, not_understood, corrections=corrections)
 
 
 def _blocks(channels: list[Channel]) -> Iterator[Sequence[Message]]:
@@ -115,9 +131,6 @@ def _ids_clash(group: list[ChannelFragment]) -> bool:
 def _joined(group: list[ChannelFragment]) -> ChannelFragment:
     if len(group) == 1:
         return group[0]
-    if group[0].ids == "position":
-        for fragment, prefix in zip(group, _prefixes(group), strict=True):
-            _prefix_ids(fragment, prefix)
     gold = Gold()
     for fragment in group:
         gold.parents |= fragment.gold.parents
@@ -126,6 +139,26 @@ def _joined(group: list[ChannelFragment]) -> ChannelFragment:
         gold.roles.update(fragment.gold.roles)
     messages = chain.from_iterable(fragment.store.drain() for fragment in group)
     return replace(group[0], store=Store(group[0].store.spool, messages), gold=gold)
+
+
+def _make_joinable(group: list[ChannelFragment]) -> None:
+    """Prepare fragments that may come from different kinds of export to be joined."""
+    for fragment in group:
+        if fragment.has_named_threads and not all(each.has_named_threads for each in group):
+            fragment.root_named_threads()
+            fragment.has_named_threads = False
+    tables = [fragment for fragment in group if fragment.ids == "table"]
+    if len(tables) > 1 and _ids_clash(tables):
+        for fragment in tables[1:] if tables[0].saved else tables:
+            fragment.ids = "position"
+    _prefix_each(group)
+
+
+def _prefix_each(group: list[ChannelFragment]) -> None:
+    """Tell apart the ids that are only positions in their files."""
+    for fragment, prefix in zip(group, _prefixes(group), strict=True):
+        if fragment.ids == "position":
+            _prefix_ids(fragment, prefix)
 
 
 def _prefixes(group: list[ChannelFragment]) -> list[str]:
@@ -146,6 +179,7 @@ def _prefix_ids(fragment: ChannelFragment, prefix: str) -> None:
             (*m[:2], full(m.id), *m[3:10], *(mark and full(mark) for mark in m[10:12]), m[12])
         )
     )
+    fragment.corrections = {full(k): renamed(v, full) for k, v in fragment.corrections.items()}
     fragment.gold = Gold(
         {full(id_): tuple(map(full, parents)) for id_, parents in fragment.gold.parents.items()},
         {full(id_): thread for id_, thread in fragment.gold.threads.items()},

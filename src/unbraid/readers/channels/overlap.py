@@ -21,6 +21,7 @@ LARGEST_ZONE_GAP = 26 * 3600
 _TELLING_RUN = 8
 """So many different texts in a row are no coincidence, whatever their times say."""
 
+_FEWEST_SHARED = 3
 _TRIED_PLACES = 4
 _GLOBAL_ID = re.compile(r"\d{15,}|\d{10}\.\d{6}|[^\s:]{20,}")
 
@@ -85,6 +86,22 @@ def copies_by_content(earlier: Sketch, later: Sketch) -> Indexes:
     pairing.pair_runs()
     pairing.pair_dated(earlier.deleted, with_text=False)
     return pairing.copies
+
+
+def shared_time(one: Sketch, other: Sketch) -> int:
+    """Count the messages in the time that both cover, on the side that has fewer of them."""
+    if not (one.dated.any() and other.dated.any()):
+        return 0
+    own, others = one.seconds[one.dated], other.seconds[other.dated]
+    start, stop = max(own.min(), others.min()), min(own.max(), others.max())
+    return min(int(((start < each) & (each < stop)).sum()) for each in (own, others))
+
+
+def is_same_chat(earlier: Sketch, later: Sketch, copies: Indexes) -> bool:
+    """Say whether so much is shared that two channels with different names must be one."""
+    # Channels also share what was posted to both, but that is a small part of each.
+    shared = int((copies != NO_COPY).sum())
+    return shared >= _FEWEST_SHARED and 2 * shared > shared_time(earlier, later)
 
 
 def _equal(earlier: Keys, later: Keys) -> tuple[Indexes, Indexes]:

@@ -25,6 +25,10 @@ _role_fields = attrgetter(*ROLE_FIELDS)
 _MAY_BE_ABSENT = {name: value for name, value in Message._field_defaults.items() if name != "id"}
 
 
+class RepeatedRecordError(InputError):
+    """Saved results have one id twice in a channel, so their links cannot all be kept."""
+
+
 def parse_record(line: bytes | dict[str, Any]) -> Record:
     """Return the record on a line or in a table's row, or raise a ValueError that says why not."""
     try:
@@ -108,7 +112,10 @@ class SavedChannel:
         ids, firsts = np.unique(self._ids, return_index=True)
         if len(ids) < len(own):
             twice = messages[int(np.setdiff1d(own, firsts)[0])].id
-            raise InputError(f"{self._name}: the record {twice} is there twice. Give each once.")
+            raise RepeatedRecordError(
+                f"{self._name}: the record {twice} is there twice. Give each once, or join "
+                "results that overlap with unbraid add."
+            )
         threads, topics = _first_alike(self._threads), _first_alike(self._topics)
 
         def find(hashes: Any) -> Indexes:
