@@ -99,8 +99,9 @@ class Overlaps:
         if not len(shared) or (is_chance and not (earlier.saved or later.saved)):
             return False
         is_namesake = _base(earlier.name) == _base(later.name)
-        # Two whole copies under unrelated names were made on purpose.
-        is_same = len(shared) < max(len(old), len(new)) and is_same_chat(old, new, copies)
+        # A whole copy under an unrelated name was made on purpose, unless dates show it to go on.
+        whole = (max if new.dated.any() else min)(len(old), len(new))
+        is_same = len(shared) < whole and is_same_chat(old, new, copies)
         if not (is_namesake or is_same or self._group_of[id(earlier)] is self._group_of[id(later)]):
             return False
         by = copies.item(shared[0]) - shared.item(0)
