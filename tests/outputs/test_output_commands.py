@@ -99,13 +99,13 @@ def test_the_table_of_questions_gives_status_and_permalink(run, saved):
     ]
 
 
-@pytest.mark.parametrize("command", ["split", "questions", "chunks"])
-def test_a_log_of_system_lines_alone_is_refused(run, raw_log, command):
+@pytest.mark.parametrize("command", ["split --to threads", "questions", "chunks", "faq --to jsonl"])
+def test_a_log_of_joins_alone_gives_an_empty_result(run, raw_log, command):
     raw_log.write_text("=== ana has joined #help\n=== ana has left #help\n")
-    outcome = run(command, raw_log, "--model", "previous")
+    outcome = run(*command.split(), raw_log)
 
-    assert (outcome.exit_code, outcome.stdout) == (1, "")
-    assert "only system lines" in outcome.stderr
+    assert (outcome.exit_code, outcome.stdout) == (0, "")
+    assert "0 messages, 2 system lines" in outcome.stderr
 
 
 def test_chunks_heed_the_cap(run, saved, no_model):

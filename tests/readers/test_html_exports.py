@@ -297,7 +297,7 @@ def test_element_gives_pills_bots_media_links_and_deletions(parse, cases):
     assert (built.text, built.mentions, built.bot) == ("Ana: built", ("Ana",), True)
     assert (picture.text, picture.speaker_id) == ("[map.png]", "@ana:x.org")
     assert [m.text for m in sample if m.kind == "system"] == ["Mo joined the room", "[deleted]"]
-    assert sample[1].url == f"https://matrix.to/#/!room:example.org/{sample[1].id}"
+    assert sample[1].url == f"https://matrix.to/#/!room:example.org/{sample[1].id}?via=example.org"
 
 
 def test_messengers_page_is_turned_round_and_its_reactions_are_dropped(cases):

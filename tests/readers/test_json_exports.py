@@ -282,7 +282,10 @@ def test_a_deleted_slack_file_is_a_system_line(parse):
 def test_the_ids_in_a_matrix_link_are_percent_encoded(parse):
     said = event(1, {"body": "hi"}, room_id="!a:x.org") | {"event_id": "$Qm9v/a2Vl+cGVy"}
 
-    assert parse("a.json", [said])[0].url == "https://matrix.to/#/!a:x.org/$Qm9v%2Fa2Vl%2BcGVy"
+    assert (
+        parse("a.json", [said])[0].url
+        == "https://matrix.to/#/!a:x.org/$Qm9v%2Fa2Vl%2BcGVy?via=x.org"
+    )
 
 
 def youtube_line(renderer, item, **beside):

@@ -92,7 +92,7 @@ def test_the_limit_on_a_line_holds_in_every_format(name, monkeypatch):
     ("content", "cause"),
     [
         ("[23/05/2024, 14:05] job one\n[23/05/2024, 14:06] job two\n", "only system lines"),
-        ("09:00 -!- ana has joined #a\n", "as irc, it holds only system lines"),
+        ("09:00 -!- backup done\n", "as irc, it holds only system lines"),
         ("[09:00] <ana> hi\n" + "[09:01] bo says hi\n" * 5, "5 of its 6 lines would be skipped"),
         (WHATSAPP * 3 + UNKNOWN * 8, "8 lines that look like messages"),
         (WHATSAPP + "A line of a long report.\n" * 40, "only 1 of its 41 lines"),

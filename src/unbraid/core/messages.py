@@ -13,6 +13,10 @@ SPOKEN: frozenset[Kind] = frozenset({"message", "action"})
 DELETED = "[deleted]"
 """The text of a message that an export shows as deleted."""
 
+REPLIES_MISSING = "\n[The export lacks the replies to this message.]"
+"""Ends the text of a message that others are known to have replied to. It is taken for no request,
+since what became of it cannot be told."""
+
 
 class Message(NamedTuple):
     """A message or a system line. Give every field after `text` by name.

@@ -6,9 +6,9 @@ import numpy as np
 
 from unbraid.core.links import EXPORT, MODEL, ROLE_DIGITS, Links, Options
 from unbraid.core.log import Channel
-from unbraid.core.messages import SPOKEN, Message, unmarked
+from unbraid.core.messages import REPLIES_MISSING, SPOKEN, Message, unmarked
 from unbraid.core.records import ROLE_FIELDS
-from unbraid.core.scores import Indexes, Scores
+from unbraid.core.scores import Floats, Indexes, Scores
 from unbraid.core.thresholds import STANDARD
 from unbraid.decoders.thread_mass import thread_mass
 from unbraid.linking.marks import MarkedThread, Marks
@@ -56,7 +56,6 @@ class Placer:
                 parents[row], confidence[row] = self._in_likeliest_thread(scores, index)
             threads[index] = root = threads[parents[row]]
             roots.append(root)
-        unknown = np.full((len(scores), len(ROLE_FIELDS)), np.nan, np.float32)
         thresholds = getattr(self._scorer, "thresholds", STANDARD)
         return Links(
             Channel(messages[0].channel, messages),
@@ -65,7 +64,7 @@ class Placer:
             place_in_topics(scores, parents, in_marked_thread, self._index),
             np.array(confidence).round(4),
             sources,
-            unknown if scores.roles is None else scores.roles.round(ROLE_DIGITS),
+            _roles(scores, messages),
             [m.mentions for m in messages] if scores.mentions is None else scores.mentions,
             candidates=self._listed(scores, allowed) if self._candidates else (),
             thresholds=() if thresholds == STANDARD else [thresholds] * len(scores),
@@ -137,6 +136,15 @@ class Placer:
         if not total:
             return [(members[-1], 1 / len(members))]
         return [(at, p / total) for at, p in options]
+
+
+def _roles(scores: Scores, messages: Sequence[Message]) -> Floats:
+    if scores.roles is None:
+        return np.full((len(scores), len(ROLE_FIELDS)), np.nan, np.float32)
+    roles = scores.roles.round(ROLE_DIGITS)
+    rows = [row for row, message in enumerate(messages) if message.text.endswith(REPLIES_MISSING)]
+    roles[rows, ROLE_FIELDS.index("request_probability")] = 0
+    return roles
 
 
 def _first_choices(scores: Scores, proposed: Indexes | None) -> tuple[list[int], list[float]]:

@@ -22,6 +22,11 @@ from unbraid.readers.formats.text_base import LineFormat
 
 _JUDGED_LINES = 200
 _HTML_START = re.compile(r"\s*<(?:!doctype html|!--|\?xml|html|meta |div )", re.I)
+# A nick in a bare IRC log can be the name of a tag, but is followed by a space.
+_WEB_PAGE = re.compile(
+    r"\s*(?:<!doctype html|<!--|<\?xml|<(?:html|head|body|meta|div|table)(?: [^<>]*=|>(?! \w)))",
+    re.I,
+)
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[\[{"\]]|$)|\{\s*$)')
 _PLAINLY_IRC = re.compile(r"\[?[0-2]\d:\d\d(?::\d\d)?\]? ?<[^<>]+>|=== .* has (?:joined|left) ")
 
@@ -125,6 +130,11 @@ def _read_json(context: ReadContext, lines: Sequence[str]) -> None:
 
 def _read_text_or_table(context: ReadContext, lines: Sequence[str]) -> None:
     asked, columns = context.options.format, context.options.columns
+    if not asked and _WEB_PAGE.match(context.head):
+        raise NotChatError(
+            f"{context.name}: is a web page, but no chat from DiscordChatExporter, Telegram, "
+            "Element or Meta. Export the chat again as JSON, if the app can."
+        )
     if asked in ("csv", "tsv") or _starts_with_header(context, lines):
         _read_table(context, lines)
         return
@@ -146,11 +156,6 @@ def _read_text_or_table(context: ReadContext, lines: Sequence[str]) -> None:
         format.read_file(context)
     elif header and (len(header.known) > 1 or named_table or columns):
         _read_table(context, lines)
-    elif context.head.lstrip().lower().startswith(("<!doctype html", "<html")):
-        raise NotChatError(
-            f"{context.name}: is a web page, but no chat from DiscordChatExporter, Telegram, "
-            "Element or Meta. Export the chat again as JSON, if the app can."
-        )
     else:
         raise not_recognised(context)
 

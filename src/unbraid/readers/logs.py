@@ -31,7 +31,7 @@ from unbraid.readers.detection import read_file
 from unbraid.readers.files.limits import LimitError
 from unbraid.readers.files.sources import Source, sources_of
 from unbraid.readers.formats import discord_server
-from unbraid.readers.formats.acceptance import check_explained, format_of, has_speech, no_speech
+from unbraid.readers.formats.acceptance import check_explained, format_of, is_chat, no_speech
 from unbraid.readers.formats.frames import read_frame
 from unbraid.readers.formats.registry import check_format_name
 from unbraid.readers.objects import log_of
@@ -129,7 +129,7 @@ def _read_all(
     total = sum(source.size for sources in inputs for source in sources)
     fragments: list[ChannelFragment] = []
     without_speech: list[ReadContext] = []
-    formats_with_speech: set[str] = set()
+    formats_of_chat: set[str] = set()
     done = skipped = 0
     seen: set[PurePath] = set()
 
@@ -145,8 +145,8 @@ def _read_all(
                 context = _read_with_date_order(source, options, advance, read_file)
                 fragments += context.fragments
                 skipped += context.problems.skipped
-                if has_speech(context):
-                    formats_with_speech.add(format_of(context))
+                if is_chat(context):
+                    formats_of_chat.add(format_of(context))
                     context.problems.warn()
                 else:
                     without_speech.append(context)
@@ -167,9 +167,9 @@ def _read_all(
             warn(f"{more:,} more files could not be read, and are skipped.")
     # A quiet day among the other days of an export is no sign of a misreading.
     for context in without_speech:
-        if format_of(context) in formats_with_speech:
+        if format_of(context) in formats_of_chat:
             context.problems.warn()
-        elif context.source.named or not formats_with_speech:
+        elif context.source.named or not formats_of_chat:
             raise no_speech(context)
         else:
             warn(f"{no_speech(context)} The file is skipped.")

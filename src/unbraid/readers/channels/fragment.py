@@ -73,6 +73,19 @@ class ChannelFragment:
         self.flush()
         self.store = Store(self.store.spool, map(change, self.store.drain()))
 
+    def name_speakers(self, by_id: Callable[[str], str] = str) -> None:
+        """Give a speaker without a name the one that their id has elsewhere, or else `by_id`'s."""
+        self.flush()
+        names = {(m.speaker_id, bool(m.speaker)): m.speaker for m in self.store}
+
+        def named(m: Message) -> Message:
+            if m.speaker or not m.speaker_id:
+                return m
+            return m._replace(speaker=names.get((m.speaker_id, True)) or by_id(m.speaker_id))
+
+        if any(id_ and not has_name for id_, has_name in names):
+            self.revise(named)
+
     def root_named_threads(self) -> None:
         """Replace each thread's name by the id of its first spoken message."""
         roots: dict[str, str] = {}

@@ -42,6 +42,8 @@ _LAYOUTS = (
     (r"stream_index\.json", r"stream_index\.json"),
     (r"messages-000001\.json", r"(?:realm|attachment|analytics|migration_status)\.json"),
     (r"messages-000001\.json", r"(?:avatars|emoji|realm_icons|uploads)/.*"),
+    # Skype.
+    (r"endpoints\.json", r"(?:endpoints|invites)\.json|media/.*"),
     # Mattermost.
     (r"import\.jsonl", r"data/.*"),
     # signal-export writes each chat three times, and only the JSON has exact times.

@@ -17,6 +17,11 @@ _FEW_MESSAGES = 2
 _LONG_TEXT = 25
 """So many lines under one or two stamps are more likely a document that quotes a chat."""
 _JUDGED_LINES = 200
+_EVENT = re.compile(
+    r"\b(?:join(?:ed|s)|left|parts|quits?|added|known as|end-to-end|deleted|created (?:the )?group"
+    r"|log (?:opened|closed)|logging at|day changed)\b|[(\[]\S+@\S+[)\]]",
+    re.I,
+)
 _LOG_LEVEL = re.compile(r"\b(?:TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|CRITICAL|FATAL)\b")
 
 
@@ -59,12 +64,18 @@ def check_explained(context: ReadContext) -> None:
     )
 
 
-def has_speech(context: ReadContext) -> bool:
-    """Say whether anybody speaks in the file. A channel that was left unread counts."""
-    return any(
-        fragment.left_unread or any(message.kind in SPOKEN for message in fragment.store)
-        for fragment in context.fragments
-    )
+def is_chat(context: ReadContext) -> bool:
+    """Say whether anybody speaks in the file, or its system lines are those of a chat.
+
+    In a text log, any stamped line can pass for a system line, so their wording has to tell.
+    """
+    fragments = context.fragments
+    if any(each.left_unread or not each.read_by_line for each in fragments):
+        return True
+    if any(message.kind in SPOKEN for each in fragments for message in each.store):
+        return True
+    events = [bool(_EVENT.search(m.text)) for m in islice(fragments[0].store, _JUDGED_LINES)]
+    return 2 * sum(events) >= len(events)
 
 
 def format_of(context: ReadContext) -> str:

@@ -28,7 +28,9 @@ _LINE = re.compile(
     r"(?:[^\s\d\[]\S{0,60} )??(\d{1,4}[-/.]\d\d?[-/.]\d{1,4}"
     r"|(?:[^\s\d<*=]{3,6}|[ \d]?\d[月월]) [ \d]?\d)[ \xa0T,]+\[?"
     r")??((?:[01]?\d|2[0-3]):[0-5]\d)(:[0-5]\d)?(?:\.\d+)?"
-    r"(?: ?([AaPp])[Mm]\b)?(Z|[-+]\d\d:?\d\d)?[\])]?)?"
+    r"(?: ?([AaPp])[Mm]\b)?(Z|[-+]\d\d:?\d\d| UTC)?[\])]?"
+    # Some loggers put a sign or the channel between the stamp and the nick or marker.
+    r"(?:(?::| [-–|]| [#&]\S{1,60})(?= +(?:<|\*|-[-!>]|===)))?)?"
     r"(?:(?:[ \xa0]*|\t(?=<[^>\t]{1,64}> ))<[ ~&@%+]?([^>\t]{1,64})>)?(.*)",
     re.ASCII,
 )
@@ -43,6 +45,7 @@ _SYMBOLS = re.compile(r"[\u2190-\u2bff]+")
 _NOTICE = re.compile(r"\s*-([^\s:(/]{1,64}?)(?:[:(/]\S{0,200})?-(?:\s|$)")
 _ELSEWHERE = re.compile(r" +\(([^\s/]{1,64})/[#&]\S+\)(?: |$)")
 _COLON = re.compile(r" +(?!(?:DEBUG|INFO|WARN(?:ING)?|ERROR):)[~&@%+]?([^\s:]{1,64}):(?: |$)")
+_OTHER_NICK = re.compile(r" +\(?[~&@%+]?([^\W\d][^\s()<>|]{0,31})(?:\)|>| \|) ")
 # Where a logger marks events and actions alike, only the wording tells them apart.
 _EVENT = re.compile(
     r"\S+ +(?:[\[(]\S*@\S*[\])] +(?:has (?:joined|left|quit)|Quit|invites)"
@@ -77,7 +80,8 @@ def count_matches(lines: Sequence[str]) -> int:
             rest = found[7]
             columns = rest.startswith("\t") and "\t" in rest[1:40] and bool(found[1])
             marked = rest.lstrip().startswith(_STARS) or _SYSTEM.match(rest) or _NOTICE.match(rest)
-            count += bool(found[6] or columns or marked or _COLON.match(rest) or _is_event(rest))
+            named = found[6] or _COLON.match(rest) or _OTHER_NICK.match(rest)
+            count += bool(named or columns or marked or _is_event(rest))
         elif event := _UNSTAMPED.match(line):
             count += bool(_EVENT.match(event[1]))
         else:
@@ -194,7 +198,7 @@ class Parser(TextLog):
             if not day or " " in day:
                 return self.clock.time(shown)
             time = f"{self.clock.day}T{shown}"
-            return from_iso(time + zone) if zone else time
+            return from_iso(time + zone.replace(" UTC", "Z")) if zone else time
         except (ValueError, OverflowError):
             return None
 
@@ -211,7 +215,9 @@ class Parser(TextLog):
                 return [self._line_message(found[1], rest[found.end() :], time, "action")]
             # Ubuntu and irssi indent an action, and have another marker for events.
             return [self._action_or_event(text, time, may_be_event=not rest.startswith("  "))]
-        named = not self.unmarked_events and (_ELSEWHERE.match(rest) or _COLON.match(rest))
+        named = not self.unmarked_events and (
+            _ELSEWHERE.match(rest) or _COLON.match(rest) or _OTHER_NICK.match(rest)
+        )
         if not _SESSION_RULE.fullmatch(rest.strip()) and (
             found := _NOTICE.match(rest) or named or None
         ):

@@ -80,6 +80,9 @@ def _read_object(context: ReadContext, cursor: Cursor, header: dict[str, Any]) -
         if kind == "{" and key in ("chats", "left_chats"):
             _read_account(context, cursor)
             found = True
+        elif kind == "[" and key == "conversations" and {"userId", "exportDate"} <= header.keys():
+            _read_chats(context, cursor, "MessageList", "skype")
+            found = True
         else:
             _note(cursor, key, header)
     return found
@@ -117,17 +120,22 @@ def _note(cursor: Cursor, key: str, header: dict[str, Any]) -> None:
 def _read_account(context: ReadContext, cursor: Cursor) -> None:
     """Read the list of chats in the export of a whole Telegram account."""
     for key in cursor.keys():  # noqa: SIM118
-        if key != "list" or cursor.peek() != "[":
+        if key == "list" and cursor.peek() == "[":
+            _read_chats(context, cursor, "messages", "telegram")
+        else:
             cursor.skip()
-            continue
-        for _ in cursor.items():
-            keys, header = cursor.keys(), dict[str, Any]()
-            for name in keys:
-                if name == "messages" and cursor.peek() == "[":
-                    chat = Document(header, _records(cursor, keys, header))
-                    next(JSON_FORMATS.load("telegram")).read_document(context, chat)
-                else:
-                    _note(cursor, name, header)
+
+
+def _read_chats(context: ReadContext, cursor: Cursor, records_key: str, format: str) -> None:
+    """Read an array of chats, each of which has its messages under `records_key`."""
+    for _ in cursor.items():
+        keys, header = cursor.keys(), dict[str, Any]()
+        for name in keys:
+            if name == records_key and cursor.peek() == "[":
+                chat = Document(header, _records(cursor, keys, header))
+                next(JSON_FORMATS.load(format)).read_document(context, chat)
+            else:
+                _note(cursor, name, header)
 
 
 def _read_chat(

@@ -81,9 +81,12 @@ def read(context: ReadContext, document: Document) -> None:
     fragment.key = ("matrix", room.id) if room.id else None
 
 
-def permalink(room_id: str, event_id: str) -> str:
+def permalink(room_id: str, event_id: str, sender: str | None) -> str:
     """Return the link to an event. Old event ids hold `/` and `+`, so ids are percent-encoded."""
-    return f"https://matrix.to/#/{quote(room_id, safe='!:')}/{quote(event_id, safe='$:')}"
+    link = f"https://matrix.to/#/{quote(room_id, safe='!:')}/{quote(event_id, safe='$:')}"
+    # A room's id does not say where it can be reached, but the sender's server has the event.
+    server = (sender or "").partition(":")[2] or room_id.partition(":")[2]
+    return f"{link}?via={quote(server, safe=':')}" if server else link
 
 
 def _message(event: dict[str, Any], room: _Room) -> Message:
@@ -101,7 +104,7 @@ def _message(event: dict[str, Any], room: _Room) -> Message:
         from_epoch(event["origin_server_ts"]),
         speaker_id=sender,
         bot=content.get("msgtype") == "m.notice" or is_bot(handle),
-        url=permalink(room.id, id_) if room.id else None,
+        url=permalink(room.id, id_, sender) if room.id else None,
     )
     relation = content.get("m.relates_to") or {}
     related = as_id(relation.get("event_id"))

@@ -102,7 +102,7 @@ class _Page:
             speaker_id=user,
             bot=bool(part.all("mx_MNoticeBody")) or is_bot(speaker),
             mentions=tuple(dict.fromkeys(mentions)),
-            url=permalink(unquote(room[1]), id_) if room else None,
+            url=permalink(unquote(room[1]), id_, user) if room else None,
             reply_to=part.attribute("href", "mx_reply_anchor").removeprefix("#") or None,
         )
 

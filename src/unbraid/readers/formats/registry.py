@@ -89,6 +89,7 @@ JSON_FORMATS: "FormatList[JsonFormat]" = FormatList(
     Entry("signal", "signal_json"),
     Entry("teams", "teams"),
     Entry("zulip", "zulip"),
+    Entry("skype", "skype"),
 )
 """The records of these may be in an array, in an array inside an object, or one on each line."""
 
@@ -101,6 +102,7 @@ LINE_FORMATS: "FormatList[LineFormat]" = FormatList(
     Entry("signal", "signal_markdown", r"  $"),
     Entry("matrix", "matrix_text", r"(?:[:.]\d\d[:.]\d\d|초)\D{0,9}\s[-–]\s"),
     Entry("meet", "meet", r"\.\d{3},"),
+    Entry("twitch", "twitch_text", r" UTC\] "),
     Entry("twitch", "twitch_irc", r"tmi\.twitch\.tv"),
     Entry("chatterino", "chatterino", r"^#\sSt|^\[[\d: -]{5,19}\] +[^<]"),
     Entry("zoom", "zoom", r"^(?:[\d-]{10} )?\d\d?:\d\d:\d\d"),

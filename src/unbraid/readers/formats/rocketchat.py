@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from unbraid.core.messages import Kind, Message
+from unbraid.core.messages import REPLIES_MISSING, Kind, Message
+from unbraid.readers.channels.fragment import ChannelFragment
 from unbraid.readers.context import ReadContext
 from unbraid.readers.formats.json_base import (
     DELETED,
@@ -39,16 +40,55 @@ def matches(header: dict[str, Any], record: dict[str, Any]) -> bool:
 def read(context: ReadContext, document: Document) -> None:
     """Read the messages of one or more rooms."""
     file = _File()
-    for fragment in by_channel(context, "rocketchat", document.records, file.message).values():
+    fragments = by_channel(context, "rocketchat", document.records, file.message)
+    for room, fragment in fragments.items():
         fragment.mark_roots(file.roots)
+        if len(fragments) == 1 and (name := field_of(document.header, "roomName")):
+            fragment.name = name
+            fragment.key = ("rocketchat", room or field_of(document.header, "roomId") or name)
+    threads = context.options.shared.setdefault("rocketchat threads", _Threads())
+    threads.add(file, list(fragments.values()))
+
+
+@dataclass
+class _Threads:
+    """Marks the roots whose replies no file has. The API leaves them out unless it is asked.
+
+    Attributes:
+        marked: The fragments that may hold each root that has been marked so far.
+    """
+
+    with_replies: set[str] = field(default_factory=set)
+    marked: dict[str, list[ChannelFragment]] = field(default_factory=dict)
+
+    def add(self, file: "_File", fragments: list[ChannelFragment]) -> None:
+        """Mark a file's roots, and take the mark off those of earlier files that it replies to."""
+        self.with_replies |= file.roots
+        earlier = (self.marked.pop(root, ()) for root in file.roots)
+        revised = {id(fragment): fragment for held in earlier for fragment in held}
+        if lacking := file.replied_to - self.with_replies:
+            self.marked |= dict.fromkeys(lacking, fragments)
+            revised |= {id(fragment): fragment for fragment in fragments}
+        for fragment in revised.values():
+            fragment.revise(self._with_mark)
+
+    def _with_mark(self, message: Message) -> Message:
+        text = message.text.removesuffix(REPLIES_MISSING)
+        return message._replace(text=text + REPLIES_MISSING * (message.id in self.marked))
 
 
 @dataclass
 class _File:
-    """What is known from the earlier records."""
+    """What is known from the earlier records.
+
+    Attributes:
+        roots: The ids of the messages that replies in this file name.
+        replied_to: The ids of the messages that say that other people replied to them.
+    """
 
     handles: dict[str, str] = field(default_factory=dict)
     roots: set[str] = field(default_factory=set)
+    replied_to: set[str] = field(default_factory=set)
     ids: TimeIds = field(default_factory=TimeIds)
 
     def message(self, record: dict[str, Any]) -> tuple[str, Message]:
@@ -63,6 +103,8 @@ class _File:
         kind, text, target = _content(record)
         if root := as_id(record.get("tmid")):
             self.roots.add(root)
+        if record.get("tcount") and record.get("replies") != [user.get("_id")]:
+            self.replied_to.add(field_of(record, "_id"))
         # A bridge or an integration posts for many people, each under an alias.
         alias = field_of(record, "alias")
         return field_of(record, "rid"), Message(

@@ -59,7 +59,7 @@ class _Chat:
         )
         # Changes to the group and to safety numbers are written as entries with nothing in them.
         kind: Kind = "system" if not text or _CALL.fullmatch(text) else "message"
-        if text == "(This message was deleted)":
+        if record.get("deleted") or text == "(This message was deleted)":
             kind, text = "system", DELETED
         quoted = _QUOTE_MARK.sub("", as_text(record.get("quote")))
         target = self.said.get(_wording(quoted)) if quoted.strip() else None

@@ -52,6 +52,7 @@ def read(context: ReadContext, document: Document) -> None:
     names = _channel_names(context)
     for channel, fragment in by_channel(context, "teams", records, in_channel).items():
         fragment.mark_roots(roots[channel])
+        fragment.name_speakers()
         fragment.name = names.get(channel, fragment.name)
 
 
@@ -88,7 +89,7 @@ def _message(record: dict[str, Any]) -> Message:
     author = (sender.get("application") if application else sender.get("user")) or {}
     link = chat and f"https://teams.microsoft.com/l/message/{quote(chat)}/{id_}?context={_IN_CHAT}"
     message = Message(
-        as_text(author.get("displayName")).strip() or field_of(author, "id"),
+        as_text(author.get("displayName")).strip(),
         "",
         id_,
         from_iso(record["createdDateTime"]),

@@ -11,6 +11,7 @@ from unbraid.core.messages import Message
 from unbraid.readers.formats.json_base import by_handle
 from unbraid.readers.formats.text_base import LineFormat, TextLog
 from unbraid.readers.tables.deletions import DELETIONS
+from unbraid.readers.times.date_order import Dates
 from unbraid.readers.times.half_days import hour_of_day
 from unbraid.readers.times.written import read_day
 
@@ -30,7 +31,7 @@ _CLOCK = (
 _LAYOUTS = {
     "ios": rf"\[[{_DIRECTION}]*STAMP\]\s(?:- )?(?!<[^ >]+> )",
     "android": r"STAMP\s[-–]\s",
-    "old": r"(?!\d{4}-)STAMP(?<=[\dMm.]):\s(?!<[^ >]+> )",
+    "old": r"STAMP(?<=[\dMm.]):\s(?!<[^ >]+> )",
 }
 _STYLES = {
     name + order: re.compile(rf"[{_DIRECTION}]*{layout.replace('STAMP', stamp)}(?P<rest>.*)")
@@ -40,7 +41,10 @@ _STYLES = {
 _COLON = re.compile(":[ \xa0]")
 # Some exports leave out the space after the name. This is no clock, link or smiley.
 _BARE_COLON = re.compile(r"(?<=[^\d\s]):(?!//)|(?<=\d):(?!\d)")
-_IRC_MARK = re.compile(r"\] (?:<[^ >]+>|[@*]|\*\*\*|-!-) ")
+_IRC_MARK = re.compile(
+    r"(?:#\S+)?\s*(?:(?:< ?)?[^\s<>:]+>\s|\([^\W\d]\S*\) |(?:[@*]|\*\*\*|-!-|-->|<--) )"
+)
+_NICK = re.compile(r"\] <[^ >]+> ")
 _DELETED_BY = re.compile(r"(?:This message was deleted by admin|As an admin, you deleted this) ")
 _MENTION = re.compile("@\u2068~?\\s?([^\u2068\u2069]{1,80})\u2069")
 _EDITED = re.compile(
@@ -74,8 +78,11 @@ def count_matches(lines: Sequence[str]) -> int:
     """Count the lines that start a WhatsApp message or notice."""
     best = max(([f for line in lines if (f := s.match(line))] for s in _STYLES.values()), key=len)
     # Any stamped line could be a notice, so those of an IRC log must not count.
-    spoken = sum(":" in f["rest"] and not f["rest"].startswith(("@ ", "* ")) for f in best)
-    return len(best) if spoken >= sum(bool(_IRC_MARK.search(line, 0, 100)) for line in lines) else 0
+    others = [f["rest"] for f in best if not _IRC_MARK.match(f["rest"])]
+    of_irc = len(best) - len(others) + sum(bool(_NICK.search(line, 0, 100)) for line in lines)
+    spoken = sum(":" in rest for rest in others)
+    # With nobody speaking, a format that explains some lines is likelier than only notices.
+    return 0 if spoken < of_irc else len(best) if spoken else min(len(best), 1)
 
 
 class _Details(msgspec.Struct):
@@ -90,9 +97,10 @@ class _Details(msgspec.Struct):
 
 @dataclass
 class Parser(TextLog):
-    """Reads one chat. The first line fixes the style, so a pasted line of the other is text.
+    """Reads one chat, which may have been joined from the exports of several phones.
 
     Attributes:
+        style: The layout of the latest message's stamp.
         group: The author of the notice that opens an iOS chat.
         days: The latest date as written, and in ISO form.
     """
@@ -112,22 +120,52 @@ class Parser(TextLog):
     def start(self, line: str) -> tuple[str, str | None, str] | None:
         """Return the speaker, time and text, if this line starts a message."""
         for style in [self.style] if self.style else _STYLES:
-            if (found := _STYLES[style].match(line)) and (time := self._time(found)):
+            if (found := _STYLES[style].match(line)) and (time := self._time(found, self.dates)):
                 self.style = style
-                speaker, *rest = _COLON.split(f"{found['rest']} ", maxsplit=1)
-                if not rest:
-                    speaker, *rest = _BARE_COLON.split(speaker, maxsplit=1)
-                quoting = (
-                    "ios" not in style and _NOTICE.search(speaker[:200]) and _unpaired(speaker)
-                )
-                if not rest or quoting or len(speaker) > 100:
-                    return "", time, found["rest"]
-                # iOS marks the whole line of an attachment, and only the text of a notice.
-                attachment = line[0] in _DIRECTION and rest[0].startswith("\u200e")
-                return speaker, time, rest[0][attachment:-1]
+                return self._parts(line, found["rest"], time)
+        if self.opened and (changed := self._changed_style(line)):
+            self.style, self.days = changed, ["", ""]
+            return self.start(line)
         return None
 
-    def _time(self, found: re.Match[str]) -> str | None:
+    def _changed_style(self, line: str) -> str | None:
+        """Return the layout of a line from another phone's export, unless the line was pasted."""
+        found = next((f for each in _STYLES.values() if (f := each.match(line))), None)
+        if not (found and self.opened) or found.re is _STYLES[self.style]:
+            return None
+        if any(each.match(self.body[0]) for each in _STYLES.values()):
+            return None
+        days, self.days = self.days, ["", ""]
+        time, self.days = self._time(found, Dates(self.dates.order)), days
+        # What someone pastes was said before the message that holds it.
+        if time and time >= (self.opened[2] or ""):
+            return next(name for name, each in _STYLES.items() if each is found.re)
+        if time and sum(bool(found.re.match(each)) for each in self.body[1:10]) == 1:
+            text = "lines in the layout of another phone start here. They are older than the "
+            text += "message before them, and so are read as pasted into it. If they are another "
+            text += "export, save them as a file of their own."
+            self.problems.note(self.count, text, "messages hold lines in another layout")
+        return None
+
+    def _parts(self, line: str, rest: str, time: str) -> tuple[str, str | None, str]:
+        """Divide what follows a stamp into the speaker, who is empty for a notice, and the text."""
+        on_ios, marked_line = "ios" in self.style, line[0] in _DIRECTION
+        group, mark, notice = rest.partition(": \u200e")
+        # The name of a group, under which iOS puts its notices, may hold a colon.
+        may_be_group = self.count == 0 or _name(group) == self.group or _IOS_NOTICE.search(notice)
+        if on_ios and mark and may_be_group and not (marked_line or _SENT.search(notice[:300])):
+            return group, time, f"\u200e{notice}"
+        speaker, *text = _COLON.split(f"{rest} ", maxsplit=1)
+        if not text:
+            speaker, *text = _BARE_COLON.split(speaker, maxsplit=1)
+        may_quote = not on_ios or rest.startswith("\u200e")
+        quoting = may_quote and _NOTICE.search(speaker[:200]) and _unpaired(speaker)
+        if not text or quoting or len(speaker) > 100:
+            return "", time, rest
+        # iOS marks the whole line of an attachment, and only the text of a notice.
+        return speaker, time, text[0][marked_line and text[0].startswith("\u200e") : -1]
+
+    def _time(self, found: re.Match[str], dates: Dates) -> str | None:
         written, before, after = found.group("date", "before", "after")
         hour, minute, second = int(found["hour"]), int(found["minute"]), int(found["second"] or 0)
         if after or len(before) > 2 or before.strip(" ,"):
@@ -138,11 +176,10 @@ class Parser(TextLog):
             # The words beside the date can show its order.
             shown, american = _INVISIBLE.sub("", written), after[1:] in ("AM", "PM")
             try:
-                day = read_day(
-                    f"{shown} {before}", self.dates, self.count + 1, twelve_hours=american
-                )
+                day = read_day(f"{shown} {before}", dates, self.count + 1, twelve_hours=american)
             except ValueError:
-                if self.style and (self.dates.fixed or _COLON.search(found["rest"][:100])):
+                is_own = found.re is _STYLES.get(self.style)
+                if is_own and (dates.fixed or _COLON.search(found["rest"][:100])):
                     text = f'"{shown}" is no date in the order {self.dates.order}, so the line is '
                     text += "read as part of the message before it. Check --date-order."
                     self.problems.note(self.count + 1, text, "dates are impossible")

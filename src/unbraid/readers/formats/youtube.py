@@ -78,7 +78,7 @@ class Parser(json_lines.Parser):
         spoken = renderer in _SPOKEN or (text and renderer == "liveChatMembershipItemRenderer")
         stamp = item.get("timestampUsec")
         return Message(
-            speaker,
+            speaker or field_of(item, "authorExternalChannelId"),
             text
             or placeholder(_text(item.get("purchaseAmountText")))
             or _text(item.get("headerSubtext") or item.get("primaryText") or item.get("text")),

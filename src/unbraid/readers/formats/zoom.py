@@ -30,7 +30,8 @@ _AUDIENCE = (
     r"|tout le monde|tutti|iedereen|wszyscy|alla|все|herkes|所有人|全員|皆様|모두)"
 )
 _CLOUD = re.compile(
-    rf"(){_CLOCK}\t([^\t]{{0,200}}(?=:\t)|(?![<*-])[^\t]{{0,200}}?(?=:(?: [^\t]*)?$)):\s?(.*)"
+    rf"(){_CLOCK}(?:\t| +(?=[^\t<*-][^\t]{{0,200}}:\t))"
+    rf"([^\t]{{0,200}}(?=:\t)|(?![<*-])[^\t]{{0,200}}?(?=:(?: [^\t]*)?$)):\s?(.*)"
 )
 _SAVED = re.compile(
     rf"(?:([0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}) )?{_CLOCK_WITH_HALF}\s++{_FROM} ++(.{{1,300}}?)"
@@ -39,6 +40,8 @@ _SAVED = re.compile(
 _RECIPIENT = re.compile(rf"(.*)\s{_TO}\s+(.+)")
 _TWO_SPACED_RECIPIENT = re.compile(r"(.*\S)  +\w+  +(.+)")
 _PRIVATE = re.compile(r"\s*\((?:direct message|privately|direktnachricht|privat\w*)\)$", re.I)
+# In any language, Zoom joins its note to the recipient. People put a space before their own.
+_NOTE = re.compile(r"\S[(（][^()]+[)）]$")
 
 _JITTER = 60
 
@@ -90,11 +93,11 @@ class Parser(TextLog):
             self.setback = max(self.setback, back.total_seconds())
         if saved:
             self.saved, speaker = True, _PRIVATE.sub("", speaker)
-            both = _TWO_SPACED_RECIPIENT.fullmatch(speaker) or _RECIPIENT.fullmatch(speaker)
+            spaced = _TWO_SPACED_RECIPIENT.fullmatch(speaker)
+            both = spaced or _RECIPIENT.fullmatch(speaker)
+            is_private = speaker != found[3] or spaced or _NOTE.search(speaker)
             # The oldest style names no recipient for a public message.
-            if both and (
-                not text or speaker != found[3] or re.fullmatch(_AUDIENCE, both[2].strip())
-            ):
+            if both and (not text or is_private or re.fullmatch(_AUDIENCE, both[2].strip())):
                 speaker = both[1]
         return speaker.strip(), time, text
 

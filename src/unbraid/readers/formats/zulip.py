@@ -23,6 +23,8 @@ from unbraid.readers.times.timestamps import from_epoch, from_iso
 
 _ARCHIVE_FOLDER = re.compile(r"(\d+)-?(.*)")
 _CHANNEL_RECIPIENT = 2
+_NO_TOPIC = ("", "general chat", "(no topic)")
+"""What Zulip calls the messages that were given no topic, which are a room and not a thread."""
 
 
 def matches(header: dict[str, Any], record: dict[str, Any]) -> bool:
@@ -60,7 +62,8 @@ class _File:
             kind, text = "system", DELETED
         elif text.startswith("/me "):
             kind, text = "action", text.removeprefix("/me ")
-        time = record["timestamp"]
+        # Resolving a topic renames it, perhaps between the exports of two of its messages.
+        time, topic = record["timestamp"], topic.removeprefix("✔ ").casefold()
         return channel, Message(
             speaker,
             text,
@@ -71,8 +74,7 @@ class _File:
             bot="-bot@" in field_of(record, "sender_email") or is_bot(speaker),
             mentions=tuple(dict.fromkeys(mentions)),
             reply_to=target,
-            # Resolving a topic renames it, perhaps between the exports of two of its messages.
-            export_thread=topic.removeprefix("✔ ").casefold() or None,
+            export_thread=None if topic in _NO_TOPIC else topic,
         )
 
     def _place(self, record: dict[str, Any]) -> tuple[str, str]:

@@ -33,7 +33,7 @@ def from_html(html: str) -> Content:
     root = parse_snippet(html)
     mentions: list[str] = []
     quoted: dict[Element | None, str] = {}
-    for paragraph in root.iterfind("body/p"):
+    for paragraph in map(_last_line, root.findall("body/p")):
         if target := _quoted_below(paragraph):
             quoted[paragraph] = quoted[paragraph.getnext()] = target
 
@@ -50,14 +50,33 @@ def from_html(html: str) -> Content:
             return name if "silent" in classes else f"@{name}"
         return element.get("alt") if element.tag == "img" and "emoji" in classes else None
 
-    text = visible_text(root, spell) or placeholder(*("image" for _ in root.iter("img")))
+    text = visible_text(root, spell)
+    if not text and quoted:
+        # A forwarded message is a quotation and nothing else, so the quotation is its text.
+        quoted = {each: id_ for each, id_ in quoted.items() if each is not None and each.tag == "p"}
+        text = visible_text(root, spell)
+        mentions.clear()
+    text = text or placeholder(*("image" for _ in root.iter("img")))
     return Content(text, mentions, next(iter(quoted.values()), None))
+
+
+def _last_line(paragraph: Element) -> Element:
+    """Move the last line above a quotation into a paragraph of its own, and return that."""
+    below, breaks = paragraph.getnext(), paragraph.findall("br")
+    if not breaks or below is None or below.tag != "blockquote":
+        return paragraph
+    line = paragraph.makeelement("p")
+    line.text = breaks[-1].tail
+    line.extend(list(breaks[-1].itersiblings()))
+    paragraph.remove(breaks[-1])
+    paragraph.addnext(line)
+    return line
 
 
 def _quoted_below(paragraph: Element) -> str | None:
     """Return the id in a line such as "Ana said:", in any language, if a quotation follows it."""
     below = paragraph.getnext()
-    if below is None or below.tag != "blockquote" or paragraph.find("br") is not None:
+    if below is None or below.tag != "blockquote":
         return None
     if not any("user-mention" in classes_of(each) for each in paragraph.iterfind("span")):
         return None
@@ -67,12 +86,13 @@ def _quoted_below(paragraph: Element) -> str | None:
 
 def from_markdown(text: str) -> Content:
     """Read a message as its author typed it."""
-    kept, targets, at = [], [], 0
+    kept, quotations, targets, at = [], [], [], 0
     while heading := _QUOTE_HEADING.search(text, at):
         end = text.find(f"\n{heading[2]}", heading.end() - 1)
         if end < 0:
             break
         kept.append(text[at : heading.start()])
+        quotations.append(text[heading.end() : end])
         targets.append(heading[1])
         at = end + 1 + len(heading[2])
     mentions: list[str] = []
@@ -83,5 +103,6 @@ def from_markdown(text: str) -> Content:
             mentions.append(name)
         return name if is_silent else f"@{name}"
 
-    text = _MENTION.sub(shown, "".join(kept) + text[at:]).strip()
-    return Content(text, mentions, targets[0] if targets else None)
+    own = ("".join(kept) + text[at:]).strip()
+    text = _MENTION.sub(shown, own or "\n".join(quotations)).strip()
+    return Content(text, mentions if own else [], targets[0] if targets else None)

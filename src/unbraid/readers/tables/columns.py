@@ -11,16 +11,18 @@ from unbraid.readers.context import NotChatError
 _NAMES = {
     "text": "text message content body msg messagetext messagebody messagecontent msgtext "
     "textcontent chatmessage utterance comment commenttext chattext line post nachricht mensaje "
-    "mensagem messaggio texte texto bericht сообщение",
+    "mensagem messaggio texte texto bericht сообщение "
+    "内容 內容 消息 訊息 メッセージ 本文 내용 메시지",
     "speaker": "speaker author sender authorname sendername displayname username user from "
     "fromuser fromname nick nickname speakername userdisplayname screenname name who participant "
     "person handle login postedby sentby createdby poster member commenter autor absender auteur "
-    "usuario benutzer автор role speakerid authorid senderid userid fromid",
+    "usuario benutzer автор role speakerid authorid senderid userid fromid 发送者 發送者 "
+    "发送人 昵称 送信者 名前 보낸사람 이름",
     "id": "messageid msgid id mid eventid postid commentid utteranceid uuid",
     "time": "time timestamp datetime createdat sentat ts sent created postedat createdutc "
     "timestampms timestamputc timeutc datetimeutc sentdate senttime createdtime createdon "
     "creationtime createdate createat messagetime publishedat epoch unixtime when date dateutc "
-    "zeit uhrzeit zeitstempel datum heure hora fecha",
+    "zeit uhrzeit zeitstempel datum heure hora fecha 时间 時間 時刻 日時 시간 일시 日期 日付 날짜",
     "channel": "channel channelname room roomname chatname channelid roomid chatid",
     "reply_to": "replyto replytoid inreplyto inreplytoid replytomessageid replytomsgid "
     "repliedto replytomessage messagereference referencemessageid referencedmessageid parentid "
@@ -40,7 +42,7 @@ _NAMES = {
     "gold_solves": "goldsolves",
     "context": "context",
     "deleted": "deleted isdeleted deletedat",
-    "date": "date day datum fecha",
+    "date": "date day datum fecha 日期 日付 날짜",
     "media": "attachments attachment media file files image photo photos videos sticker",
 }
 FIELDS = tuple(_NAMES)

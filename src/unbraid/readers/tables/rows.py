@@ -21,6 +21,7 @@ from unbraid.readers.tables.columns import (
 )
 from unbraid.readers.tables.deletions import DELETIONS
 from unbraid.readers.tables.gold import COLUMNS, add_labels
+from unbraid.readers.tables.unnamed_time import UnnamedTime
 from unbraid.readers.tables.values import as_flag, as_id, as_list, as_name, as_text, as_words, inner
 from unbraid.readers.times.date_order import Dates
 from unbraid.readers.times.timestamps import Stamps, plain_times
@@ -29,11 +30,17 @@ _KINDS = {kind: kind for kind in ("message", "action", "reaction", "system")} | 
 _KINDS |= dict.fromkeys(("deleted", "message_deleted", "tombstone", "revoked"), "system")
 _USUAL = FIELDS[:6]
 _RECENT_TIME = re.compile(r"\b(?:20\d\d\b|1\d{9})")
+# A word for the half of the day may come first, as in 下午3:05.
+_ONLY_CLOCK = re.compile(r"\D{0,12}\d\d?(?:[:時时点點시h]| h |\.\d\d\D*$)(?!.*\d[-/]\d\d?[-/]\d)")
 _LAYOUTS_KEPT = 256
 
 
 class Layout(NamedTuple):
-    """Where a row has each field. The getters need None added to the row, for missing fields."""
+    """Where a row has each field. The getters need None added to the row, for missing fields.
+
+    Attributes:
+        unused: If no column is named as a time: the columns that could hold one, by name.
+    """
 
     columns: dict[str, int]
     usual: Callable[[Sequence[Any]], tuple[Any, ...]]
@@ -41,6 +48,7 @@ class Layout(NamedTuple):
     lacks: str | None
     own_output: bool
     labelled: bool
+    unused: dict[str, int]
 
 
 class Rows:
@@ -65,6 +73,7 @@ class Rows:
         self.fields_found: set[str] = set()
         self.own_output = False
         self._stamps = Stamps(dates)
+        self._unnamed_time = UnnamedTime(problems.name)
         self._layouts: dict[tuple[Any, ...], Layout] = {}
         self._nested = [name for name in chosen.values() if "." in name]
         self._first_header: tuple[Any, ...] | None = None
@@ -81,6 +90,7 @@ class Rows:
             next((field for field in ("text", "speaker") if field not in columns), None),
             is_own_output(header),
             not COLUMNS.isdisjoint(columns),
+            {} if "time" in columns else _unused(header, columns),
         )
         if len(self._layouts) >= _LAYOUTS_KEPT:
             self._layouts.clear()
@@ -118,6 +128,8 @@ class Rows:
         header = headers.pop()
         layout = self._layouts.get(header) or self.layout(header)
         if layout.lacks or layout.others or self._nested:
+            return None
+        if layout.unused and self._unnamed_time.is_possible:
             return None
         columns = zip(*map(dict.values, records), strict=True)
         texts, speakers, ids, stamps, channels, replies = layout.usual([*columns, ()])
@@ -168,6 +180,8 @@ class Rows:
 
     def _message(self, row: Sequence[Any], layout: Layout, where: int) -> Message:
         text, who, id_, stamp, channel, reply_to = layout.usual(row)
+        if layout.unused and self._unnamed_time.is_possible:
+            stamp = self._unnamed_time.stamp_in(row, layout.unused)
         if type(text) is not str:
             text = as_words(text)
         if len(text) > LONGEST_RECORD:
@@ -184,7 +198,7 @@ class Rows:
             thread, kind, speaker_id, bot, named, url, category, *_, deleted, day = layout.others(
                 row
             )
-            if day and stamp is not None and (shown := as_text(stamp))[:3].strip(" ").count(":"):
+            if day and stamp is not None and _ONLY_CLOCK.match(shown := as_text(stamp)):
                 stamp = f"{as_text(day)[:10] if hasattr(day, 'year') else day} {shown}"
             thread = None if thread is None else self._optional(as_id, thread, where)
             speaker_id = None if speaker_id is None else self._optional(as_id, speaker_id, where)
@@ -233,6 +247,10 @@ class Rows:
                 "Load the id columns as strings.",
                 "ids are inexact floats",
             )
+
+
+def _unused(header: tuple[Any, ...], columns: Mapping[str, int]) -> dict[str, int]:
+    return {str(name): at for at, name in enumerate(header) if at not in columns.values()}
 
 
 def _marks_deletion(value: Any) -> bool:

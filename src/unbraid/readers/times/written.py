@@ -11,7 +11,7 @@ from unbraid.readers.times.months import month_of
 
 # A dotted clock can look like a date, so it is looked for only if there is no other.
 _CLOCK = re.compile(
-    r"(?<![\d:+])(\d\d?)(?::|시 ?|[時时] ?| h )(\d\d|\d(?=[분分]))"
+    r"(?<![\d:+])(\d\d?)(?::|시 ?|[時时点點] ?| h )(\d\d|\d(?=[분分]))"
     r"(?:(?:[:.]|[분分] ?| min )(\d\d|\d(?=[초秒]))(?:[.,](\d+))?)?(?!\d)"
 )
 _DOTTED_CLOCK = re.compile(r"(?<=\s)(\d\d?)[.h](\d\d)(?:\.(\d\d)(?:[.,](\d+))?)?(?![\d.])")
