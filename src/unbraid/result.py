@@ -215,7 +215,7 @@ class Result:
         return Result([confident(links, min_confidence) for links in self._links], self._sources)
 
     def pseudonymized(self) -> "Result":
-        """Return a copy with each speaker's name replaced, in mentions too.
+        """Return a copy without speakers' names and ids, e-mail addresses and phone numbers.
 
         Permalinks and the text of system lines are removed. Other personal details stay.
         """

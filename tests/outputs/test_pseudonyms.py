@@ -172,6 +172,12 @@ def test_a_chat_that_is_named_after_a_person_is_renamed():
     assert [record.channel for record in hidden] == ["person1", "person1~2", "dev"]
 
 
+def test_a_category_that_is_named_after_a_person_is_renamed():
+    hidden = result_of(row("Greta Holm", "hi", channel_category="Ask Greta")).pseudonymized()
+
+    assert hidden.records[0].channel_category == "Ask person1"
+
+
 def test_names_that_differ_by_an_accent_stay_two_people():
     hidden = result_of(row("José", "a"), row("Jose", "b"), row("zed", "Jose, José")).pseudonymized()
 

@@ -119,7 +119,7 @@ _PARAMETERS = (
     click.option(
         "--pseudonymize",
         is_flag=True,
-        help="Replace speakers' names, in mentions too. Other personal details stay.",
+        help="Replace speakers' names and ids, e-mail addresses and phone numbers.",
     ),
     click.option(
         "--workers",

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 from unbraid.core.links import Links
 from unbraid.core.messages import Message
@@ -115,6 +116,8 @@ def _channel_names(channels: Sequence[Links], people: _People) -> dict[str, str]
 
 
 def _with_pseudonyms(links: Links, people: _People, name: str) -> Links:
+    hidden_category = cache(people.hidden)
+
     def message(original: Message, addressed: tuple[str, ...]) -> Message:
         speaker = people.speaker(original)
         # A system line's text is removed: it holds names and hosts of people who never spoke.
@@ -124,6 +127,8 @@ def _with_pseudonyms(links: Links, people: _People, name: str) -> Links:
             speaker=speaker,
             text=_REMOVED if system else people.hidden(original.text, addressed),
             channel=name,
+            channel_category=original.channel_category
+            and hidden_category(original.channel_category),
             speaker_id=original.speaker_id and speaker,
             mentions=tuple(map(people.named, original.mentions)),
             # The permalink is removed, since the page that it opens shows the real name.
