@@ -43,6 +43,8 @@ def test_older_whatsapp_lines_in_another_layout_are_named(parse):
         "[2024-03-21 09:00:00] #help <{}> {}",
         "[2024-03-21 09:00:00] ({}) {}",
         "[2024-03-21 09:00:00] {}> {}",
+        "[2024-03-21 09:00:00] <{}>: {}",
+        "[2024/03/21-09:00:00] <{}> {}",
         "[2024-03-21 09:00:00 UTC] <{}> {}",
     ],
 )
@@ -71,6 +73,7 @@ def test_the_half_of_the_day_may_come_before_the_clock(parse, day, clock):
     [
         lambda second: {"arrival": f"2031-03-01T09:00:0{second}Z"},
         lambda second: {"meta": {"sentTs": 1930122000000 + second * 1000}, "seq": 1930000000},
+        lambda second: {"body": {"text": str(second), "at": f"2031-03-01T09:00:0{second}Z"}},
         lambda second: {"postedOn": 1930122000 + second, "editedOn": 1940000000},
     ],
 )
@@ -82,6 +85,21 @@ def test_a_time_under_an_unknown_name_is_found_by_its_values(parse, timed, name)
     found = [(message.text, message.time) for message in parse(name, content)]
 
     assert found == [("1", "2031-03-01T09:00:01Z"), ("2", "2031-03-01T09:00:02Z")]
+
+
+@pytest.mark.parametrize("clock", ["15.00", "午後3時", "오후 3시"])
+def test_a_dotted_clock_or_a_whole_hour_joins_its_date(parse, clock):
+    (message,) = parse("a.csv", f"date,time,name,text\n2024-03-21,{clock},a,b\n")
+
+    assert message.time == "2024-03-21T15:00:00"
+
+
+def test_an_irc_log_with_dashes_is_not_taken_for_elements_text(parse):
+    rests = ("*** ana has joined #a", "<ana> note: hi", "* ana waves")
+
+    messages = parse("a.log", "".join(f"2024-03-21 09:00:00 - {rest}\n" for rest in rests))
+
+    assert said(messages) == [("ana", "note: hi"), ("ana", "waves")]
 
 
 def test_a_table_with_two_such_times_is_refused(parse):

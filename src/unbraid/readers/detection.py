@@ -29,6 +29,7 @@ _WEB_PAGE = re.compile(
 )
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[\[{"\]]|$)|\{\s*$)')
 _PLAINLY_IRC = re.compile(r"\[?[0-2]\d:\d\d(?::\d\d)?\]? ?<[^<>]+>|=== .* has (?:joined|left) ")
+_STAMP_AND_NICK = re.compile(r"\[?[\d/.:, T-]{8,24}(?: ?[AP]M)?\]?(?: ?[-:|])? *<[^<>]+>")
 
 
 def read_file(context: ReadContext) -> None:
@@ -63,7 +64,9 @@ def text_format(lines: Sequence[str], asked: str | None = None) -> LineFormat | 
     for judged in (filled[:_JUDGED_LINES], filled):
         formats = LINE_FORMATS.load(text="\n".join(judged))
         counts = {format: format.count_matches(judged) for format in formats}
-        best = max(counts, key=counts.__getitem__)
+        # Several apps stamp their lines as IRC loggers do, but none puts a name in angle brackets.
+        ranked = reversed(counts) if any(map(_STAMP_AND_NICK.match, judged)) else iter(counts)
+        best = max(ranked, key=counts.__getitem__)
         # A long paste can leave few stamped lines, but then the file starts with one.
         if counts[best] and (4 * counts[best] >= len(judged) or best.count_matches(judged[:1])):
             return best

@@ -180,8 +180,10 @@ class Rows:
 
     def _message(self, row: Sequence[Any], layout: Layout, where: int) -> Message:
         text, who, id_, stamp, channel, reply_to = layout.usual(row)
-        if layout.unused and self._unnamed_time.is_possible:
-            stamp = self._unnamed_time.stamp_in(row, layout.unused)
+        if stamp is None and "time" not in layout.columns and self._unnamed_time.is_possible:
+            # The object that holds the text may hold the time too.
+            around_text = {"text": layout.columns["text"]} if type(text) is dict else {}
+            stamp = self._unnamed_time.stamp_in(row, layout.unused | around_text)
         if type(text) is not str:
             text = as_words(text)
         if len(text) > LONGEST_RECORD:
@@ -199,6 +201,7 @@ class Rows:
                 row
             )
             if day and stamp is not None and _ONLY_CLOCK.match(shown := as_text(stamp)):
+                shown = re.sub(r"^(\d\d?)\.", r"\1:", shown)  # In ISO, a dot starts a fraction.
                 stamp = f"{as_text(day)[:10] if hasattr(day, 'year') else day} {shown}"
             thread = None if thread is None else self._optional(as_id, thread, where)
             speaker_id = None if speaker_id is None else self._optional(as_id, speaker_id, where)

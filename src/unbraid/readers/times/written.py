@@ -14,6 +14,7 @@ _CLOCK = re.compile(
     r"(?<![\d:+])(\d\d?)(?::|시 ?|[時时点點] ?| h )(\d\d|\d(?=[분分]))"
     r"(?:(?:[:.]|[분分] ?| min )(\d\d|\d(?=[초秒]))(?:[.,](\d+))?)?(?!\d)"
 )
+_WHOLE_HOUR = re.compile(r"(?<=\d[時时点點시])$")
 _DOTTED_CLOCK = re.compile(r"(?<=\s)(\d\d?)[.h](\d\d)(?:\.(\d\d)(?:[.,](\d+))?)?(?![\d.])")
 _ZONE = re.compile(
     r"\s*(?:[ap]\.? ?m\b\.?)?\s*(z\b|utc|gmt)?\s*([-+]\d\d?(?::?\d\d)?(?!\d))?", re.I
@@ -42,7 +43,7 @@ class Stamp(NamedTuple):
 
 def read_stamp(text: str, dates: Dates, where: int) -> Stamp:
     """Read a date, a clock or both, in any order. Raises ValueError if there is neither."""
-    text = _normalised(text)
+    text = _WHOLE_HOUR.sub("00分", _normalised(text))
     found = _CLOCK.search(text) or [None, *_DOTTED_CLOCK.finditer(text)][-1]
     if found and found.re is _DOTTED_CLOCK and _is_only_a_date(text, found):
         found = None
