@@ -1,10 +1,8 @@
 """Correcting in the page, and what the command makes of the file that it saves."""
 
-import json
-
 import pytest
 from made_up import CHAT, jsonl, records, result_of, row
-from on_screen import cursor, message, press, shown, texts
+from on_screen import click, cursor, message, press, shown, texts
 from playwright.sync_api import expect
 
 import unbraid
@@ -12,24 +10,6 @@ import unbraid
 
 def badges(page):
     return expect(page.locator("#log .badge"))
-
-
-def click(page, name):
-    page.locator("#editor").get_by_role("button", name=name, exact=True).click()
-
-
-@pytest.fixture
-def save(tmp_path):
-    """Save a page's corrections, and return their rows by id."""
-
-    def saved(page):
-        with page.expect_download() as download:
-            press(page, "Control+s")
-        download.value.save_as(tmp_path / "corrections.jsonl")
-        rows = map(json.loads, (tmp_path / "corrections.jsonl").read_bytes().splitlines())
-        return {each["id"]: {k: v for k, v in each.items() if "gold" in k} for each in rows}
-
-    return saved
 
 
 def test_each_correction_can_be_made_with_the_mouse(show, result, save):
@@ -89,7 +69,7 @@ def test_no_key_corrects_before_the_panel_is_opened(show, result):
     expect(page.locator("#correct")).to_have_text("Correct")
 
 
-def test_a_review_takes_the_most_doubtful_link_first_and_skips_marked_ones(show, save):
+def test_a_review_takes_the_most_doubtful_link_first_and_ends_with_them(show, save):
     doubts = {2: 0.45, 6: 0.2}
     page = show(
         result_of(
@@ -99,55 +79,99 @@ def test_a_review_takes_the_most_doubtful_link_first_and_skips_marked_ones(show,
 
     press(page, "v")
     cursor(page).to_have_text(texts(6))
-    expect(page.locator("#prompt")).to_contain_text("Link 1 of 6 · 20% sure. Replies to mia")
+    expect(page.locator("#prompt")).to_contain_text("Link 1 of 3 · raj: that worked")
+    expect(page.locator(".choice").first).to_have_text("1mia: raj: try ss -tlnpnow, 20%")
     press(page, "y")
     cursor(page).to_have_text(texts(5))
     press(page, "r", "Home", "Enter")
     cursor(page).to_have_text(texts(2))
     press(page, "n", "u")
     cursor(page).to_have_text(texts(2))
-    press(page, "ArrowRight", "ArrowLeft", "ArrowLeft")
+    press(page, "ArrowLeft")
     cursor(page).to_have_text(texts(5))
+    press(page, "ArrowRight", "ArrowRight")
 
+    expect(page.get_by_role("status")).to_have_text("That was the last doubtful link.")
     assert save(page) == {"6": {"gold_parent": "4"}, "5": {"gold_parent": "0", "gold_topic": "0"}}
 
 
-def test_a_page_made_with_corrections_saves_them_with_the_new_ones(show, save, tmp_path):
-    (tmp_path / "saved.jsonl").write_bytes(jsonl(records(CHAT)))
-    (tmp_path / "old.jsonl").write_bytes(jsonl([{"id": 6, "gold_parent": 4, "gold_topic": 1}]))
-    page = show(unbraid.read_results(tmp_path / "saved.jsonl", corrections=tmp_path / "old.jsonl"))
+def test_a_review_shows_the_runners_up_and_changes_only_its_own_link(show, save, split, screen):
+    doubtful = sorted((r for r in split if r.confidence < 0.5), key=lambda r: r.confidence)
+    first, second, third, fourth = doubtful[:4]
+    runner_up = next(each.parent for each in third.candidates if each.parent != third.parent)
+    page = show(split, screen)
 
+    press(page, "v", "p", "ArrowUp", "y")
+    page.get_by_role("button", name="Link is right").dblclick()
+    expect(page.locator("#prompt")).to_contain_text(f"Link 3 of {len(doubtful)}")
+    expect(page.locator("#log .outlined .text")).to_be_in_viewport()
+    for choice in page.locator(".choice").all():
+        expect(choice).to_be_in_viewport(ratio=1)
+    press(page, "2")
+    page.keyboard.down("y")
+    page.keyboard.down("y")
+
+    assert {id_: each["gold_parent"] for id_, each in save(page).items()} == {
+        first.id: first.parent,
+        second.id: second.parent,
+        third.id: runner_up,
+        fourth.id: fourth.parent,
+    }
+
+
+def test_the_panel_keeps_its_height_as_the_cursor_walks_down(show, split, screen):
+    page = show(split, screen)
     press(page, "c")
-    message(page, "try ss").click()
-    press(page, "t")
 
-    assert save(page) == {"4": {"gold_topic": "4"}, "6": {"gold_parent": "4", "gold_topic": "4"}}
+    walk = page.evaluate("""async () => {
+        const [log, seen] = [document.getElementById("log"), []];
+        for (let step = 0; step < 30; step++) {
+            log.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowDown" }));
+            await new Promise(requestAnimationFrame);
+            seen.push([Number(log.querySelector(".cursor").dataset.position), log.clientHeight]);
+        }
+        return seen;
+    }""")
 
-
-def test_work_carries_over_to_a_longer_export_and_not_to_another_chat(show, result):
-    page = show(result)
-    press(page, "c", "End", "r", "ArrowUp", "Enter")
-    page.goto("about:blank")
-
-    badges(show(result_of(*CHAT, row("kofi", "night", 8)))).to_have_text(list("121212333"))
-    page.goto("about:blank")
-    badges(show(result_of(row("zoe", "another chat"), *CHAT[1:]))).to_have_text(list("12121234"))
+    assert walk == [[row, walk[0][1]] for row in range(1, 31)]
 
 
-def test_a_saved_file_can_be_loaded_and_everything_discarded(show, result, tmp_path):
-    page, path = show(result), tmp_path / "theirs.jsonl"
-    press(page, "c")
+@pytest.mark.parametrize("other", ["open ports", "good morning"])
+def test_a_merge_keeps_a_marked_parent(show, save, tmp_path, other):
+    chat = [
+        row("ben", "good morning"),
+        row("ana", "my wifi drops"),
+        row("raj", "how do I list open ports?"),
+        row("lee", "and mine are all closed", 1, topic="3", source="export", confidence=1.0),
+    ]
+    page = show(result_of(*chat))
 
-    path.write_text("id,gold_parent\n")
-    page.locator("#file").set_input_files(path)
-    expect(page.get_by_role("status")).to_contain_text("line 1 is not a JSON object")
-    path.write_bytes(jsonl([{"channel": "help", "id": 8, "gold_parent": 7}]))
-    page.locator("#file").set_input_files(path)
-    badges(page).to_have_text(list("12121233"))
-    click(page, "Discard all")
-    badges(page).to_have_text(list("12121234"))
-    click(page, "Undo")
-    badges(page).to_have_text(list("12121233"))
+    press(page, "c", "End", "m")
+    message(page, other).click()
+    save(page)
+
+    (tmp_path / "saved.jsonl").write_bytes(jsonl(records(chat)))
+    after = unbraid.read_results(
+        tmp_path / "saved.jsonl", corrections=tmp_path / "corrections.jsonl"
+    )
+    topics = ["0", "1", "2", "2" if other == "open ports" else "0"]
+    assert [each.topic for each in after] == topics
+    assert (after.records[3].parent, after.records[3].source) == ("1", "export")
+
+
+def test_an_askers_message_can_be_the_solution_and_a_request_keeps_its_answer(show, save):
+    page = show(result_of(*CHAT, row("yuki", "it is the left one now", 7)))
+    roles = expect(page.locator("#log .role"))
+    before = page.locator("#log .role").all_text_contents()
+
+    press(page, "c", "q", "q")
+    roles.to_have_text(before)
+    press(page, "End")
+    expect(message(page, "tablet").locator(".role")).to_have_text("open request")
+    click(page, "Solution")
+
+    expect(message(page, "tablet").locator(".role")).to_have_text("settled request")
+    assert save(page)["9"] == {"gold_solves": "7"}
 
 
 def test_a_notebook_can_be_corrected_and_says_that_it_keeps_nothing(show, result):

@@ -5,6 +5,7 @@ Playwright drives only its own build of Firefox, so these tests use Mozilla's dr
 
 import json
 import shutil
+from contextlib import suppress
 
 import pytest
 from invented_chat import until
@@ -21,6 +22,7 @@ class Firefox:
     def show(self, result, name):
         result.write(self.folder / f"{name}.html")
         self.driver.navigate((self.folder / f"{name}.html").as_uri())
+        until(lambda: self.texts("#log .text"))
 
     def run(self, script):
         return self.driver.execute_script(script)
@@ -29,6 +31,15 @@ class Firefox:
         return self.run(
             f"return [...document.querySelectorAll('{selector}')].map(e => e.textContent)"
         )
+
+    def wait_for(self, selector, expected):
+        """A page may be drawn a moment after the driver has called it loaded."""
+        with suppress(AssertionError):
+            until(lambda: self.texts(selector) == expected, seconds=30)
+        assert self.texts(selector) == expected
+
+    def wait_for_top_row(self, expected):
+        until(lambda: self.texts("#log .text") and self.run(f"return ({TOP_ROW})()") == expected)
 
     def click(self, selector):
         self.driver.find_element("css selector", selector).click()
@@ -79,14 +90,16 @@ def test_the_place_and_the_menus_follow_back_forward_and_a_reload(firefox):
     place = firefox.run(f"return ({TOP_ROW})()")
 
     firefox.click("#speaker option[value=n3]")
-    firefox.click("#log .message")
+    firefox.wait_for("#status", ["86 matches"])
+    firefox.click("#log .badge")
+    until(lambda: "topic=" in firefox.driver.get_url())
     firefox.driver.go_back()
-    assert firefox.texts("#status") == ["86 matches"]
+    firefox.wait_for("#status", ["86 matches"])
     firefox.driver.go_back()
+    firefox.wait_for_top_row(place)
     assert firefox.run("return document.getElementById('speaker').value") == ""
-    assert firefox.run(f"return ({TOP_ROW})()") == place
     firefox.driver.refresh()
-    assert firefox.run(f"return ({TOP_ROW})()") == place
+    firefox.wait_for_top_row(place)
     firefox.driver.go_forward()
     until(lambda: firefox.run("return document.getElementById('speaker').value") == "n3")
 
@@ -96,11 +109,11 @@ def test_keys_alone_read_correct_and_save_and_the_work_survives_a_reload(firefox
     back_tab = (Keys.SHIFT, Keys.TAB)
 
     firefox.press(Keys.DOWN, back_tab, back_tab, Keys.DOWN, Keys.ENTER)
-    assert firefox.texts("#log .text") == texts(1, 4, 6)
+    firefox.wait_for("#log .text", texts(1, 4, 6))
     firefox.press("/", *"night", Keys.ENTER, "c", "r", Keys.UP, Keys.ENTER, "q", "u")
     firefox.press(Keys.ESCAPE)
     firefox.driver.refresh()
-    assert firefox.texts("#log .badge") == list("12121233")
+    firefox.wait_for("#log .badge", list("12121233"))
     firefox.press("c", (Keys.CONTROL, "s"))
 
     saved = firefox.folder / "corrections.jsonl"

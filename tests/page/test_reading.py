@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 from made_up import CHAT, HOSTILE, hostile_result, loaded, records, result_of, row
-from on_screen import cursor, message, press, shown, style, texts
+from on_screen import SCREENS, cursor, message, press, shown, style, texts
 from playwright.sync_api import expect
 
 from unbraid import Message, Result
@@ -111,23 +111,24 @@ def test_topics_divide_a_thread_unless_threads_are_asked_for(show):
 def test_requests_and_answers_are_marked_and_the_open_ones_can_be_listed(show, result):
     page = show(result)
 
-    roles = ["request", "settled request", "answer", "answer", "open request"]
+    roles = ["request", "settled request", "answer", "answer", "solution", "open request"]
     expect(page.locator("#log .role")).to_have_text(roles)
     page.get_by_label("1 open request").check()
     shown(page).to_have_text(texts(7))
     expect(page.locator("#topics .tag")).to_have_text(["open"])
 
 
-def test_replies_in_a_thread_of_the_export_are_drawn_as_marked(show):
+def test_replies_in_a_thread_of_the_export_are_drawn_as_marked_unless_doubtful(show):
     page = show(
         result_of(
             row("ana", "deploy failed", export_thread="0"),
-            row("raj", "which job", 0, export_thread="0", confidence=0.3),
+            row("raj", "which job", 0, export_thread="0"),
+            row("ana", "the nightly one", 1, export_thread="0", confidence=0.3),
         )
     )
 
-    expect(page.locator("#log .link")).to_have_class("link marked")
-    expect(message(page, "which job").locator(".tag:not(.role)")).to_have_text("in thread")
+    expect(page.locator("#log .link")).to_have_class(["link doubtful", "link marked"])
+    expect(page.locator("#log .tag:not(.role)")).to_have_text(["in thread", "30% sure"])
 
 
 def luminance(colour):
@@ -224,3 +225,26 @@ def test_a_notebook_gets_only_the_start_of_a_long_result():
 
     assert "line 1999." in frame and "line 2000." not in frame
     assert "The first 2,000 of 2,001 records" in frame
+
+
+@pytest.mark.parametrize("size", SCREENS)
+def test_most_of_any_screen_is_chat_and_text_has_room(show, split, size):
+    screen = SCREENS[size]
+    page = show(split, screen)
+    log = page.locator("#log").bounding_box()
+    widths = page.locator("#log .body").evaluate_all("all => all.map(each => each.clientWidth)")
+
+    assert log["height"] > 0.58 * screen["height"]
+    assert min(widths) > 0.4 * log["width"]
+    page.get_by_label("Search").fill("the")
+    expect(page.locator("#status")).to_contain_text("matches")
+    assert page.locator("#status").evaluate("node => node.scrollWidth <= node.clientWidth")
+    assert page.evaluate("document.documentElement.scrollWidth") == screen["width"]
+
+
+def test_code_on_a_phone_keeps_its_lines_and_scrolls(show):
+    page = show(result_of(row("ana", f"```\n{'word ' * 40}\n```")), SCREENS["phone"])
+    code = page.locator("pre")
+
+    assert code.bounding_box()["height"] < 50
+    assert code.evaluate("node => (node.scrollLeft = 200, node.scrollLeft)") == 200

@@ -20,10 +20,13 @@ from unbraid.writers.jsonl import encode
 
 # These scripts are joined into one module, in this order.
 _SCRIPTS = (
-    "text search rich-text chat requests corrected store edits editor address virtual-list "
-    "margin log topic-list timeline app controls"
+    "text search rich-text chat requests corrected store corrections-file edits review editor "
+    "address virtual-list margin log topic-list timeline elsewhere app controls"
 )
 _NOTEBOOK_LIMIT = 2_000
+
+CANDIDATES = 4
+"""A review offers this many parents for a doubtful link, if the links list as many."""
 
 
 def write(
@@ -38,6 +41,7 @@ def write(
         style=_asset("page.css"),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         doubtful=DOUBTFUL,
+        origin=_digest_of_corrections(channels),
         unit=by,
         units=f"{by.capitalize()}s",
     )
@@ -66,6 +70,14 @@ def notebook_frame(channels: Sequence[Links]) -> str:
         f"{frame}<p>The first {_NOTEBOOK_LIMIT:,} of {sum(map(len, channels)):,} records. "
         'For all of them, use <code>result.write("threads.html")</code>.</p>'
     )
+
+
+def _digest_of_corrections(channels: Sequence[Links]) -> str:
+    """Return what lets the browser tell whether its own rows were made on top of these."""
+    rows = [
+        (links.channel.name, dict(links.corrections)) for links in channels if links.corrections
+    ]
+    return hashlib.sha256(encode(rows)).hexdigest()[:12] if rows else ""
 
 
 def _json_element(attribute: str, value: Any) -> bytes:

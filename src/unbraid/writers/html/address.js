@@ -3,6 +3,7 @@
 
 // `place` is a message's id, how far down the screen it is, and whether it has the cursor.
 // `logPlace` and `matchesPlace` are where the reader left the whole log and a filter's matches.
+// `jumps` holds the views that far jumps were made from, the latest last.
 const WHOLE_LOG = Object.freeze({
   topic: null,
   search: "",
@@ -11,12 +12,13 @@ const WHOLE_LOG = Object.freeze({
   place: null,
   logPlace: null,
   matchesPlace: null,
+  jumps: [],
 });
 // A notebook's frame has no address of its own, and must leave the notebook's history alone.
 const HAS_ADDRESS = location.protocol !== "about:";
 
 function viewInAddress() {
-  if (history.state) return history.state;
+  if (history.state) return { ...WHOLE_LOG, ...history.state };
   const given = new URLSearchParams(location.hash.slice(1));
   return {
     ...WHOLE_LOG,

@@ -2,9 +2,11 @@
 
 const ui = Object.fromEntries([...document.querySelectorAll("[id]")].map((node) => [node.id, node]));
 const channels = channelFacts();
-const NO_CHANNEL = { id: "", name: "", key: "", people: [], corrections: [] };
+const NO_CHANNEL = { id: "", name: "", key: "", people: [], corrections: [], fixed: [] };
 // Browsers refuse to change the address more often than some twenty times a second.
 const ADDRESS_DELAY_MS = 200;
+const DOUBLE_CLICK_MS = 350;
+const MOST_JUMPS = 20;
 
 let view;
 let chat;
@@ -16,30 +18,48 @@ let firstMatches = null;
 let alone = null;
 let pointedAt = null;
 let addressTimer;
+// What a click on a message's text will do, unless it turns out to be half of a double click.
+let pendingClick = null;
+// The view in which each channel was left, by its id.
+const leftViews = new Map();
 
 const store = new CorrectionStore(channels.length ? channels : [NO_CHANNEL]);
 const editor = new Editor(store);
 const log = new LogView(ui.log, { open: enterMessage, click: clickMessage, drawn: followLog, moved: followCursor });
 const topicList = new TopicList(ui.topics, { open: pickTopic });
-const timeline = new Timeline(ui.bars, ui.overview, { open: pickTopic, go: scrollToMessage });
+const timeline = new Timeline(ui.bars, ui.overview, { open: pickTopic, leave: noteJump, go: scrollToMessage });
+const elsewhere = new Elsewhere(ui.elsewhere, channels, { open: switchChannel });
 
 function currentView() {
-  return { ...view, place: log.place() };
+  return { ...view, place: log.place(), pane: document.body.dataset.pane };
 }
 
 /** Change the view. The browser's Back undoes the change, unless `replace` is set. */
 function visit(changes, { replace = false } = {}) {
   const left = currentView();
+  pendingClick = null;
+  leftViews.set(left.channel, left);
   if (!replace) writeAddress(left, "replaceState");
   const places = alone ? {} : isFiltered() ? { matchesPlace: left.place } : { logPlace: left.place };
-  view = { ...left, ...places, ...changes };
+  view = { ...left, ...places, jumps: [], ...changes };
   if (!replace) writeAddress(view, "pushState");
   render();
+}
+
+/** Return the changes that let `goBack` return to the present view. */
+function asJump() {
+  return { jumps: [...view.jumps, { ...currentView(), jumps: [] }].slice(-MOST_JUMPS) };
+}
+
+function noteJump() {
+  view = { ...view, ...asJump() };
+  showControls();
 }
 
 function restore() {
   clearTimeout(addressTimer);
   view = viewInAddress();
+  showPane(view.pane ?? "log");
   render();
 }
 
@@ -55,7 +75,7 @@ function refresh(message) {
 }
 
 function render({ listsChanged = false } = {}) {
-  const facts = store.channels.find(({ id }) => id === view.channel) ?? store.channels[0];
+  const facts = channelCalled(view.channel ?? "");
   view = { ...view, channel: facts.id };
   if (facts.number !== chat?.number || !chat) openChannel(facts);
   const filter = JSON.stringify([facts.number, view.search, view.speaker, view.open, view.system]);
@@ -65,8 +85,25 @@ function render({ listsChanged = false } = {}) {
   alone = topic?.number ? topic : null;
   pointedAt = null;
   showControls();
+  elsewhere.show(alone ? null : search, chat, !matches.length);
   topicList.select(alone);
   log.show(chat, alone?.messages ?? matches, { pattern: search?.pattern, alone: Boolean(alone), place: view.place });
+}
+
+/** An address may be typed by hand, so a name that is not exact is taken in any case, with or without #. */
+function channelCalled(name) {
+  const loose = (text) => folded(text).replace(/^#/, "");
+  const { channels } = store;
+  return channels.find(({ id }) => id === name) ?? channels.find(({ id }) => loose(id) === loose(name)) ?? channels[0];
+}
+
+/** Show another channel with the same search, where it was left if that still fits. */
+function switchChannel({ id }) {
+  const { search, open } = view;
+  const left = leftViews.get(id);
+  const logPlace = left && (left.topic || isFiltered(left) ? left.logPlace : left.place);
+  const fresh = { ...WHOLE_LOG, channel: id, search, open, logPlace, place: search.trim() || open ? null : logPlace };
+  visit(left?.search === search && left.open === open ? left : fresh);
 }
 
 function openChannel(facts) {
@@ -129,11 +166,12 @@ function showControls() {
   ui.speaker.value = view.speaker;
   ui.open.checked = view.open;
   ui.system.checked = view.system || !chat.topics.length;
-  ui.back.hidden = !alone && !isFiltered();
-  ui.back.textContent = alone && isFiltered() ? "← Matches" : "← Whole log";
-  ui["in-log"].hidden = ui.back.hidden || !(alone ?? matches.length);
+  ui.back.hidden = !canGoBack();
+  const isToList = alone && view.openedFrom === "topics";
+  ui.back.textContent = view.jumps.length || isToList ? "← Back" : alone && isFiltered() ? "← Matches" : "← Whole log";
+  ui["in-log"].hidden = !alone && !(isFiltered() && matches.length);
   ui.log.classList.toggle("selectable", Boolean(alone));
-  ui.nothing.hidden = Boolean(alone) || matches.length > 0;
+  ui.nothing.hidden = Boolean(alone) || matches.length > 0 || (Boolean(search) && channels.length > 1);
   ui["system-label"].hidden = Boolean(alone) || !chat.systemLines;
   if (alone) {
     const people = counted(peopleOf(alone).length, "person", "people");
@@ -150,12 +188,22 @@ function changeFilter({ replace = false } = {}) {
   visit({ ...filter, topic: null, place: isFiltered(filter) ? null : logPlace }, { replace });
 }
 
-/** Leave the topic that is shown alone, or else clear the filters. */
+function canGoBack() {
+  return view.jumps.length > 0 || Boolean(alone) || isFiltered();
+}
+
+/** Return from a far jump, or else leave the topic that is shown alone, or else clear the filters. */
 function goBack() {
-  if (!alone && !isFiltered()) return;
+  if (view.jumps.length) visit({ ...view.jumps.at(-1), jumps: view.jumps.slice(0, -1) });
+  else if (canGoBack()) widen();
+}
+
+function widen() {
+  const pane = alone && view.openedFrom;
   const leftAt = alone && isFiltered() ? view.matchesPlace : view.logPlace;
   // Someone who came by a link has no place to return to, and stays by the same message.
   visit({ ...(alone ? { topic: null } : WHOLE_LOG), place: leftAt ?? log.place() });
+  if (pane) showPane(pane);
 }
 
 /** Return a place with the cursor on a message, which stays where it is if it is on the screen. */
@@ -166,12 +214,12 @@ function placeOf(message) {
   return { id: message.id, top: staysPut ? list.topOf(row) : ui.log.clientHeight / 2, cursor: true };
 }
 
-function openTopic(message) {
+function openTopic(message, changes = {}) {
   if (!message.topic.number) return;
-  const wasHidden = showPane("log");
-  visit({ topic: message.topicStart.id, place: placeOf(message) });
+  const openedFrom = document.body.dataset.pane;
+  visit({ topic: message.topicStart.id, place: placeOf(message), openedFrom, pane: "log", ...changes });
   log.revealMatch();
-  if (wasHidden) ui.log.focus();
+  if (showPane("log")) ui.log.focus();
 }
 
 /** Show a message among all the others, low on the screen so that what it may answer is in view. */
@@ -182,6 +230,12 @@ function showInLog(message, options) {
   visit({ ...WHOLE_LOG, place }, options);
 }
 
+/** Show in the whole log the message that is being read, which stays where it is on the screen. */
+function showPlaceInLog() {
+  const place = log.place();
+  if (place && (alone || isFiltered())) visit({ ...WHOLE_LOG, place: { ...place, cursor: true }, ...asJump() });
+}
+
 function pickTopic(topic) {
   if (editor.choice?.edit === EDITS.merge) editor.choose(topic.messages[0]);
   else openTopic(firstMatches?.get(topic) ?? topic.messages[0]);
@@ -189,29 +243,40 @@ function pickTopic(topic) {
 
 function enterMessage(message) {
   if (editor.choice) editor.choose(message);
-  else if (alone) goBack();
+  else if (alone) widen();
   else openTopic(message);
 }
 
-function clickMessage(message, target) {
+function clickMessage(message, { target, pointerType }) {
   if (editor.choice) editor.choose(message);
   else if (target.closest(".to-parent, .quote")) goToParent();
-  else if (!alone && (!editor.active || target.closest(".badge"))) openTopic(message);
+  else if (!alone && (!editor.active || target.closest(".badge"))) {
+    const open = () => openTopic(message);
+    if (pointerType === "touch" || !target.closest(".text")) open();
+    else {
+      pendingClick = open;
+      setTimeout(() => pendingClick === open && open(), DOUBLE_CLICK_MS);
+    }
+  }
   // The row may have been drawn again, and its button with it.
   if (!ui.log.contains(document.activeElement)) ui.log.focus();
 }
 
-function scrollToMessage(message) {
+/** Under a filter the nearest row may be the one at the top already, and `isOnward` then takes the next. */
+function scrollToMessage(message, isOnward) {
   showPane("log");
-  if (alone) visit({ topic: null });
-  if (matches.length) log.list.scrollTo(log.rowNear(message), 0);
+  if (alone) visit({ topic: null, jumps: view.jumps });
+  if (!matches.length) return;
+  const least = isOnward ? Math.min(log.list.firstInView() + 1, matches.length - 1) : 0;
+  log.list.scrollTo(Math.max(least, log.rowNear(message)), 0);
 }
 
 function goToParent() {
   const parent = log.current?.parent;
   if (!parent) return;
-  if (log.rowOf(parent) >= 0) visit({ place: placeOf(parent) });
-  else openTopic(parent);
+  const row = log.rowOf(parent);
+  if (row < 0) openTopic(parent, asJump());
+  else visit({ place: placeOf(parent), ...(log.list.inView(row) ? { jumps: view.jumps } : asJump()) });
 }
 
 /** On a narrow screen, switch panes. Return whether the log was out of sight. */

@@ -2,17 +2,19 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice, tee
 from typing import Any
 
 from unbraid.core.clock import moments
 from unbraid.core.links import SOURCES, Links
+from unbraid.core.log import Channel
+from unbraid.core.messages import Message, is_snowflake
 from unbraid.core.records import ROLE_FIELDS
 from unbraid.core.terminal import inert
 from unbraid.core.thresholds import STANDARD, Thresholds
 from unbraid.requests.wording import with_probabilities
-from unbraid.writers.display import day
+from unbraid.writers.display import DOUBTFUL, day
 
 _Person = tuple[str | None, str, bool]
 """A speaker's id and name, and whether it is a bot."""
@@ -36,15 +38,12 @@ def page_data(links: Links, limit: int) -> Iterator[tuple[str, Any]]:
         yield "rows", block
     messages = links.channel.messages
     first_time = next((message.time for message in messages if message.time), None)
-    opening = [(m.id, m.time, m.text) for m in messages[:1]]
-    corrected = (m for m in messages if m.id in links.corrections) if links.corrections else ()
     # A person keeps one key through changes of name.
     keys = {id_ or name: number for (id_, name, _), number in people.items()}
     facts = {
         "id": links.channel.name,
         "name": on_one_line(links.channel.name),
-        # The browser keeps corrections under this key, which a longer export of the chat shares.
-        "key": hashlib.sha256(ascii((links.channel.name, opening)).encode()).hexdigest()[:20],
+        "key": _storage_key(links.channel),
         "people": [
             {"name": on_one_line(name), "bot": bot, "key": keys[id_ or name]}
             for id_, name, bot in people
@@ -52,9 +51,30 @@ def page_data(links: Links, limit: int) -> Iterator[tuple[str, Any]]:
         "dated": bool(day(first_time)),
         "utc": bool(first_time and first_time.endswith("Z")),
         "thresholds": thresholds._asdict(),
-        "corrections": [(m.id, {"time": m.time, **links.corrections[m.id]}) for m in corrected],
+        "corrections": _corrections(links, messages),
+        # What the model said of these messages is no longer known, so they cannot be taken back.
+        "fixed": _corrections(links.uncorrected or links, messages),
     }
     yield "channel", facts
+
+
+def _storage_key(channel: Channel) -> str:
+    """Return the key of a channel's corrections in the browser. A longer export has the same.
+
+    Users have work stored under it, so it leaves out what the Discord readers add to a thread: the
+    path in its name, its title in its first message, and the text of the message that it is on.
+    """
+    name, opening = channel.name, [(m.id, m.time, m.text) for m in channel.messages[:1]]
+    if channel.category and is_snowflake((first := channel.messages[0]).id):
+        name = name.rpartition(" / ")[2]
+        text = "" if first.reply_to else f"{first.text}\n".removeprefix(f"{name}\n")[:-1]
+        opening = [(first.id, first.time, text)]
+    return hashlib.sha256(ascii((name, opening)).encode()).hexdigest()[:20]
+
+
+def _corrections(links: Links, messages: Sequence[Message]) -> list[tuple[str, dict[str, Any]]]:
+    corrected = (m for m in messages if m.id in links.corrections) if links.corrections else ()
+    return [(m.id, {"time": m.time, **links.corrections[m.id]}) for m in corrected]
 
 
 def _rows(links: Links, people: dict[_Person, int], usual: Thresholds) -> Iterator[list[Any]]:
@@ -79,6 +99,9 @@ def _rows(links: Links, people: dict[_Person, int], usual: Thresholds) -> Iterat
             rare["thread"] = thread
         if index in given.extra_parents:
             rare["parents"] = given.extra_parents[index]
+        if given.candidates and given.confidence[index] < DOUBTFUL and given.candidates[index]:
+            others = (each for each in given.candidates[index] if each[0] != parent)
+            rare["runners_up"] = [(index - at, round(share, 3)) for at, share in others]
         if (own := record.thresholds or STANDARD) != usual:
             rare["thresholds"] = own._asdict()
         row = [

@@ -36,6 +36,7 @@ function loadChat(facts) {
         threadStart: parent?.given.threadStart ?? messages[more?.thread ?? index],
         topicStart: messages[index - toTopic],
         extraParents: more?.parents?.map((at) => messages[at]),
+        runnersUp: more?.runners_up?.map(([back, probability]) => [back ? messages[index - back] : null, probability]),
       };
       if (isSpoken(message)) message.person.spoken++;
     }

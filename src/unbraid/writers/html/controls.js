@@ -2,15 +2,16 @@
 
 function onKey(event) {
   if (event.defaultPrevented || event.altKey || event.isComposing) return;
-  const { target, ctrlKey, metaKey, shiftKey } = event;
+  const { target, ctrlKey, metaKey, shiftKey, repeat } = event;
   const key = latinKey(event);
-  const pressed = { key, target, ctrlKey, metaKey, shiftKey };
+  const pressed = { key, target, ctrlKey, metaKey, shiftKey, repeat };
   const typing = target.matches("#search, select");
   pointAt(null);
   if (key === "Escape") escape();
+  else if ((ctrlKey || metaKey) && key.toLowerCase() === "s" && editor.canSave) editor.save();
   else if (target === ui.search && ["Enter", "ArrowDown"].includes(key)) {
     showPane("log");
-    ui.log.focus();
+    (matches.length ? ui.log : ui.elsewhere.querySelector("button"))?.focus();
     if (log.list.cursor < 0) log.list.moveTo(0);
   } else if (typing || !(editor.press(pressed) || pressReadingKey(pressed))) return;
   event.preventDefault();
@@ -23,8 +24,9 @@ function latinKey({ key, code, shiftKey }) {
 }
 
 function escape() {
-  if (editor.escape()) return;
-  if (alone || isFiltered()) goBack();
+  const hasLeftReview = editor.review && !editor.choice && view.jumps.length > 0;
+  if (!hasLeftReview && editor.escape()) return;
+  if (canGoBack()) goBack();
   else if (editor.active) editor.toggle();
   if (document.activeElement === ui.search) ui.log.focus();
 }
@@ -35,7 +37,7 @@ function pressReadingKey({ key, target, ctrlKey, metaKey }) {
   const action = {
     "/": () => ui.search.focus(),
     p: goToParent,
-    l: () => ui["in-log"].click(),
+    l: showPlaceInLog,
     o: () => ui.open.click(),
   }[key.toLowerCase()];
   if (action) {
@@ -47,16 +49,15 @@ function pressReadingKey({ key, target, ctrlKey, metaKey }) {
   if (!moves || !target.matches("body, button, input")) return false;
   ui.log.focus();
   if (["Home", "End"].includes(key)) log.list.moveTo(key === "End" ? Infinity : 0);
-  else if (log.list.cursor < 0) log.list.moveTo(log.list.firstInView());
+  else if (key.startsWith("Page") && log.messages.length) log.list.page(key === "PageDown" ? 1 : -1);
+  else if (log.list.cursor < 0) log.list.setCursor(log.list.firstInView());
   return true;
 }
 
 function start() {
   ui.channel.hidden = channels.length < 2;
   ui.channel.append(gathered(channels.map(({ name }) => new Option(name))));
-  ui.channel.onchange = () => {
-    visit({ ...WHOLE_LOG, channel: channels[ui.channel.selectedIndex].id, search: view.search, open: view.open });
-  };
+  ui.channel.onchange = () => switchChannel(channels[ui.channel.selectedIndex]);
   // A query is one step in the history, however many keys it took.
   ui.search.oninput = () => changeFilter({ replace: Boolean(view.search && ui.search.value && !alone) });
   ui.speaker.onchange = ui.open.onchange = () => changeFilter();
@@ -67,12 +68,14 @@ function start() {
     ui.log.focus();
   };
   ui["in-log"].onclick = () => {
-    if (log.messages.length) showInLog(log.current ?? log.messages[log.list.firstInView()]);
+    showPlaceInLog();
     ui.log.focus();
   };
   ui["show-log"].onclick = () => showPane("log");
   ui["show-topics"].onclick = () => showPane("topics");
+  document.addEventListener("keydown", () => pendingClick?.(), { capture: true });
   document.addEventListener("keydown", onKey);
+  ui.log.addEventListener("mousedown", () => (pendingClick = null));
   document.addEventListener("pointermove", ({ target, pointerType }) => {
     if (pointerType !== "touch" && target.closest) pointAt(timeline.topicAt(target) ?? null);
   });

@@ -1,6 +1,7 @@
 // What a reader can do to a message. Each edit has a key and a label, and says when it applies.
 // `make` returns what was done, in words, and the changes to the rows. An edit with `ask` has the
-// reader choose a second message first, and `refuse` says why a choice will not do.
+// reader choose a second message first, and `refuse` says why a choice will not do. Of edits
+// that share a key, the first that applies is offered.
 
 const EDITS = {
   confirm: {
@@ -24,7 +25,7 @@ const EDITS = {
     key: "N",
     label: () => "No parent",
     applies: () => true,
-    make: (message) => ["Parent removed", [[message, { gold_parent: null, gold_topic: undefined }]]],
+    make: (message) => ["Parent removed", [[message, { gold_parent: null, gold_topic: message.row.gold_topic && message.id }]]],
   },
   start: {
     key: "T",
@@ -46,9 +47,15 @@ const EDITS = {
       (other.topic === message.topic || !other.topic.number) && "Choose a message of another topic.",
     make(message, other) {
       const [earlier, later] = [message.topicStart, other.topicStart].sort((a, b) => a.index - b.index);
-      // A corrected parent in another thread would keep the two apart.
-      const parent = later.threadStart === earlier.threadStart ? {} : { gold_parent: undefined };
-      return ["Topics merged", [[later, { ...parent, gold_topic: earlier.id }]]];
+      const joined = { gold_topic: earlier.id };
+      if (later.threadStart === earlier.threadStart) return ["Topics merged", [[later, joined]]];
+      if (!later.parent || later.source === "model") {
+        return ["Topics merged", [[later, { ...joined, gold_parent: undefined }]]];
+      }
+      // A topic lies within one thread. So that a known parent stays, the threads join at their starts.
+      const [first, second] = [earlier.threadStart, later.threadStart].sort((a, b) => a.index - b.index);
+      const parent = earlier.threadStart === first && earlier.index < second.index ? earlier : first;
+      return ["Topics merged", [[second, { gold_parent: parent.id, gold_topic: second.id }], [later, joined]]];
     },
   },
   request: {
@@ -56,7 +63,8 @@ const EDITS = {
     label: (message) => (message?.request ? "Not a request" : "Request"),
     applies: isSpoken,
     make(message) {
-      if (!message.request) return ["Marked as a request", [[message, { gold_request: true }]]];
+      const last = message.row.gold_solves === message.id ? message.row.last : undefined;
+      if (!message.request) return ["Marked as a request", [[message, { gold_request: true, last }]]];
       return ["Marked as no request", [[message, { gold_request: false, last: message.request.last }]]];
     },
   },
@@ -65,8 +73,7 @@ const EDITS = {
     label: (message) => (message?.answers ? "Not an answer" : "Answer"),
     applies: (message) => isSpoken(message) && message.index > 0,
     ask: (message) => !message.answers && !onlyRequestBefore(message) && "Choose the request answered by",
-    refuse: (message, request) =>
-      (request.index >= message.index || !isSpoken(request)) && "A request must be an earlier message.",
+    refuse: refuseRequest,
     make(message, request = onlyRequestBefore(message)) {
       if (message.answers) return ["Marked as no answer", [[message, { gold_answers: null }]]];
       const changes = [[message, { gold_answers: request.id }], [request, { gold_request: true }]];
@@ -82,10 +89,22 @@ const EDITS = {
         ? ["Marked as not settled", [...withoutField(message, "gold_solves"), [message, { gold_solves: null }]]]
         : ["Marked as settled", [[message, { gold_solves: message.id, last: message.request.last }]]],
   },
+  solution: {
+    key: "S",
+    label: (message) => (message && solvedBy(message) ? "Not a solution" : "Solution"),
+    applies: (message) => isSpoken(message) && message.index > 0,
+    ask: (message) => !solvedBy(message) && !ownRequestBefore(message) && "Choose the request settled by",
+    refuse: refuseRequest,
+    make(message, request = ownRequestBefore(message)) {
+      if (solvedBy(message)) return ["Marked as no solution", [[message, { gold_solves: null }]]];
+      const changes = [[message, { gold_solves: request.id }], [request, { gold_request: true }]];
+      return ["Marked as the solution", changes];
+    },
+  },
   forget: {
     key: "X",
     label: () => "Reset",
-    applies: (message) => message.row !== NO_ROW,
+    applies: ({ id, row }) => row !== NO_ROW && !sameRow(row, chat.fixed.find(([fixed]) => fixed === id)?.[1]),
     make: (message) => ["Correction removed", [[message, null]]],
   },
 };
@@ -97,8 +116,26 @@ function onlyRequestBefore(message) {
   return requests.length === 1 ? requests[0] : undefined;
 }
 
+function ownRequestBefore(message) {
+  return message.topic.messages.findLast(
+    (each) => each.request && each.index < message.index && each.person.key === message.person.key,
+  );
+}
+
+/** Return the earlier request that a message shows to be settled, if it does. */
+function solvedBy(message) {
+  const { row, roles, thresholds } = message;
+  const isLikely = roles.solution >= thresholds.solved && message.parent && isSpoken(message);
+  const request = "gold_solves" in row ? chat.byId.get(row.gold_solves) : isLikely && ownRequestBefore(message);
+  return request && request.index < message.index && request.request?.solved ? request : null;
+}
+
 /** Return the changes that stop any row from naming a request in `field`. */
 function withoutField(request, field) {
   const naming = chat.messages.filter((message) => message.row[field] === request.id);
   return naming.map((message) => [message, { [field]: null }]);
+}
+
+function refuseRequest(message, request) {
+  return (request.index >= message.index || !isSpoken(request)) && "A request must be an earlier message.";
 }

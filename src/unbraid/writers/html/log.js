@@ -1,7 +1,7 @@
 // The messages in their order, with the reply lines beside them.
 
 class LogView {
-  /** `hooks` has open(message), click(message, target), drawn() and moved(). */
+  /** `hooks` has open(message), click(message, event), drawn() and moved(). */
   constructor(scroller, hooks) {
     this.messages = [];
     this.list = new VirtualList(scroller, 32, {
@@ -57,11 +57,13 @@ class LogView {
     if (match) this.list.reveal(match);
   }
 
-  /** Outline the parent of the message being corrected, or that message while it waits for a choice. */
-  pointOut(message, isWaiting) {
-    const outlined = isWaiting ? message : message?.parent;
+  /** Outline a message, or none, and number the rows of `choices`. */
+  pointOut(outlined, choices = []) {
     for (const [row, node] of this.list.nodes) {
       node.classList.toggle("outlined", this.messages[row] === outlined);
+      const number = choices.indexOf(this.messages[row]) + 1;
+      if (number) node.lastChild.dataset.choice = number;
+      else delete node.lastChild.dataset.choice;
     }
   }
 
@@ -125,6 +127,7 @@ function tag(name, words, title = "") {
 
 function requestTag({ request }) {
   if (request.open) return tag("role open", "open request");
+  if (request.elsewhere) return tag("role request", "answered elsewhere");
   return tag("role request", request.solved ? "settled request" : "request");
 }
 
@@ -133,22 +136,23 @@ function roleTags(message) {
   return [
     answers && tag("role answer", "answer", `Answers ${answers.person.name}: ${answers.text.slice(0, 120)}`),
     request && requestTag(message),
+    solvedBy(message) && tag("role answer", "solution", `Settles: ${solvedBy(message).text.slice(0, 120)}`),
   ];
 }
 
 function linkTag(message) {
   const { source, parent, row } = message;
   if (source === "correction" || row !== NO_ROW) return tag("corrected", "corrected");
-  if (linkStyle(message) === "doubtful") return tag("doubtful", sourceWords(message));
+  if (linkStyle(message) === "doubtful") return tag("doubtful", `${percent(message.confidence)} sure`, sourceWords(message));
   if (!parent || source === "model") return null;
   return tag("marked", source === "export" ? "marked" : "in thread", sourceWords(message));
 }
 
 function sourceWords({ source, confidence }) {
   return {
-    model: `${Math.floor(confidence * 100 + 1e-6)}% sure`,
+    model: `${percent(confidence)} sure`,
     export: "marked in the export",
-    export_thread: "in a thread that the export marks",
+    export_thread: `${percent(confidence)} sure, in a thread that the export marks`,
     correction: "corrected",
   }[source];
 }

@@ -116,6 +116,7 @@ class Margin {
 
 function linkStyle(message) {
   if (message.source === "correction") return "corrected";
-  if (message.source !== "model") return "marked";
-  return message.confidence < DOUBTFUL ? "doubtful" : "inferred";
+  // An export that marks a thread leaves the parent within it to the model.
+  if (message.confidence < DOUBTFUL) return "doubtful";
+  return message.source === "model" ? "inferred" : "marked";
 }

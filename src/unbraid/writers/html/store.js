@@ -1,6 +1,14 @@
 // The corrections of every channel: kept in the browser, undone, and saved as a file.
+//
+// The browser holds an entry for each row, or for its removal:
+//   row     the fields, or null
+//   filed   the row as a file last had it: the one that the page was made with, or one that was saved
+//   origin  the ORIGIN of the page on which the entry was written
+//   copied  whether it only repeats a row of that page's file
 
 const ROW_FIELDS = ["gold_parent", "gold_topic", "gold_request", "gold_answers", "gold_solves", "last"];
+// A digest of the corrections that the page was made with, or "" if there were none.
+const ORIGIN = document.documentElement.dataset.origin;
 
 class CorrectionStore {
   constructor(channels) {
@@ -9,46 +17,87 @@ class CorrectionStore {
     this.undone = [];
     // False once the browser has refused to keep the work, as it does in a notebook's frame.
     this.kept = true;
-    this.unsaved = false;
-    this.load();
+    this.held = new Map(channels.map(({ key }) => [key, { entries: new Map() }]));
+    for (const channel of channels) this.load(channel);
   }
 
-  /** The browser holds only what differs from the rows that the page came with. */
-  load() {
-    this.rows = new Map(this.channels.map(({ key, corrections }) => [key, new Map(corrections)]));
+  /** Read a channel's entries, which another tab may have changed, and work out its rows. */
+  load(channel) {
+    const held = this.held.get(channel.key);
     try {
-      for (const [key, rows] of this.rows) {
-        setRows(rows, JSON.parse(localStorage.getItem(`unbraid:${key}`)) ?? []);
-      }
+      // Once a write has failed, what the browser holds is older than what is on the screen.
+      const stored = this.kept && (JSON.parse(localStorage.getItem(storageKey(channel))) ?? []);
+      if (stored) held.entries = new Map(stored.map(([id, row, about]) => [id, { row, ...about }]));
     } catch {
       this.kept = false;
     }
+    Object.assign(held, reconciled(channel, held.entries));
   }
 
-  keep({ key, corrections }) {
-    const changed = differences(new Map(corrections), this.rows.get(key));
-    this.unsaved = true;
+  /** Write [id, row] pairs. The page's own rows are kept too, for a page that is made without them. */
+  keep(channel, pairs, { saved = false } = {}) {
+    this.load(channel);
+    const { entries, filed, disputed } = this.held.get(channel.key);
+    const own = new Map(channel.corrections);
+    for (const id of new Set([...own.keys(), ...entries.keys()])) {
+      const entry = entries.get(id);
+      if (entry && (disputed.has(id) || !entry.copied || !ORIGIN)) continue;
+      if (own.has(id)) entries.set(id, { row: own.get(id), copied: true });
+      else entries.delete(id);
+    }
+    for (const [id, row] of pairs) entries.set(id, { row, filed: saved ? row : filed.get(id), origin: ORIGIN });
     try {
-      if (changed.length) localStorage.setItem(`unbraid:${key}`, JSON.stringify(changed));
-      else localStorage.removeItem(`unbraid:${key}`);
+      const stored = [...entries].map(([id, { row, ...about }]) => [id, row, about]);
+      localStorage.setItem(storageKey(channel), JSON.stringify(stored));
     } catch {
       this.kept = false;
     }
+    this.load(channel);
   }
 
   rowsOf(channel) {
-    return this.rows.get(channel.key);
+    return this.held.get(channel.key).rows;
+  }
+
+  total(measure) {
+    return [...this.held.values()].reduce((sum, held) => sum + measure(held), 0);
   }
 
   get count() {
-    return [...this.rows.values()].reduce((sum, rows) => sum + rows.size, 0);
+    return this.total(({ rows }) => rows.size);
+  }
+
+  get unsaved() {
+    return this.total(({ unsaved }) => unsaved.length);
+  }
+
+  /** The number of messages of which the browser and the page's file say different things. */
+  get disputed() {
+    return this.total(({ disputed }) => disputed.size);
+  }
+
+  /** The number of messages whose rows `replace` could remove or cut back. */
+  get discardable() {
+    return this.total(({ discardable }) => discardable);
   }
 
   /** Take a list of [channel, rows] as one step. `about` comes back when the step is undone. */
   replace(newRows, about) {
-    const parts = newRows.map(([channel, rows]) => {
-      const old = this.rowsOf(channel);
+    const parts = newRows.map(([channel, wanted]) => {
+      const [old, rows] = [this.rowsOf(channel), withFixed(channel, wanted)];
       return { channel, forward: differences(old, rows), back: differences(rows, old) };
+    });
+    this.undone = [{ parts, about }];
+    this.redo();
+  }
+
+  /** End the dispute in favour of the browser's rows or the file's. Undo gives the other side's. */
+  settle(forBrowser, about) {
+    const parts = this.channels.map((channel) => {
+      const { rows, disputed } = this.held.get(channel.key);
+      const sides = [[...disputed], [...disputed.keys()].map((id) => [id, rows.get(id) ?? null])];
+      const [forward, back] = forBrowser ? sides : sides.reverse();
+      return { channel, forward, back };
     });
     this.undone = [{ parts, about }];
     this.redo();
@@ -65,10 +114,7 @@ class CorrectionStore {
   step(from, to, direction) {
     const step = from.pop();
     to.push(step);
-    for (const part of step.parts) {
-      setRows(this.rowsOf(part.channel), part[direction]);
-      this.keep(part.channel);
-    }
+    for (const part of step.parts) if (part[direction].length) this.keep(part.channel, part[direction]);
     return step.about;
   }
 
@@ -78,48 +124,59 @@ class CorrectionStore {
     );
     const href = URL.createObjectURL(new Blob(lines, { type: "application/x-ndjson" }));
     element("a", { href, download: "corrections.jsonl" }).click();
-    this.unsaved = false;
-  }
-
-  /** Return the present rows with a file's added, for `replace`. Throws if a line is no such row. */
-  withFile(text) {
-    const merged = this.channels.map((channel) => [channel, new Map(this.rowsOf(channel))]);
-    text.split("\n").forEach((line, at) => {
-      if (!line.trim()) return;
-      const { channel, id, ...fields } = parsedRow(line, at + 1);
-      const alone = merged.length === 1 && channel === undefined;
-      const [, rows] = merged.find(([each]) => alone || each.id === channel) ?? [];
-      if (!rows) throw new Error(`line ${at + 1} is for the channel ${channel}, which is not on this page`);
-      const gold = ROW_FIELDS.filter((name) => name in fields && !fields.context).map((name) => {
-        const value = fields[name];
-        return [name, typeof value === "number" ? `${value}` : value];
-      });
-      if (gold.length) rows.set(`${id}`, { time: fields.time, ...rows.get(`${id}`), ...Object.fromEntries(gold) });
-    });
-    return merged;
+    for (const channel of this.channels) {
+      const { unsaved } = this.held.get(channel.key);
+      if (unsaved.length) this.keep(channel, unsaved, { saved: true });
+    }
   }
 }
 
-function parsedRow(line, number) {
-  try {
-    const row = JSON.parse(line.trim());
-    if (["string", "number"].includes(typeof row.id)) return row;
-  } catch {
-    // The error below covers this case too.
+function storageKey(channel) {
+  return `unbraid:${channel.key}`;
+}
+
+/**
+ * Lay the browser's entries over the rows that the page was made with. An entry wins only if it is
+ * known to be the newer. Otherwise the page's row stands, and the entry is `disputed`.
+ */
+function reconciled(channel, entries) {
+  const [rows, filed, disputed] = [new Map(channel.corrections), new Map(channel.corrections), new Map()];
+  for (const [id, entry] of entries) {
+    const own = rows.get(id);
+    // A removal on a page without a file only cleared the browser, and says nothing of any file.
+    const yields = ORIGIN && (entry.copied || (!entry.row && entry.origin === ""));
+    if (yields || sameRow(entry.row, own)) continue;
+    const isUnsavedEdit = entry.row && !sameRow(entry.row, entry.filed) && sameRow(entry.filed, own);
+    if (!ORIGIN || entry.origin === ORIGIN || isUnsavedEdit) {
+      setRow(rows, id, entry.row);
+      setRow(filed, id, entry.copied ? entry.row : entry.filed);
+    } else disputed.set(id, entry.row);
   }
-  throw new Error(`line ${number} is not a JSON object with an id`);
+  for (const [id, entry] of entries) {
+    // Going back to the page's row is a change too, if another was saved in between.
+    if (entry.origin === ORIGIN && !disputed.has(id)) setRow(filed, id, entry.filed);
+  }
+  const shown = withFixed(channel, rows);
+  const discardable = differences(shown, new Map(channel.fixed)).length;
+  return { rows: shown, filed, disputed, discardable, unsaved: differences(withFixed(channel, filed), shown) };
+}
+
+/** Saved results have some corrections built in. Those stay on the screen, so they stay in the file. */
+function withFixed({ fixed }, rows) {
+  return new Map([...rows, ...fixed.map(([id, row]) => [id, { ...row, ...rows.get(id) }])]);
+}
+
+function sameRow(a, b) {
+  return a && b ? ROW_FIELDS.every((name) => a[name] === b[name]) : !a && !b;
 }
 
 /** Return the [id, row] pairs that turn `from` into `to`, with null for a row that goes. */
 function differences(from, to) {
-  const same = (a, b) => a === b || (a && b && ROW_FIELDS.every((name) => a[name] === b[name]));
   const ids = new Set([...from.keys(), ...to.keys()]);
-  return [...ids].filter((id) => !same(from.get(id), to.get(id))).map((id) => [id, to.get(id) ?? null]);
+  return [...ids].filter((id) => !sameRow(from.get(id), to.get(id))).map((id) => [id, to.get(id) ?? null]);
 }
 
-function setRows(rows, pairs) {
-  for (const [id, row] of pairs) {
-    if (row) rows.set(id, row);
-    else rows.delete(id);
-  }
+function setRow(rows, id, row) {
+  if (row) rows.set(id, row);
+  else rows.delete(id);
 }

@@ -14,6 +14,10 @@ function filled(node, attributes, children) {
   return node;
 }
 
+function setText(node, text) {
+  if (node.textContent !== text) node.textContent = text;
+}
+
 function gathered(nodes) {
   const fragment = new DocumentFragment();
   for (const node of nodes) fragment.append(node);
@@ -26,6 +30,10 @@ const DATE = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "
 
 function counted(number, one, many = `${one}s`) {
   return `${NUMBER.format(number)} ${number === 1 ? one : many}`;
+}
+
+function percent(probability) {
+  return `${Math.floor(probability * 100 + 1e-6)}%`;
 }
 
 function dateOf(seconds) {

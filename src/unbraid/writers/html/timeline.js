@@ -5,18 +5,20 @@ const AXIS = 16;
 const INSET = 20;
 
 class Timeline {
-  /** `hooks` has open(topic) and go(message). */
+  /** `hooks` has open(topic), leave() before a jump, and go(message, isOnward). */
   constructor(bars, overview, hooks) {
     Object.assign(this, { bars, overview, hooks });
     bars.addEventListener("click", (event) => {
       const topic = this.topicAt(event.target);
       const share = this.shareAt(event, INSET);
-      if (topic) hooks.open(topic);
-      else this.goTo(this.from + share * (this.to - this.from));
+      if (topic) return hooks.open(topic);
+      hooks.leave();
+      this.goTo(this.from + share * (this.to - this.from));
     });
     const scrub = (event) => this.goTo(this.shareAt(event, 0) * this.places.at(-1));
     overview.addEventListener("pointerdown", (event) => {
       overview.setPointerCapture(event.pointerId);
+      hooks.leave();
       scrub(event);
     });
     overview.addEventListener("pointermove", (event) => {
@@ -69,7 +71,7 @@ class Timeline {
     if (!(event.key in steps)) return;
     event.preventDefault();
     const index = (this.shown?.[0].index ?? 0) + steps[event.key];
-    this.hooks.go(messages[clamp(index, 0, messages.length - 1)]);
+    this.hooks.go(messages[clamp(index, 0, messages.length - 1)], steps[event.key] > 0);
   }
 
   /** Mark the stretch from message `first` to `last`, moving the bars there if need be. */
@@ -163,7 +165,7 @@ class Timeline {
         counted = to;
       });
     }
-    const height = this.overview.clientHeight;
+    const height = Math.max(this.overview.clientHeight, 1);
     const [most, step] = [Math.max(1, ...live), this.width / columns];
     const outline = [...live].map((n, i) => `V${height - (n / most) * (height - 3)}H${(i + 1) * step}`);
     this.window = shape("rect", { class: "window", y: 0.5, height: height - 1, rx: 2 });

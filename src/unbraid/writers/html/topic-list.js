@@ -22,7 +22,7 @@ class TopicList {
     const sorted = [...topics].sort(ORDERS[order]);
     const sameView = order === this.order && sorted[0]?.messages[0] === list.items[0]?.messages[0];
     const row = sameView && sorted.length ? Math.min(list.firstInView(), sorted.length - 1) : -1;
-    Object.assign(this, { order, pattern, firstMatches });
+    Object.assign(this, { order, pattern, firstMatches, followed: sameView ? this.followed : null });
     list.show(sorted, row, row < 0 ? 0 : list.topOf(row), false);
   }
 
@@ -37,7 +37,9 @@ class TopicList {
   /** Keep up with the log, so that the topics listed are those being read. */
   follow(topic) {
     const { items, scroller } = this.list;
-    if (this.order !== "start" || !items.length || !topic.number) return;
+    // While the log stays where it was, the list stays where the reader has put it.
+    if (this.order !== "start" || !items.length || !topic.number || topic.number === this.followed) return;
+    this.followed = topic.number;
     if (scroller.matches(":hover, :focus")) return;
     const position = lastAtMost(items.length, (at) => items[at].number, topic.number);
     if (!this.list.inView(position)) this.list.scrollTo(position, scroller.clientHeight / 2);
@@ -75,9 +77,7 @@ class TopicList {
   match(topic) {
     const message = this.firstMatches?.get(topic);
     if (!message || message === topic.messages[0]) return null;
-    const from = this.pattern ? Math.max(0, message.text.search(this.pattern) - 15) : 0;
-    const text = (from ? "…" : "") + message.text.slice(from, from + 200);
-    return element("div", { class: "match", dir: directionOf(text) }, highlighted(text, this.pattern));
+    return matchLine(message.text, this.pattern);
   }
 }
 

@@ -5,10 +5,12 @@ const OVERSCAN = 200;
 const BATCH = 8;
 // Firefox cannot make an element much taller than this.
 const TALLEST = 15e6;
+// This many pixels of one page are seen again on the next, so that no line is cut on both.
+const PAGE_OVERLAP = 40;
 
 /**
  * Rows have a guessed height until they are first drawn. The list has one cursor, which the keys
- * move. `hooks` has draw(item, position), open(item) for Enter and click(item, target), and may
+ * move. `hooks` has draw(item, position), open(item) for Enter and click(item, event), and may
  * have drawn() and moved().
  */
 class VirtualList {
@@ -29,7 +31,16 @@ class VirtualList {
         this.setCursor(this.firstInView());
       }
     });
-    new ResizeObserver(() => this.offsets && this.render()).observe(scroller);
+    new ResizeObserver(() => this.offsets && this.resized()).observe(scroller);
+  }
+
+  /** Draw the rows again. A cursor that was in view stays so when a panel takes some of the room. */
+  resized() {
+    const top = this.topOf(this.cursor);
+    const isCovered = top < this.height && top >= this.scroller.clientHeight;
+    this.height = this.scroller.clientHeight;
+    this.render();
+    if (isCovered) this.moveTo(this.cursor);
   }
 
   /** Replace the items. With `position`, put that row `top` pixels down, and the cursor on it. */
@@ -163,6 +174,39 @@ class VirtualList {
     this.setCursor(position);
   }
 
+  /** Move the cursor one row down (1) or up (-1), but first show the rest of the row that it is on. */
+  step(direction) {
+    if (!this.inView(this.cursor)) return this.setCursor(this.firstInView());
+    const { clientHeight } = this.scroller;
+    const unseen = (row) => (direction > 0 ? this.topOf(row + 1) - clientHeight : -this.topOf(row));
+    const isTall = this.heights[this.cursor] > clientHeight;
+    const row = isTall && unseen(this.cursor) > 1 ? this.cursor : clamp(this.cursor + direction, 0, this.items.length - 1);
+    this.scrollBy(direction * clamp(unseen(row), 0, this.pageHeight()));
+    // A row that was not drawn before may be taller than was guessed.
+    if (this.heights[row] <= clientHeight) this.moveTo(row);
+    else this.setCursor(row);
+  }
+
+  /** Scroll a page down (1) or up (-1). At either end of the list, only the cursor moves. */
+  page(direction) {
+    const before = this.scroller.scrollTop;
+    this.scrollBy(direction * this.pageHeight());
+    if (this.scroller.scrollTop === before) return this.setCursor(direction > 0 ? this.items.length - 1 : 0);
+    const first = this.firstInView();
+    this.setCursor(this.topOf(first) < -1 && this.inView(first + 1) ? first + 1 : first);
+  }
+
+  pageHeight() {
+    const { clientHeight } = this.scroller;
+    return Math.max(clientHeight - PAGE_OVERLAP, clientHeight / 2);
+  }
+
+  /** Scroll by exact pixels, which only a row that has been measured can vouch for. */
+  scrollBy(pixels) {
+    const position = pixels > 0 ? this.lastInView() : this.firstInView();
+    if (pixels) this.scrollTo(position, this.topOf(position) - pixels);
+  }
+
   /** Scroll a part of a row into view, which matters in a row that is taller than the screen. */
   reveal(node) {
     const [part, view] = [node, this.scroller].map((each) => each.getBoundingClientRect());
@@ -172,13 +216,12 @@ class VirtualList {
   }
 
   press(event) {
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.ctrlKey || event.metaKey || event.altKey || !this.items.length) return;
     if (event.key === "Enter" && event.target !== this.scroller) return;
-    const page = Math.max(1, this.lastInView() - this.firstInView());
-    const steps = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1, PageDown: page, PageUp: -page };
-    if (event.key in steps) {
-      this.moveTo(this.inView(this.cursor) ? this.cursor + steps[event.key] : this.firstInView());
-    } else if (event.key === "Home") this.moveTo(0);
+    const [steps, pages] = [{ ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 }, { PageDown: 1, PageUp: -1 }];
+    if (event.key in steps) this.step(steps[event.key]);
+    else if (event.key in pages) this.page(pages[event.key]);
+    else if (event.key === "Home") this.moveTo(0);
     else if (event.key === "End") this.moveTo(Infinity);
     else if (event.key === "Enter" && this.cursor >= 0) this.hooks.open(this.items[this.cursor]);
     else return;
@@ -191,13 +234,14 @@ class VirtualList {
     return this.items[target.closest("[data-position]")?.dataset.position];
   }
 
-  click({ target, detail }) {
+  click(event) {
+    const { target, detail } = event;
     const row = target.closest("[data-position]");
     const selection = getSelection();
     const selecting = !selection.isCollapsed && this.rows.contains(selection.anchorNode);
     // The second click of a double click may land on a row that the first one put there.
     if (!row || detail > 1 || target.closest("a") || (selecting && !target.closest("button"))) return;
     this.setCursor(Number(row.dataset.position));
-    this.hooks.click(this.itemAt(row), target);
+    this.hooks.click(this.itemAt(row), event);
   }
 }
