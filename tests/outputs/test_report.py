@@ -32,6 +32,14 @@ def test_waiting_holds_the_lines_of_questions_unanswered(on_fortnight, week):
     assert json.loads(on_fortnight("report", "--since", "7d", "--to", "json").stdout) == week
 
 
+def test_open_requests_from_before_the_period_are_counted_and_listed(on_fortnight, week):
+    assert week["older_waiting"] == 1
+    for period in (("--since", "7d"), ("--since", "2031-03-06", "--until", "2031-03-07")):
+        for to in ("markdown", "html"):
+            text = on_fortnight("report", *period, "--to", to).stdout
+            assert re.search("before this period: 1.*Is there a dark theme", text, re.S)
+
+
 def test_a_repeated_request_comes_with_the_answer_that_solved_it(week):
     [repeat] = week["repeated"]
 

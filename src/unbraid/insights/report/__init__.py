@@ -1,14 +1,14 @@
 """What a period of a chat holds for those who look after it. `writers/report/` draws it."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from unbraid.core.conversations import spoken_in
 from unbraid.core.links import Links
 from unbraid.insights.arguments import When
 from unbraid.insights.period import Period
-from unbraid.insights.report.asked import Asked, asked_in
+from unbraid.insights.report.asked import asked_in
 from unbraid.insights.report.health import Health, health_of, period_before
 from unbraid.insights.report.helpers import Helper, helpers_of
 from unbraid.insights.report.repeats import Likeness, Repeat, find_repeats, rarity_in
@@ -21,6 +21,8 @@ from unbraid.requests.whole_log import find_questions
 MOST_EXCERPTS = 300
 """This many waiting requests come with their topics, which keeps a page to a few megabytes."""
 
+MOST_OLDER_EXCERPTS = 50
+
 
 @dataclass(frozen=True, slots=True)
 class Waiting:
@@ -28,7 +30,7 @@ class Waiting:
 
     Attributes:
         seconds: How long it had waited when the log ended; None without times.
-        excerpt: Its topic; None past the first `MOST_EXCERPTS`.
+        excerpt: Its topic; None far down a long list.
     """
 
     question: Question
@@ -47,6 +49,8 @@ class Report:
         dated: Whether the times have dates.
         utc: Whether they are known to be in UTC.
         messages: How many were written in the period.
+        waiting: The period's open requests, the surest first and the too recent last.
+        older: The open requests from before the period, the latest first.
         repeats: The groups that were asked more than once.
     """
 
@@ -58,6 +62,7 @@ class Report:
     utc: bool
     messages: int
     waiting: tuple[Waiting, ...]
+    older: tuple[Waiting, ...]
     repeats: tuple[Repeat, ...]
     health: Health
     helpers: tuple[Helper, ...]
@@ -81,7 +86,9 @@ def make_report(
     period, before = timeline.period, period_before(timeline)
     both = Period(before.start, period.stop) if before else period
     found = find_questions(channels) if questions is None else questions
-    requests = list(asked_in(both, found, timeline))
+    older: list[tuple[float, Question]] = []
+    requests = list(asked_in(both, _noting_older(found, timeline, older), timeline))
+    older.sort(key=lambda each: -each[0])
     earlier = [each for each in requests if each.seconds < period.start]
     requests = [each for each in requests if not each.seconds < period.start]
     counted = {
@@ -90,6 +97,7 @@ def make_report(
     }
     rarity = rarity_in(channels, requests)
     repeats = find_repeats(requests, rarity, likeness or Likeness(), min_asked=2)
+    still_open = (each.question for each in requests if each.question.is_open)
     return Report(
         channels=tuple(timeline.channels),
         log=Period(timeline.start, timeline.end),
@@ -101,7 +109,8 @@ def make_report(
         dated=timeline.dated,
         utc=timeline.utc,
         messages=sum(int(mask.sum()) for mask in counted.values()),
-        waiting=_waiting(requests, channels, timeline),
+        waiting=_waiting(surest_first(still_open), channels, timeline, MOST_EXCERPTS),
+        older=_waiting((each for _, each in older), channels, timeline, MOST_OLDER_EXCERPTS),
         repeats=tuple(repeats),
         health=health_of(requests, earlier if before else None, timeline),
         helpers=tuple(helpers_of(requests)),
@@ -109,17 +118,29 @@ def make_report(
     )
 
 
+def _noting_older(
+    questions: Iterable[Question], timeline: Timeline, older: list[tuple[float, Question]]
+) -> Iterator[Question]:
+    """Pass the questions on, and add to `older` each open one before the period, with its time."""
+    for question in questions:
+        times = timeline.channels[question.channel]
+        if question.is_open:
+            seconds = times.seconds.item(times.index_of(question.id))
+            if seconds < timeline.period.start:
+                older.append((seconds, question))
+        yield question
+
+
 def _waiting(
-    requests: Sequence[Asked], channels: Sequence[Links], timeline: Timeline
+    ordered: Iterable[Question], channels: Sequence[Links], timeline: Timeline, excerpts: int
 ) -> tuple[Waiting, ...]:
-    """Return the open requests, the surest first."""
+    """Return open requests with their waits, and the first `excerpts` with their topics too."""
     links_by_name = {links.channel.name: links for links in channels}
-    ordered = surest_first(each.question for each in requests if each.question.is_open)
     waiting = []
     for place, question in enumerate(ordered):
         times, links = timeline.channels[question.channel], links_by_name[question.channel]
         index = times.index_of(question.id)
         waited = timeline.end - times.seconds[index]
-        excerpt = excerpt_around(links, index) if place < MOST_EXCERPTS else None
+        excerpt = excerpt_around(links, index) if place < excerpts else None
         waiting.append(Waiting(question, None if math.isnan(waited) else int(waited), excerpt))
     return tuple(waiting)

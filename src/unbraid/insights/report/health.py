@@ -15,6 +15,10 @@ _MOST_STEPS = 36
 _FEWEST_DAYS = 4
 """A period of at least this many days is plotted by the day or more, not in parts of days."""
 
+_MOST_BUSIEST = 10
+_LEAST_SHARE = 0.02
+"""A channel with a smaller share of the requests than this has too few for figures of its own."""
+
 
 @dataclass(frozen=True, slots=True)
 class Step:
@@ -35,12 +39,20 @@ class Compared:
 
 @dataclass(frozen=True)
 class Health:
-    """A period's figures: in all, over time, and for each channel that has a request."""
+    """A period's figures: in all, over time, and for each channel that has a request.
+
+    Attributes:
+        channels: The busiest first. Some may have requests only in the period before.
+        busiest: The names of the few that are worth a row of a table.
+        rest: The figures of all the other channels together.
+    """
 
     total: Compared
     step_seconds: int
     steps: tuple[Step, ...]
     channels: dict[str, Compared]
+    busiest: tuple[str, ...]
+    rest: Compared
 
 
 def _figures(requests: Sequence[Asked]) -> Figures:
@@ -63,11 +75,18 @@ def health_of(now: Sequence[Asked], before: Sequence[Asked] | None, timeline: Ti
     for side, requests in enumerate((now, before or ())):
         for each in requests:
             by_channel[each.question.channel][side].append(each)
-    busiest = sorted(by_channel.items(), key=lambda item: -len(item[1][0]))
+    ranked = sorted(by_channel.items(), key=lambda item: -len(item[1][0]))
+    # On a server each thread is a channel, and hundreds have one request each.
+    is_crowded = sum(bool(own) for own, _ in by_channel.values()) > _MOST_BUSIEST
+    least = max(2, _LEAST_SHARE * len(now)) if is_crowded else 1
+    busiest = tuple(name for name, (own, _) in ranked[:_MOST_BUSIEST] if len(own) >= least)
+    rest = ([e for e in side if e.question.channel not in busiest] for side in (now, before or ()))
     return Health(
         compared(now, before or ()),
         *_over_time([*(before or ()), *now], timeline, compare=before is not None),
-        {name: compared(*sides) for name, sides in busiest},
+        {name: compared(*sides) for name, sides in ranked},
+        busiest,
+        compared(*rest),
     )
 
 

@@ -51,6 +51,7 @@ def _fields(report: Report) -> dict[str, Any]:
         "channels": list(report.channels),
         "messages": report.messages,
         "waiting": (dict(each.question) for each in report.waiting),
+        "older_waiting": len(report.older),
         "repeated": map(_repeat, report.repeats),
         "health": {
             **_compared(health.total),

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from unbraid.insights.report import Report
+from unbraid.insights.report import Report, Waiting
 from unbraid.insights.report.health import Compared
 from unbraid.writers.display import counted, duration
 from unbraid.writers.markdown_text import inline, link
 from unbraid.writers.report import wording
 
 _MOST_WAITING = 100
+_MOST_OLDER = 10
 _MOST_OTHERS = 20
 _LONGEST_TEXT = 300
 
@@ -24,6 +25,7 @@ def _paragraphs(report: Report) -> Iterator[str]:
     yield f"{wording.span(report.period, report)} · {counted(report.messages, 'message')}"
     if not report.messages:
         yield wording.emptiness(report)
+        yield from _older(report)
         return
     for section in (_waiting, _repeats, _health, _helpers, _topics):
         yield from section(report)
@@ -31,12 +33,26 @@ def _paragraphs(report: Report) -> Iterator[str]:
 
 def _waiting(report: Report) -> Iterator[str]:
     yield "## Waiting"
-    for each in report.waiting[:_MOST_WAITING]:
-        question = each.question
-        wait = "" if each.seconds is None else f"**{duration(each.seconds)}** "
-        sure = wording.sureness(question)
-        yield f"- {wait}{_text(question.text)}  \n  {_origin(question.asker, question, sure)}"
-    yield _rest(report.waiting, _MOST_WAITING, "Nobody is waiting.")
+    yield "The surest first." if report.waiting else ""
+    yield from map(_request, report.waiting[:_MOST_WAITING])
+    yield _rest(report.waiting, _MOST_WAITING, wording.nobody_waiting(report))
+    yield from _older(report)
+
+
+def _older(report: Report) -> Iterator[str]:
+    if not report.older:
+        return
+    yield f"### Still open from before this period: {len(report.older):,}"
+    yield from map(_request, report.older[:_MOST_OLDER])
+    if len(report.older) > _MOST_OLDER:
+        yield "These are the latest. For all of them, run unbraid questions --unanswered."
+
+
+def _request(waiting: Waiting) -> str:
+    question = waiting.question
+    wait = "" if waiting.seconds is None else f"**{duration(waiting.seconds)}** "
+    sure = wording.sureness(question)
+    return f"- {wait}{_text(question.text)}  \n  {_origin(question.asker, question, sure)}"
 
 
 def _repeats(report: Report) -> Iterator[str]:
@@ -63,7 +79,8 @@ def _health(report: Report) -> Iterator[str]:
     titles = [measure.title for measure in measures]
     yield "## Health"
     yield wording.comparison(report)
-    channels = health.channels.items() if len(health.channels) > 1 else ()
+    yield f"{wording.outcomes(health.total.now)}."
+    channels = wording.busiest(health)
     yield _table(
         ["Channel", *titles], [row("All", health.total), *(row(*each) for each in channels)]
     )

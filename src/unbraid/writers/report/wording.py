@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from unbraid.insights.period import DAY, Period
 from unbraid.insights.report import Report
-from unbraid.insights.report.health import Compared
+from unbraid.insights.report.health import Compared, Health
 from unbraid.requests.figures import Figures
 from unbraid.requests.question import Question
 from unbraid.writers.display import clock, counted, day, duration
@@ -130,8 +130,50 @@ def step_length(report: Report) -> str:
 def sureness(question: Question) -> str:
     """Say how sure it is that a request is waiting. The rules give no probability to show."""
     if question.too_recent:
-        return "just asked"
+        return "too recent to judge"
     return f"{question.waiting:.0%} sure" if question.waiting < 1 else "no answer"
+
+
+def parts_of(figures: Figures) -> dict[str, int]:
+    """Return how many requests had each outcome that occurs. Together they are all of them."""
+    parts = {
+        "answered": figures.answered,
+        "marked as handled": figures.handled,
+        "settled by the asker": figures.solved_alone,
+        "waiting": figures.waiting - figures.too_recent,
+        "too recent to judge": figures.too_recent,
+    }
+    return {name: count for name, count in parts.items() if count}
+
+
+def outcomes(figures: Figures) -> str:
+    """Return "7 requests: 3 answered, 3 waiting, 1 too recent to judge"."""
+    parts = ", ".join(f"{count:,} {name}" for name, count in parts_of(figures).items())
+    return counted(figures.requests, "request") + (f": {parts}" if parts else "")
+
+
+def rate_in_numbers(figures: Figures) -> str:
+    """Return the counts behind the answer rate, as in "3 of 6"; nothing if there is no rate."""
+    judged = figures.requests - figures.too_recent
+    return f"{figures.answered + figures.handled:,} of {judged:,}" if judged else ""
+
+
+def nobody_waiting(report: Report) -> str:
+    """Return what stands in place of an empty waiting list."""
+    if not report.health.total.now.requests:
+        return "There are no requests in this period."
+    if report.older or report.waiting or report.period.stop < report.log.stop:
+        return "No request of this period is known to be waiting."
+    return "Nobody is waiting."
+
+
+def busiest(health: Health) -> list[tuple[str, Compared]]:
+    """Return the rows of a table of channels: those that matter, and one for all the others."""
+    if not health.busiest or len(health.channels) < 2:
+        return []
+    rows = [(name, health.channels[name]) for name in health.busiest]
+    others = sum(bool(each.now.requests) for each in health.channels.values()) - len(rows)
+    return [*rows, (counted(others, "other channel"), health.rest)] if others else rows
 
 
 def when(time: str | None) -> str:
