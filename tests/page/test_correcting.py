@@ -1,11 +1,13 @@
 """Correcting in the page, and what the command makes of the file that it saves."""
 
 import pytest
+from click.testing import CliRunner
 from made_up import CHAT, jsonl, records, result_of, row
 from on_screen import click, cursor, message, press, shown, texts
 from playwright.sync_api import expect
 
 import unbraid
+from unbraid.cli import main
 
 
 def badges(page):
@@ -117,6 +119,16 @@ def test_a_review_shows_the_runners_up_and_changes_only_its_own_link(show, save,
         third.id: runner_up,
         fourth.id: fourth.parent,
     }
+
+
+def test_the_commands_page_has_the_models_runners_up(show, split, tmp_path):
+    export, page = tmp_path / "help.jsonl", tmp_path / "help.html"
+    export.write_bytes(jsonl({n: r[n] for n in ("id", "time", "speaker", "text")} for r in split))
+    assert CliRunner().invoke(main, ["split", str(export), "-o", str(page)]).exit_code == 0
+
+    press(shown_page := show(page.read_text("utf-8")), "v")
+
+    expect(shown_page.locator(".choice small")).to_contain_text(["%"] * 4)
 
 
 def test_the_panel_keeps_its_height_as_the_cursor_walks_down(show, split, screen):

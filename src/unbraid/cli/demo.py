@@ -15,6 +15,7 @@ from unbraid.cli.output import (
 )
 from unbraid.result import links_of
 from unbraid.writers import FORMATS, threads
+from unbraid.writers.display import REVIEW_CHOICES
 
 
 @click.command("demo")
@@ -22,10 +23,12 @@ from unbraid.writers import FORMATS, threads
 @format_option(FORMATS)
 def command(output: str | None, to: str | None) -> None:
     """Split a short, invented chat, and show it before and after."""
-    with as_file(files("unbraid") / "samples" / "linux-help.txt") as path:
-        result = unbraid.disentangle(unbraid.read(path))
     if output is not None or to is not None:
         to = check_output(output, to, FORMATS, inputs=(), on_terminal="threads")
+    reviewed = REVIEW_CHOICES if to == "html" else 0
+    with as_file(files("unbraid") / "samples" / "linux-help.txt") as path:
+        result = unbraid.load().disentangle(unbraid.read(path), candidates=reviewed)
+    if to is not None:
         write_result(result, output, to)
         return
     stdout = sys.stdout.buffer

@@ -45,7 +45,11 @@ class Input(NamedTuple):
         return None if self.splitting.chosen or self.reading["columns"] else lone_archive(self.logs)
 
     def load(
-        self, *, candidates: int = 0, on_block: Callable[[Links], None] | None = None
+        self,
+        *,
+        candidates: int = 0,
+        optional_candidates: int = 0,
+        on_block: Callable[[Links], None] | None = None,
     ) -> tuple[Result, str]:
         """Return the result, and a line for the user that says what was read.
 
@@ -53,6 +57,7 @@ class Input(NamedTuple):
         needs a model. Of an archive, a command with `--since` gets only what that period needs.
 
         Args:
+            optional_candidates: As `candidates`, but no reason to split stored records again.
             on_block: Called with all of the result's links, in order: block by block while the
                 rest is still being scored, if no option changes them afterwards.
         """
@@ -69,7 +74,7 @@ class Input(NamedTuple):
                 log = read_logs(logs, self.reading, progress)
                 result = self.splitting.disentangle(
                     log,
-                    candidates=candidates,
+                    candidates=max(candidates, optional_candidates),
                     workers=self.workers or min(cores(), _MOST_WORKERS),
                     progress=progress,
                     on_block=on_block if is_final else None,

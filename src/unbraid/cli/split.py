@@ -19,7 +19,7 @@ from unbraid.core.conversations import count_conversations
 from unbraid.core.links import By
 from unbraid.result import links_of
 from unbraid.writers import FORMATS, jsonl
-from unbraid.writers.display import counted
+from unbraid.writers.display import REVIEW_CHOICES, counted
 
 
 @click.command("split")
@@ -43,7 +43,8 @@ def command(given: Input, output: str | None, to: str | None, by: By, candidates
                 candidates=candidates, on_block=lambda block: jsonl.write([block], file)
             )
     else:
-        result, summary = given.load(candidates=candidates)
+        reviewed = REVIEW_CHOICES if to == "html" else 0
+        result, summary = given.load(candidates=candidates, optional_candidates=reviewed)
         write_result(result, output, to, by)
     counts = [count_conversations(links) for links in links_of(result)]
     threads, topics = sum(each["thread"] for each in counts), sum(each["topic"] for each in counts)

@@ -6,6 +6,9 @@ from unbraid.core.terminal import inert
 DOUBTFUL = 0.5
 """A link less sure than this is shown as doubtful."""
 
+REVIEW_CHOICES = 4
+"""How many parents the page offers for a doubtful link, and so how many candidates it can use."""
+
 
 def one_line(text: str) -> str:
     """Return text that is safe to print and stays on one line."""

@@ -14,7 +14,7 @@ from string import Template
 from typing import Any, BinaryIO
 
 from unbraid.core.links import By, Links
-from unbraid.writers.display import DOUBTFUL
+from unbraid.writers.display import DOUBTFUL, REVIEW_CHOICES
 from unbraid.writers.html.channel_data import on_one_line, page_data
 from unbraid.writers.jsonl import encode
 
@@ -24,9 +24,6 @@ _SCRIPTS = (
     "address virtual-list margin log topic-list timeline elsewhere app controls"
 )
 _NOTEBOOK_LIMIT = 2_000
-
-CANDIDATES = 4
-"""A review offers this many parents for a doubtful link, if the links list as many."""
 
 
 def write(
@@ -41,6 +38,7 @@ def write(
         style=_asset("page.css"),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         doubtful=DOUBTFUL,
+        choices=REVIEW_CHOICES,
         origin=_digest_of_corrections(channels),
         unit=by,
         units=f"{by.capitalize()}s",

@@ -1,6 +1,6 @@
 // Going through the doubtful links, the least sure first, each with the parents that it might have.
 
-const MOST_CHOICES = 4;
+const MOST_CHOICES = Number(document.documentElement.dataset.choices);
 // Without the model's runners-up, other parents are looked for among this many earlier messages.
 const NEARBY = 50;
 
