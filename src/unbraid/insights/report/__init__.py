@@ -88,7 +88,14 @@ def make_report(
     found = find_questions(channels) if questions is None else questions
     older: list[tuple[float, Question]] = []
     requests = list(asked_in(both, _noting_older(found, timeline, older), timeline))
-    older.sort(key=lambda each: -each[0])
+    # The groups depend on the order of the requests, and a caller may give them in any.
+    places = {name: at for at, name in enumerate(timeline.channels)}
+
+    def place(question: Question) -> tuple[int, int]:
+        return places[question.channel], timeline.channels[question.channel].index_of(question.id)
+
+    requests.sort(key=lambda each: place(each.question))
+    older.sort(key=lambda each: (each[0], place(each[1])), reverse=True)
     earlier = [each for each in requests if each.seconds < period.start]
     requests = [each for each in requests if not each.seconds < period.start]
     counted = {
