@@ -3,8 +3,10 @@
 Most methods import what they need when they are called, so that splitting does not wait for it.
 """
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from unbraid.core.conversations import groups
@@ -16,7 +18,7 @@ from unbraid.insights.arguments import MAX_CHARS, When
 from unbraid.linking.corrector import corrected
 from unbraid.readers.choice import ChannelChoice, Chosen, Patterns
 from unbraid.readers.corrections import for_channels, read_corrections
-from unbraid.readers.files.archive_file import lone_archive
+from unbraid.readers.files.archive_file import is_archive
 from unbraid.readers.saved_results import Saved, read_links
 from unbraid.requests.question import Question
 from unbraid.writers import choose_format, write
@@ -261,8 +263,8 @@ def read_results(
     """Load an archive, or records saved as JSONL, CSV or Parquet, without running a model.
 
     Args:
-        source: An archive's path. Or saved records: a file, gzipped or not; a folder of them; "-"
-            for stdin; an open file; or a list.
+        source: An archive's path; a file of records, gzipped or not; a folder of them; "-" for
+            stdin; an open file; or a list.
         channel, exclude_channel: The channels to keep and to leave out, as for `read`.
         corrections: A corrections file to apply. No link changes but those that it names.
         progress: Called now and then with a description, the bytes read and their total.
@@ -282,14 +284,18 @@ def stored_result(
     since: When | None = None,
 ) -> Result:
     """Do what `read_results` does. With `since`, an archive gives only what that period needs."""
-    if archive := lone_archive(source):
+    single = isinstance(source, str | os.PathLike) or hasattr(source, "read")
+    given: list[Any] = [source] if single else list(source)  # type: ignore[arg-type]
+    if archives := list(map(Path, filter(is_archive, given))):
         from unbraid.archive.reading import read_archive
-
+    if len(given) == len(archives) == 1:
         # Corrections may be about any message.
-        channels = read_archive(archive, choice, None if corrections else since, progress)
-        paths: Sequence[StrPath] = paths_in([archive])
+        channels = read_archive(archives[0], choice, None if corrections else since, progress)
     else:
-        channels, paths = read_links(source, choice, progress)
+        stored = [links for each in archives for links in read_archive(each, ChannelChoice())]
+        files = [each for each in given if not is_archive(each)]
+        channels = read_links(files, choice, progress, before=records_of(stored))
+    paths = paths_in(given)
     if corrections is None:
         return Result(channels, paths)
     logs = [links.channel for links in channels]

@@ -114,3 +114,33 @@ def test_a_mistaken_command_changes_and_makes_nothing(db, export, archive, tmp_p
 
     assert export.read_bytes() == before
     assert not (tmp_path / "new.db").exists()
+
+
+def test_archives_and_saved_results_are_read_together(archive, tmp_path):
+    more = unbraid.disentangle(help_chat(10, channel="third"))
+    more.write(tmp_path / "saved.jsonl")
+
+    both = unbraid.read_results([archive, tmp_path / "saved.jsonl"])
+
+    assert list(both) == [*unbraid.read_results(archive), *more]
+
+
+def test_corrections_of_its_own_page_are_stored_and_score_as_predictions(archive, tmp_path):
+    row = help_chat(90)[9]._asdict() | {"gold_parent": "m1"}
+    (fixes := tmp_path / "fixes.jsonl").write_text(json.dumps(row))
+
+    output("add", archive, "--corrections", fixes)
+
+    assert unbraid.read_results(archive).records[9].parent == "m1"
+    gold = (dict(r) | {"gold_parent": r.parent} for r in unbraid.read_results(archive))
+    fields = ("channel", "id", "speaker", "text", "gold_parent")
+    fixes.write_text("\n".join(json.dumps({name: row[name] for name in fields}) for row in gold))
+    assert unbraid.evaluate([fixes], archive)["link_f1"] == pytest.approx(100)
+
+
+def test_a_mistyped_year_does_not_empty_a_period(db, tmp_path):
+    chat = [each._replace(time=each.time.replace("2031", "2025")) for each in help_chat(20)]
+    late = chat[-1]._replace(id="late", text="ok", time="2205-03-01T10:00:00Z", channel="other")
+    output("add", db, as_json(tmp_path / "a.jsonl", [*chat, late]))
+
+    assert output("questions", db, "--since", "7d") == output("questions", db) != ""

@@ -148,7 +148,10 @@ def test_two_messages_that_reply_to_each_other_stay_in_order(client):
     post(client, [said("a", "ana", "one", "b")])
     post(client, [said("b", "lee", "two", "a")])
 
-    assert [(r["id"], r["parent"]) for r in all_records(client, "help")] == [("a", None), ("b", "a")]
+    assert [(r["id"], r["parent"]) for r in all_records(client, "help")] == [
+        ("a", None),
+        ("b", "a"),
+    ]
 
 
 def test_mentions_follow_an_edit(db):

@@ -6,12 +6,9 @@ import time
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from unbraid.core.clock import LONGEST_SILENCE, moments
+from unbraid.core.clock import are_mistyped, moments, start_of_future
 from unbraid.readers.times.timestamps import iso
 from unbraid.requests.recency import Extent
-
-_ZONES = 86_400
-"""A time without a zone can lie this far in the future."""
 
 
 class StoredChannel(NamedTuple):
@@ -74,7 +71,7 @@ class ChannelTable:
     def latest(self) -> float:
         """Return the moment of the latest message, unless that is one with a mistyped year."""
         [(latest,)] = self._db.execute("SELECT coalesce(max(latest), 0) FROM channels")
-        if latest <= (horizon := time.time() + _ZONES):
+        if latest <= (horizon := start_of_future()):
             return latest
         nearest = (
             "SELECT {}((SELECT moment FROM messages WHERE channel = name AND moment {} ? "
@@ -83,7 +80,7 @@ class ChannelTable:
         )
         [(past,)] = self._db.execute(nearest.format("max", "<=", "DESC"), (horizon,))
         [(future,)] = self._db.execute(nearest.format("min", ">", "ASC"), (horizon,))
-        is_apart = past is not None and (future is None or future - past > LONGEST_SILENCE)
+        is_apart = past is not None and are_mistyped(future or math.inf, past)
         return past if is_apart else latest
 
     def note_added(self, name: str, *, has_times: bool, is_live: bool | None) -> None:

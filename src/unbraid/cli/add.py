@@ -20,7 +20,7 @@ from unbraid.writers.display import counted
 
 @click.command("add")
 @click.argument("archive", type=click.Path(dir_okay=False, path_type=Path))
-@click.argument("exports", nargs=-1, required=True, metavar="EXPORT...")
+@click.argument("exports", nargs=-1, metavar="EXPORT...")
 @splitting_options
 @reading_options
 def command(
@@ -31,9 +31,12 @@ def command(
     ARCHIVE is one SQLite file, which is made if it is not there. Every command takes it in place
     of an export, and serve takes it as --db. Exports may overlap, and come in any order.
     """
+    if not (exports or reading["corrections"]):
+        raise click.UsageError(f"Name an export to add to {archive}, or give --corrections.")
     settings = archive_settings(splitting)
     collect_seldom()
-    add_exports(archive, exports, reading, settings)
+    # Corrections without an export are about the archive's own messages.
+    add_exports(archive, exports or [str(archive)], reading, settings)
 
 
 def archive_settings(splitting: Splitting) -> LinkSettings:

@@ -95,7 +95,7 @@ class Input(NamedTuple):
 
     def _stored(self, logs: list[Any], since: str | None, progress: Progress) -> Result | None:
         """Return the links that the logs hold, or None if they have to be split."""
-        if not (self.archive or all(map(holds_results, logs))):
+        if not all(map(holds_results, logs)):
             return None
         choice = ChannelChoice.of(self.reading["channel"])
         try:

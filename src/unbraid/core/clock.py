@@ -8,8 +8,7 @@ _HALF_DAY = _DAY // 2
 _JITTER = 600
 """A dateless stamp that runs back by less than this is out of order, not half a day later."""
 
-LONGEST_SILENCE = 30 * _DAY
-"""A message in the future that is more than this after the past ones has a mistyped year."""
+_LONGEST_SILENCE = 30 * _DAY
 
 _EPOCH = datetime(1970, 1, 1)
 _UTC_EPOCH = _EPOCH.replace(tzinfo=UTC)
@@ -57,6 +56,16 @@ class Clock:
         except ValueError:
             return None
         return seconds - seconds % self._resolution, dated
+
+
+def start_of_future() -> float:
+    """Return the seconds since 1970 that no time zone has reached yet."""
+    return datetime.now(UTC).timestamp() + _DAY
+
+
+def are_mistyped(first_future: float, last_past: float) -> bool:
+    """Say whether a chat's times in the future lie so far from the rest that the year is wrong."""
+    return first_future - last_past > _LONGEST_SILENCE
 
 
 def elapsed(stamps: Iterable[str | None]) -> list[int]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from unbraid.core.clock import moments
+from unbraid.core.clock import are_mistyped, moments, start_of_future
 from unbraid.core.errors import UnbraidError, warn
 from unbraid.core.links import Links
 from unbraid.insights.arguments import When
@@ -65,6 +65,7 @@ class Timeline:
         dated = [each for each in timed if each.dated]
         self.dated = bool(dated)
         self.utc = self.dated and all(each.utc for each in dated)
+        _bring_back_mistyped(dated)
         self.end = float(max((each.seconds.max() for each in dated or timed), default=np.nan))
         for each in timed:
             if not each.dated:
@@ -104,6 +105,17 @@ class Timeline:
         warn(f"{', '.join(unplaced[:3])}{more}: left out of the period for lack of {lack}.")
         for name in unplaced:
             filled[name].seconds[:] = np.nan
+
+
+def _bring_back_mistyped(channels: Sequence[ChannelTimes]) -> None:
+    """Keep a message with a mistyped year from moving the log's end, and every period with it."""
+    future = start_of_future()
+    if any(each.seconds.max() > future for each in channels):
+        seconds = np.concatenate([each.seconds for each in channels])
+        past = seconds[seconds <= future]
+        if len(past) and are_mistyped(seconds[seconds > future].min(), past.max()):
+            for each in channels:
+                each.seconds = each.seconds.clip(max=past.max())
 
 
 def questions_between(

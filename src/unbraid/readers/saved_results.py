@@ -4,16 +4,18 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
+from itertools import chain
 from typing import IO, Any
 
 from unbraid.core.errors import InputError, warn
-from unbraid.core.files import StrPath, paths_in
+from unbraid.core.files import StrPath
 from unbraid.core.links import Links
 from unbraid.core.progress import Progress
 from unbraid.core.records import Record
 from unbraid.readers.channels.saved_channel import SavedChannel, parse_record
 from unbraid.readers.channels.store import Spool
 from unbraid.readers.choice import ChannelChoice
+from unbraid.readers.files.archive_file import is_archive
 from unbraid.readers.files.sources import Source, sources_of
 from unbraid.readers.formats.saved_table import saved_rows
 
@@ -25,16 +27,18 @@ _WARNINGS = 5
 
 
 def read_links(
-    source: Saved | Iterable[Saved], choice: ChannelChoice, progress: Progress
-) -> tuple[list[Links], Sequence[StrPath]]:
-    """Return each channel's links, and the paths that were read. See `unbraid.read_results`."""
-    single = isinstance(source, str | os.PathLike) or hasattr(source, "read")
-    given: list[Any] = [source] if single else list(source)  # type: ignore[arg-type]
+    given: Sequence[Saved], choice: ChannelChoice, progress: Progress, before: Iterable[Record]
+) -> list[Links]:
+    """Return each channel's links. See `unbraid.read_results`.
+
+    Args:
+        before: Records that come before those of the files.
+    """
     categories: dict[str, str | None] = {}
     spool, rooms = Spool(), dict[str, SavedChannel]()
     with ExitStack() as stack:
         files = [file for each in given for file in _files(each, stack)]
-        for record in _records(files, progress):
+        for record in chain(before, _records(files, progress)):
             name = record.channel
             if name not in rooms:
                 rooms[name] = SavedChannel(name, spool)
@@ -43,11 +47,16 @@ def read_links(
     where = files[0].name if files else "The input"
     if not rooms:
         raise InputError(f"{where}: holds no records. Make some with unbraid split --to jsonl.")
-    return [rooms[name].links() for name in choice.among(categories)], paths_in(given)
+    return [rooms[name].links() for name in choice.among(categories)]
 
 
 def holds_results(source: Saved) -> bool:
-    """Say whether each file of an input starts with a saved record. An open file is rewound."""
+    """Say whether each file of an input starts with a saved record, or it is an archive.
+
+    An open file is rewound.
+    """
+    if is_archive(source):
+        return True
     try:
         with ExitStack() as stack:
             files = _files(source, stack)
