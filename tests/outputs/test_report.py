@@ -145,7 +145,7 @@ def test_the_markdown_has_every_section_and_the_permalinks(on_fortnight):
     text = on_fortnight("report", "--since", "7d", "--to", "markdown").stdout
 
     sections = ["Waiting", "Asked again and again", "Health", "Helpers", "Largest topics"]
-    assert re.findall("^## (.*)", text, re.M) == sections
+    assert re.findall("^## (.*)", text, re.M) == ["What it was about", *sections]
     assert "- **3 days** Sync is stuck on Android" in text and "(https://chat.example/13)" in text
     assert "| All | 7 (was 2) | 50% (was 50%) | 20 min (was 2 h) |" in text
 

@@ -9,6 +9,7 @@ from unbraid.writers.display import counted, many_lines, one_line
 from unbraid.writers.jsonl import write_objects
 from unbraid.writers.markdown_text import inline, link, plain
 from unbraid.writers.report.wording import shortened
+from unbraid.writers.written import written_markdown
 
 FORMATS: dict[str, tuple[str, ...]] = {
     "markdown": (".md", ".markdown"),
@@ -24,7 +25,7 @@ def write(entries: Sequence[Mapping[str, Any]], file: BinaryIO, *, to: str) -> N
     if to == "jsonl":
         write_objects(entries, file)
     elif to == "csv":
-        write_rows(entries, FIELDS, file)
+        write_rows(entries, FIELDS + ("written",) * any("written" in e for e in entries), file)
     else:
         file.write(b"# Frequently asked questions\n\n")
         if not entries:
@@ -33,11 +34,11 @@ def write(entries: Sequence[Mapping[str, Any]], file: BinaryIO, *, to: str) -> N
 
 
 def _paragraphs(entry: Mapping[str, Any]) -> Iterator[str]:
-    question = one_line(entry["question"])
-    yield f"## {inline(shortened(question, _LONGEST_HEADING))}"
-    if len(question) > _LONGEST_HEADING:
-        yield "  \n".join(_lines(entry["question"]))
-    yield "> " + "  \n> ".join(_lines(entry["answer"]))
+    if written := entry.get("written"):
+        yield f"## {inline(written['title']['text'] if written['title'] else entry['title'])}"
+        yield from written_markdown(written)
+    else:
+        yield from _quoted(entry)
     times = entry["times_asked"]
     facts = (
         f"Asked {'once' if times == 1 else counted(times, 'time')}",
@@ -47,6 +48,14 @@ def _paragraphs(entry: Mapping[str, Any]) -> Iterator[str]:
         link("answer", entry["answer_url"]),
     )
     yield " · ".join(filter(None, facts))
+
+
+def _quoted(entry: Mapping[str, Any]) -> Iterator[str]:
+    question = one_line(entry["question"])
+    yield f"## {inline(shortened(question, _LONGEST_HEADING))}"
+    if len(question) > _LONGEST_HEADING:
+        yield "  \n".join(_lines(entry["question"]))
+    yield "> " + "  \n> ".join(_lines(entry["answer"]))
 
 
 def _lines(text: str) -> list[str]:

@@ -4,6 +4,9 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from unbraid.core.conversations import spoken_in
 from unbraid.core.links import Links
 from unbraid.insights.arguments import When
@@ -13,6 +16,7 @@ from unbraid.insights.report.health import Health, health_of, period_before
 from unbraid.insights.report.helpers import Helper, helpers_of
 from unbraid.insights.report.repeats import Likeness, Repeat, find_repeats, rarity_in
 from unbraid.insights.report.topics import Excerpt, Topic, excerpt_around, largest_topics
+from unbraid.insights.subjects import Subject, find_subjects
 from unbraid.insights.timeline import Timeline
 from unbraid.requests.order import surest_first
 from unbraid.requests.question import Question
@@ -61,6 +65,7 @@ class Report:
     dated: bool
     utc: bool
     messages: int
+    subjects: tuple[Subject, ...]
     waiting: tuple[Waiting, ...]
     older: tuple[Waiting, ...]
     repeats: tuple[Repeat, ...]
@@ -98,10 +103,7 @@ def make_report(
     older.sort(key=lambda each: (each[0], place(each[1])), reverse=True)
     earlier = [each for each in requests if each.seconds < period.start]
     requests = [each for each in requests if not each.seconds < period.start]
-    counted = {
-        links: spoken_in(links) & period.holds(timeline.channels[links.channel.name].seconds)
-        for links in channels
-    }
+    counted = _written_in(period, channels, timeline)
     rarity = rarity_in(channels, requests)
     repeats = find_repeats(requests, rarity, likeness or Likeness(), min_asked=2)
     still_open = (each.question for each in requests if each.question.is_open)
@@ -116,6 +118,7 @@ def make_report(
         dated=timeline.dated,
         utc=timeline.utc,
         messages=sum(int(mask.sum()) for mask in counted.values()),
+        subjects=tuple(find_subjects(counted, _written_in(before, channels, timeline), rarity)),
         waiting=_waiting(surest_first(still_open), channels, timeline, MOST_EXCERPTS),
         older=_waiting((each for _, each in older), channels, timeline, MOST_OLDER_EXCERPTS),
         repeats=tuple(repeats),
@@ -136,6 +139,18 @@ def _noting_older(
             if seconds < timeline.period.start:
                 older.append((seconds, question))
         yield question
+
+
+def _written_in(
+    period: Period | None, channels: Sequence[Links], timeline: Timeline
+) -> dict[Links, NDArray[np.bool_]]:
+    """Return whether each channel's messages were written in a period, if there is one."""
+    if period is None:
+        return {}
+    return {
+        links: spoken_in(links) & period.holds(timeline.channels[links.channel.name].seconds)
+        for links in channels
+    }
 
 
 def _waiting(

@@ -1,17 +1,25 @@
-"""A report as a page, as Markdown or as JSON. Each is a module here with a function `render`."""
+"""A report as a page, Markdown or JSON, each a module here with `render`; or as a digest."""
 
 from importlib import import_module
 from typing import BinaryIO
 
 from unbraid.insights.report import Report
+from unbraid.writers.report.digest import digest_of
+from unbraid.writers.report.markup import MARKUPS
 
 FORMATS: dict[str, tuple[str, ...]] = {
     "html": (".html", ".htm"),
     "markdown": (".md", ".markdown"),
     "json": (".json",),
+    "discord": (),
+    "slack": (),
+    "digest": (".txt",),
 }
 
 
 def write(report: Report, file: BinaryIO, *, to: str) -> None:
     """Write a report in one of `FORMATS`."""
-    file.writelines(import_module(f"{__name__}.{to}").render(report))
+    if to in MARKUPS:
+        file.write(digest_of(report, to).encode())
+    else:
+        file.writelines(import_module(f"{__name__}.{to}").render(report))

@@ -12,6 +12,7 @@ from unbraid.insights.report.health import Compared
 from unbraid.insights.report.repeats import Repeat
 from unbraid.insights.report.topics import Topic
 from unbraid.writers.jsonl import encode
+from unbraid.writers.report.subjects import subject_fields
 from unbraid.writers.report.wording import as_datetime
 
 
@@ -50,6 +51,7 @@ def _fields(report: Report) -> dict[str, Any]:
         "period_before": report.before and bounds(report.before),
         "channels": list(report.channels),
         "messages": report.messages,
+        "subjects": map(subject_fields, report.subjects),
         "waiting": (dict(each.question) for each in report.waiting),
         "older_waiting": len(report.older),
         "repeated": map(_repeat, report.repeats),

@@ -8,6 +8,7 @@ from unbraid.insights.report.health import Compared
 from unbraid.writers.display import counted, duration
 from unbraid.writers.markdown_text import inline, link
 from unbraid.writers.report import wording
+from unbraid.writers.report.subjects import subjects_markdown
 
 _MOST_WAITING = 100
 _MOST_OLDER = 10
@@ -27,7 +28,7 @@ def _paragraphs(report: Report) -> Iterator[str]:
         yield wording.emptiness(report)
         yield from _older(report)
         return
-    for section in (_waiting, _repeats, _health, _helpers, _topics):
+    for section in (subjects_markdown, _waiting, _repeats, _health, _helpers, _topics):
         yield from section(report)
 
 

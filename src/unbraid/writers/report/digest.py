@@ -1,0 +1,147 @@
+"""A report as one chat message: the subjects, who waits, what was asked again, and thanks."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from unbraid.core.messages import Message
+from unbraid.insights.report import Report, Waiting
+from unbraid.insights.report.repeats import Repeat
+from unbraid.insights.subjects import Subject
+from unbraid.writers.display import counted, duration
+from unbraid.writers.report import wording
+from unbraid.writers.report.markup import MARKUPS, Markup, without_addresses
+
+WRITTEN = "✎"
+_LONGEST_NAME = 28
+
+
+class _Size(NamedTuple):
+    """How many items each section has, how long a quotation is, and whether items have links."""
+
+    subjects: int
+    waiting: int
+    repeats: int
+    helpers: int
+    text: int
+    links: bool = True
+
+
+_SIZES = (
+    _Size(5, 5, 3, 5, 160),
+    _Size(4, 5, 3, 5, 130),
+    _Size(4, 4, 2, 5, 120),
+    _Size(3, 3, 2, 5, 120),
+    _Size(3, 3, 2, 4, 90),
+    _Size(3, 2, 1, 3, 90),
+    _Size(3, 2, 1, 3, 60),
+    _Size(2, 1, 1, 3, 60),
+    _Size(2, 1, 1, 3, 60, links=False),
+    # This one fits even if every character takes five to escape.
+    _Size(1, 1, 1, 1, 24, links=False),
+)
+
+
+def digest_of(report: Report, to: str) -> str:
+    """Return the fullest digest that fits one message, with a line end, in one of `MARKUPS`."""
+    markup = MARKUPS[to]
+    for size in _SIZES:
+        sections = ("\n".join(lines) for lines in _Digest(report, markup, size).sections())
+        text = "\n\n".join(sections) + "\n"
+        if len(text.encode("utf-16-le")) // 2 <= markup.limit:
+            break
+    return text
+
+
+class _Digest:
+    def __init__(self, report: Report, markup: Markup, size: _Size) -> None:
+        self._report, self._markup, self._size = report, markup, size
+
+    def sections(self) -> Iterator[list[str]]:
+        report, size, bold = self._report, self._size, self._markup.bold.format
+        heading = bold(f"What happened: {wording.span(report.period, report)}")
+        if not report.messages:
+            yield [heading, wording.emptiness(report)]
+            return
+        now = report.health.total.now
+        figures = f"{counted(report.messages, 'message')}, {counted(now.requests, 'request')}"
+        yield [heading, f"{figures}, {now.answered:,} answered" if now.requests else figures]
+        if subjects := report.subjects[: size.subjects]:
+            yield [line for each in subjects for line in self._subject(each)]
+        if waiting := report.waiting[: size.waiting]:
+            share = f"{len(waiting)} of " * (len(waiting) < len(report.waiting))
+            title = bold(f"Waiting for an answer ({share}{len(report.waiting):,})")
+            yield [title, *map(self._waiting, waiting)]
+        if repeats := report.repeats[: size.repeats]:
+            yield [bold("Asked again"), *map(self._repeat, repeats)]
+        if helpers := report.helpers[: size.helpers]:
+            names = ", ".join(f"{self._name(each.name)} ({each.answered:,})" for each in helpers)
+            rest = len(report.helpers) - len(helpers)
+            yield [f"{bold('Thanks for answering:')} {names}" + f" and {rest:,} more" * bool(rest)]
+        if any(each.written for each in subjects):
+            yield [f"{WRITTEN} Written by a language model, from the chat."]
+
+    def _subject(self, subject: Subject) -> Iterator[str]:
+        written = subject.written
+        mark = f"{WRITTEN} " * bool(written and written.title)
+        where = counted(subject.channels, "channel")
+        where = self._name(subject.topics[0].channel) if subject.channels == 1 else where
+        reach = counted(subject.people, "person", "people")
+        reach += f" in {where}" * (len(self._report.channels) > 1)
+        heading = self._markup.bold.format(
+            mark + self._short(subject.heading, min(self._size.text, 90))
+        )
+        yield f"{self._markup.bullet}{heading} ({reach})"
+        if written:
+            text, *more = (each.text for each in written.sentences)
+            while more and len(text) + len(more[0]) < 2 * self._size.text:
+                text += f" {more.pop(0)}"
+            words = f"{WRITTEN} {self._short(text, 2 * self._size.text)}"
+            yield self._line("  ", words, url=written.sentences[0].cites[0].url)
+        else:
+            quote = _beside_title(subject)
+            yield self._line(
+                "  ", self._quoted(quote.text), self._name(quote.speaker), url=quote.url
+            )
+
+    def _waiting(self, waiting: Waiting) -> str:
+        question, several = waiting.question, len(self._report.channels) > 1
+        who = self._name(question.asker) + f" in {self._name(question.channel)}" * several
+        wait = duration(waiting.seconds) if waiting.seconds else ""
+        return self._line(
+            self._markup.bullet, self._quoted(question.text), who, wait, url=question.url
+        )
+
+    def _repeat(self, repeat: Repeat) -> str:
+        question, answer = repeat.best.question, repeat.best.answer
+        times = f"{repeat.times_asked:,} times" + ", no answer yet" * (answer is None)
+        text = self._quoted(repeat.title or question.text)
+        return self._line(self._markup.bullet, text, times, url=(answer or question).url)
+
+    def _line(self, start: str, *facts: str, url: str | None) -> str:
+        link = self._markup.permalink(url) if self._size.links else ""
+        return start + " · ".join(filter(None, (*facts, link)))
+
+    def _quoted(self, text: str) -> str:
+        return f"“{self._short(text, self._size.text)}”"
+
+    def _name(self, name: str) -> str:
+        return self._short(name, _LONGEST_NAME)
+
+    def _short(self, text: str, most: int) -> str:
+        text = without_addresses(text[:2000])
+        if len(text) > most:
+            whole_words = text[:most].rpartition(" ")[0]
+            text = (whole_words if len(whole_words) > most * 0.7 else text[: most - 1]) + "…"
+        return self._markup.text(text)
+
+
+def _beside_title(subject: Subject) -> Message:
+    """Return the best quotation, less the title if it starts with that."""
+    title = subject.title.removesuffix("…").casefold()
+    for quote in subject.quotes:
+        text = " ".join(quote.text.split())
+        if (at := text.casefold().find(title)) < 0:
+            return quote
+        if len(rest := text[at + len(title) :].lstrip(".,:!? ")) > _LONGEST_NAME:
+            return quote._replace(text=f"…{rest}")
+    return subject.quotes[0]
