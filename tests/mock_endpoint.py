@@ -1,4 +1,4 @@
-"""A stand-in for a language model's endpoint, on 127.0.0.1."""
+"""A stand-in for a language model's endpoint, and for a webhook, on 127.0.0.1."""
 
 import json
 import re
@@ -22,15 +22,30 @@ class Mock(ThreadingHTTPServer):
         faults: What happens to the next requests: a status, a body, a status with a JSON value,
             "stall", or a function of the right reply that returns a reply and its `finish_reason`.
         count: A function of a request's messages that gives `prompt_tokens`.
+        posts: The path and the body of each request that was for a webhook.
     """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.labels, self.faults, self.sheets, self.keys = {}, [], [], []
-        self.count = None
+        self.count, self.posts = None, []
 
-    def right_reply(self, sheet):
+    def reply(self, guide, sheet):
+        if guide.startswith("You write"):
+            words = re.match(r"1 <[^>]*> (\w*)", sheet)[1]
+            return f"Title: About {words} [1]\nIt is about {words}. [1]"
+        if not guide.startswith("You find"):
+            return self.label_lines(sheet)
+        requests = {}
+        for number, *fields in map(str.split, self.label_lines(sheet).splitlines()):
+            if "Q" in fields:
+                requests[number] = []
+            for field in (each for each in fields if each[0] in "AS"):
+                requests.setdefault(field[1:], []).append(field[0] + number)
+        return "".join(f"{n} {' '.join(own) or 'open'}\n" for n, own in requests.items()) + "END"
+
+    def label_lines(self, sheet):
         shown = re.findall(r"^(\d+) \S+ <[^>]*> (?:\[[^\]]*\] )*(.*)", sheet, re.M)
         texts = {int(number): text for number, text in shown}
         numbers = {text.split()[0]: number for number, text in texts.items()}
@@ -41,7 +56,10 @@ class Mock(ThreadingHTTPServer):
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.sheets.append(sheet := request["messages"][-1]["content"])
+        if "messages" in request:
+            self.server.sheets.append(sheet := request["messages"][-1]["content"])
+        else:
+            self.server.posts.append((self.path, request))
         self.server.keys.append(key := self.headers["Authorization"])
         fault = self.server.faults.pop(0) if self.server.faults else None
         if isinstance(fault, int):
@@ -52,7 +70,10 @@ class Handler(BaseHTTPRequestHandler):
             return self.answer(fault[0], json.dumps(fault[1]).encode(), hurry=False)
         if fault == "stall":
             return self.stall()
-        text, reason = (fault or (lambda text: (text, "stop")))(self.server.right_reply(sheet))
+        if "messages" not in request:
+            return self.answer(200, b"ok")
+        right = self.server.reply(request["messages"][0]["content"], sheet)
+        text, reason = fault(right) if fault else (right, "stop")
         choice = {"message": {"role": "assistant", "content": text}, "finish_reason": reason}
         usage = self.server.count and {"prompt_tokens": self.server.count(request["messages"])}
         return self.answer(200, json.dumps({"choices": [choice], "usage": usage}).encode())

@@ -11,7 +11,8 @@ from click.testing import CliRunner
 
 from unbraid import UnbraidError, UnbraidWarning
 from unbraid.cli import main
-from unbraid.evaluation.download import CORPORA, cache_folder, digest_of, download
+from unbraid.core.cache import cache_folder
+from unbraid.evaluation.download import CORPORA, digest_of, download
 
 FILES = {
     "dev/2031-01-02_03.annotation.txt": b"0 0 -\n0 1 -\n",

@@ -79,9 +79,11 @@ def encoder(tmp_path_factory):
 
 
 @pytest.fixture
-def endpoint(monkeypatch):
+def endpoint(monkeypatch, tmp_path_factory):
+    monkeypatch.setenv("UNBRAID_CACHE", str(tmp_path_factory.mktemp("cache")))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with mock_endpoint() as server:
+        monkeypatch.setenv("UNBRAID_WEBHOOK", f"{server.url}/hook")
         yield server.url
 
 

@@ -6,7 +6,8 @@ from unbraid.cli import main
 
 
 @pytest.fixture
-def mock(monkeypatch):
+def mock(monkeypatch, tmp_path_factory):
+    monkeypatch.setenv("UNBRAID_CACHE", str(tmp_path_factory.mktemp("cache")))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.delenv("UNBRAID_LLM_KEY", raising=False)
     with mock_endpoint() as server:

@@ -2,6 +2,7 @@
 
 import click
 
+from unbraid.cli.language_model import LanguageModel, language_model_options
 from unbraid.cli.output import check_output, format_option, opened, output_option, print_summary
 from unbraid.cli.period import likeness_options, period_options
 from unbraid.cli.results import Input, input_options
@@ -24,9 +25,11 @@ from unbraid.writers.faq import FORMATS, write
     help="Keep only what was asked at least this many times.",
 )
 @likeness_options
+@language_model_options
 @input_options
 def command(
     given: Input,
+    llm: LanguageModel | None,
     since: str | None,
     until: str | None,
     output: str | None,
@@ -43,8 +46,15 @@ def command(
     to = check_output(output, to, FORMATS, inputs=given.logs, on_terminal="markdown")
     likeness = Likeness(embeddings, similarity)
     result, summary = given.load()
+    if llm:
+        result = llm.mended(given, result, since, until)
     entries = make_faq(
-        links_of(result), since=since, until=until, likeness=likeness, min_asked=min_asked
+        links_of(result),
+        since=since,
+        until=until,
+        likeness=likeness,
+        min_asked=min_asked,
+        writer=llm.faq_entries if llm else None,
     )
     with opened(output) as file:
         write(entries, file, to=to)

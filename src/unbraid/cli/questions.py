@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import click
 
+from unbraid.cli.language_model import LanguageModel, language_model_options
 from unbraid.cli.output import check_output, format_option, opened, output_option, print_summary
 from unbraid.cli.period import period_options
 from unbraid.cli.results import Input, input_options
@@ -25,9 +26,11 @@ from unbraid.writers.questions import FORMATS, summary_of, write
 @period_options
 @output_option
 @format_option(FORMATS)
+@language_model_options
 @input_options
 def command(
     given: Input,
+    llm: LanguageModel | None,
     unanswered: bool,
     since: str | None,
     until: str | None,
@@ -41,6 +44,8 @@ def command(
     """
     to = check_output(output, to, FORMATS, inputs=given.logs, on_terminal="table")
     result, summary = given.load()
+    if llm:
+        result = llm.mended(given, result, since, until)
     tally = Tally()
     questions = map(tally.add, questions_between(links_of(result), since, until))
     listed: Iterable[Question] = (each for each in questions if each.is_open or not unanswered)

@@ -1,7 +1,6 @@
 """Fetching a public corpus into the user's cache, and checking what arrived."""
 
 import hashlib
-import os
 import re
 import shutil
 import tarfile
@@ -12,8 +11,7 @@ from http.client import HTTPException
 from pathlib import Path
 from typing import BinaryIO
 
-import platformdirs
-
+from unbraid.core.cache import cache_folder
 from unbraid.core.errors import InputError, warn
 from unbraid.core.files import StrPath, whole_folder
 from unbraid.core.progress import Progress, silent
@@ -96,13 +94,6 @@ def download(
             f"{folder}: holds logs that are not part of the corpus. Move them elsewhere."
         )
     return folder
-
-
-def cache_folder() -> Path:
-    """Return the folder that UNBRAID_CACHE names, else unbraid's own in the user's cache."""
-    if chosen := os.environ.get("UNBRAID_CACHE"):
-        return Path(chosen)
-    return platformdirs.user_cache_path("unbraid", appauthor=False, opinion=False)
 
 
 def digest_of(folder: Path, files: str) -> str:
