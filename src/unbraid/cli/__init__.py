@@ -25,6 +25,7 @@ _COMMANDS = (
     "channels",
     "follow",
     "serve",
+    "mcp",
     "batch",
     "label",
     "eval",

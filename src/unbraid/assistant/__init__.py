@@ -1,0 +1,1 @@
+"""Read-only tools over a chat for an assistant, by the Model Context Protocol."""
