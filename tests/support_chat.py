@@ -33,7 +33,7 @@ FORTNIGHT = records(
         asks("10T09:00", "noor", "The tablet app crashes on start", sure=0.6),
         asks("11T09:00", "omar", "PDF export of my notebook: how?", url="https://chat.example/7"),
         says("11T09:05", "ben", "good question, that PDF export", 7),
-        answers("11T09:06", "helpbot", "See the manual", 7, bot=True),
+        says("11T09:06", "helpbot", "See the manual", 7, bot=True, answer_probability=0.6),
         answers("11T09:30", "mia", "File, then Export", 7, url="https://chat.example/10"),  # 10
         answers("11T09:31", "mia", "and pick PDF", 10),
         settles("11T09:40", "omar", 10),

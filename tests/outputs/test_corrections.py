@@ -248,6 +248,8 @@ def test_confirming_links_changes_nothing_else(corrections):
 @pytest.mark.parametrize("seed", range(3))
 def test_marking_requests_changes_no_other_request(corrections, seed):
     messages, rng = help_chat(300, seed=seed), random.Random(seed)
+    # With a number of its own, no request repeats another.
+    messages = [each._replace(text=f"{each.text} {each.id}") for each in messages]
     before = {each.id: dict(each) for each in unbraid.disentangle(messages).questions()}
     marks = {id_: {"gold_request": False} for id_ in rng.sample(sorted(before), 5)}
     marks |= {id_: {"gold_solves": id_} for id_ in rng.sample(sorted(before), 5)}

@@ -36,6 +36,7 @@ def test_a_question_says_who_answered_and_when(result):
         "answers": ["4"],
         "best_answer": "4",
         "status": "solved",
+        "also_asked": [],
     }
     assert [each.id for each in result.questions(unanswered=True)] == ["7"]
 
@@ -179,7 +180,9 @@ def test_a_quiet_channel_ends_when_the_export_does():
 
 def test_a_wait_can_pass_midnight_without_dates():
     asked = ASKED | {"time": "23:58:00"}
-    result = result_of(asked, asked, row("lee", "use mount", 0, time="00:08:00"))
+    result = result_of(
+        asked, asked | {"speaker": "raj"}, row("lee", "use mount", 0, time="00:08:00")
+    )
 
     assert [(q.wait_seconds, q.too_recent) for q in result.questions()] == [
         (600, False),
@@ -188,7 +191,7 @@ def test_a_wait_can_pass_midnight_without_dates():
 
 
 def test_without_times_the_end_is_counted_in_messages():
-    rows = [ASKED, *[row("ben", "la la")] * 30, ASKED]
+    rows = [ASKED, *[row("ben", "la la")] * 30, ASKED | {"speaker": "raj"}]
     result = result_of(*(each | {"time": None} for each in rows))
 
     assert [each.too_recent for each in result.questions()] == [False, True]

@@ -44,7 +44,7 @@ def test_an_answer_counts_for_the_request_although_its_parent_is_another_message
     [
         said("lee", "same here", 0, answers=0.05),
         said("lee", " ", 0, answers=0.9),
-        said("helpbot", "see the manual", 0, answers=0.9, bot=True),
+        said("helpbot", "welcome, read the rules", 0, answers=0.7, bot=True),
         said("ana", "anyone?", 0, answers=0.9),
         said("lee", "never mind", 0, solves=0.9),
     ],
@@ -54,6 +54,12 @@ def test_these_leave_a_request_open(reply):
     [question] = result_of(ASKED, reply).questions(unanswered=True)
 
     assert (question.answers, question.best_answer, question.solved) == ((), None, False)
+
+
+def test_a_bots_real_answer_counts():
+    reply = said("helpbot", "clear the cache under Settings", 0, answers=0.95, bot=True)
+
+    assert result_of(ASKED, reply).questions()[0].answered_by == ("helpbot",)
 
 
 def test_a_request_that_its_asker_settled_alone_is_not_open():

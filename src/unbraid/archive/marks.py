@@ -1,5 +1,6 @@
 """What a person's mark on a request means as corrections."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import Literal
 
@@ -17,33 +18,42 @@ Ranks = Mapping[Rank, Gold]
 
 
 def marked(
-    request: Record, question: Question, mark: Mark, ranks_of: Callable[[str], Ranks]
-) -> dict[str, Ranks]:
-    """Return all that is said of a request and its replies once a person has marked it, by id.
+    request: Record, question: Question, mark: Mark, ranks_of: Callable[[str, str], Ranks]
+) -> dict[str, dict[str, Ranks]]:
+    """Return all that is said of a request and its replies once marked, by channel and id.
 
     Args:
-        ranks_of: Gives what has been said of a message so far.
+        ranks_of: Gives what has been said of a message so far, by its channel and id.
     """
-    changed: dict[str, Ranks] = {request.id: _of_request(ranks_of(request.id), request.id, mark)}
+    own = _of_request(ranks_of(request.channel, request.id), request.id, mark)
+    changed = defaultdict[str, dict[str, Ranks]](dict, {request.channel: {request.id: own}})
     for reply in question.replies:
         name = _role_field(request, reply)
         if mark == "reopened" and _closes(question, reply, name):
-            ranks = ranks_of(reply.id)
-            changed[reply.id] = {**ranks, Rank.MARK: {**ranks.get(Rank.MARK, {}), name: None}}
+            ranks = ranks_of(reply.channel, reply.id)
+            changed[reply.channel][reply.id] = {
+                **ranks,
+                Rank.MARK: {**ranks.get(Rank.MARK, {}), name: None},
+            }
         elif mark == "open" and said(reply, name, reply.id) is None:
-            ranks = ranks_of(reply.id)
+            ranks = ranks_of(reply.channel, reply.id)
             kept = {key: value for key, value in ranks.get(Rank.MARK, {}).items() if key != name}
-            changed[reply.id] = {**ranks, Rank.MARK: kept}
+            changed[reply.channel][reply.id] = {**ranks, Rank.MARK: kept}
     return changed
 
 
-def mark_of(request: Record, question: Question, ranks_of: Callable[[str], Ranks]) -> Mark | None:
+def mark_of(
+    request: Record, question: Question, ranks_of: Callable[[str, str], Ranks]
+) -> Mark | None:
     """Return the mark that a request has, if any."""
     if question.status == "handled" or question.status == "dismissed":
         return question.status
     for reply in question.replies:
         name = reply.correction and _role_field(request, reply)
-        if name and ranks_of(reply.id).get(Rank.MARK, {}).get(name, reply.id) is None:
+        if (
+            name
+            and ranks_of(reply.channel, reply.id).get(Rank.MARK, {}).get(name, reply.id) is None
+        ):
             return "reopened"
     return None
 
@@ -57,7 +67,8 @@ def _closes(question: Question, reply: Record, name: str) -> bool:
     if name == "gold_answers":
         return reply.id in question.answers
     is_likely = (reply.solution_probability or 0) >= (reply.thresholds or STANDARD).solved
-    return said(reply, name, question.id if is_likely else None) == question.id
+    named = said(reply, name, question.id if is_likely else None)
+    return named in {question.id, *(copy.id for copy in question.also_asked)}
 
 
 def _of_request(ranks: Ranks, id_: str, mark: Mark) -> Ranks:

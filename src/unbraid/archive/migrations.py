@@ -39,6 +39,27 @@ CREATE TABLE requests (
     PRIMARY KEY (channel, position)
 ) WITHOUT ROWID;
 CREATE INDEX requests_by_status ON requests (status, moment, id, topic, time, waiting);
+CREATE TABLE askings (
+    asker TEXT NOT NULL,
+    moment REAL NOT NULL,
+    channel TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    id TEXT NOT NULL,
+    until REAL NOT NULL,
+    is_marked INTEGER NOT NULL,
+    stated TEXT NOT NULL,
+    original TEXT NOT NULL,
+    PRIMARY KEY (channel, id)
+) WITHOUT ROWID;
+CREATE INDEX askings_by_asker ON askings (asker, moment, channel, position, id);
+CREATE INDEX askings_by_position ON askings (channel, position);
+CREATE TABLE starters (
+    starter TEXT NOT NULL,
+    channel TEXT NOT NULL,
+    id TEXT NOT NULL,
+    PRIMARY KEY (starter, channel, id)
+) WITHOUT ROWID;
+CREATE INDEX messages_by_starter ON messages (reply_to) WHERE position = 0;
 CREATE TABLE indexes (name TEXT PRIMARY KEY, version INTEGER NOT NULL) WITHOUT ROWID;
 
 -- Any text may have been edited, so only an export that goes on for longer may replace it.

@@ -39,7 +39,7 @@ def move(connection: sqlite3.Connection, channel: str, moves: Sequence[tuple[int
         steps = starts.searchsorted(positions, side="right") - 1
         return (positions + distances[steps]).tolist()
 
-    for table in ("messages", "requests"):
+    for table in ("messages", "requests", "askings"):
         # The last goes first, so that no two rows ever share a position.
         query = f"SELECT position FROM {table} WHERE channel = ? AND position >= ? ORDER BY 1 DESC"
         old = [position for (position,) in connection.execute(query, (channel, moves[0][0]))]

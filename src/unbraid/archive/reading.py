@@ -62,8 +62,8 @@ def start_of(since: When, end: float) -> float:
 def rows_since(connection: sqlite3.Connection, channel: str, start: float) -> Iterator[Stored]:
     """Yield a channel from a moment on, in order, and the earlier topics that a report needs.
 
-    Those are the topics that go on after it, those with an open request, and the channel's first
-    and last, which tell what time it covers.
+    Those are the topics that go on after it, those with an open or repeated request, and the
+    channel's first and last, which tell what time it covers.
     """
     messages = MessageTable(connection)
     if start == -math.inf or not (first := messages.span(channel, start, math.inf).start):
@@ -73,7 +73,9 @@ def rows_since(connection: sqlite3.Connection, channel: str, start: float) -> It
         "SELECT * FROM (SELECT topic FROM messages WHERE channel = ?1 ORDER BY position LIMIT 1)",
         (channel, first),
     )
-    wanted = {topic for (topic,) in topics} | RequestIndex(connection).open_topics(channel, first)
+    index = RequestIndex(connection)
+    wanted = {topic for (topic,) in topics} | index.open_topics(channel, first)
+    wanted |= index.repeated_topics(channel, start)
     earlier = messages.in_topics(channel, wanted, first)
     return chain(earlier, messages.onward(channel, first))
 

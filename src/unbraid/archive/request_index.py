@@ -4,15 +4,38 @@ import sqlite3
 from collections import OrderedDict
 from collections.abc import Iterable, Sequence
 
+from unbraid.archive.asking_table import AskingTable
 from unbraid.archive.corrections import CorrectionTable
 from unbraid.archive.message_table import MessageTable, Stored
 from unbraid.core.corrections import LAST
 from unbraid.core.records import Record
 from unbraid.requests import RULES_VERSION
+from unbraid.requests.listing import Listing
+from unbraid.requests.question import Question
+from unbraid.requests.repeats import WEEK
 from unbraid.requests.topic import TopicRequests, requests_named_by
 
 MOST_RECORDS = 30_000
 """The topics that were used last stay in memory, up to about this many records in all."""
+
+_REPEATED = """
+SELECT topic FROM requests own JOIN askings asking USING (channel, id)
+WHERE channel = ?1 AND own.moment >= ?2 AND (status = 'repeated' OR EXISTS (
+    SELECT 1 FROM askings WHERE asker = asking.asker AND original != 'null'
+        AND moment BETWEEN asking.moment AND asking.until))
+UNION
+SELECT own.topic FROM requests own CROSS JOIN askings asking USING (channel, id)
+CROSS JOIN messages first ON first.channel = json_extract(original, '$[0]')
+    AND first.id = json_extract(original, '$[1]')
+CROSS JOIN requests listed ON listed.channel = first.channel AND listed.position = first.position
+WHERE own.channel = ?1 AND own.status = 'repeated' AND listed.status = 'open'
+UNION
+SELECT own.topic FROM messages thread INDEXED BY messages_by_starter
+CROSS JOIN starters ON starter = thread.reply_to AND starters.channel = ?1
+CROSS JOIN messages own ON own.channel = ?1 AND own.id = starters.id
+WHERE thread.position = 0
+"""
+"""Recent repeats and what they repeat, the repeats of open requests, and requests with a thread."""
 
 
 class RequestIndex:
@@ -23,6 +46,8 @@ class RequestIndex:
         self._corrections = CorrectionTable(connection)
         self._held: OrderedDict[tuple[str, str], TopicRequests] = OrderedDict()
         self._size = 0
+        self.askings = AskingTable(connection, self.topic)
+        self._listing = Listing(self.askings)
 
     def is_outdated(self) -> bool:
         """Say whether the index was made by other rules than this release's, or not at all."""
@@ -33,10 +58,11 @@ class RequestIndex:
         """Index every topic."""
         self.forget()
         self._db.execute("DELETE FROM requests")
+        self.askings.clear()
         for channel in self._messages.channels():
             for topic_id in self._messages.topics(channel):
                 topic = self.topic(channel, topic_id)
-                self._store(channel, topic, [each.id for _, each in topic.questions()])
+                self._store(channel, [each.id for _, each in topic.questions()])
         self._db.execute("INSERT OR REPLACE INTO indexes VALUES ('requests', ?)", (RULES_VERSION,))
 
     def topic(self, channel: str, topic_id: str) -> TopicRequests:
@@ -50,13 +76,22 @@ class RequestIndex:
         query = "SELECT topic FROM requests WHERE channel = ? AND position < ? AND status = 'open'"
         return {topic for (topic,) in self._db.execute(query, (channel, stop))}
 
+    def repeated_topics(self, channel: str, start: float) -> set[str]:
+        """Return the topics that tell how requests from a moment on, and open ones, are listed."""
+        return {topic for (topic,) in self._db.execute(_REPEATED, (channel, start - WEEK))}
+
+    def question(self, channel: str, id_: str) -> Question | None:
+        """Return the request that a message opens, with its thread and whatever repeats it."""
+        return self._listing.question((channel, id_))
+
     def note_added(self, channel: str, added: Sequence[Stored]) -> None:
         """Take in the new messages at a channel's end, which have no corrections yet."""
         by_topic: dict[str, list[Stored]] = {}
         for row in added:
             by_topic.setdefault(row.record.topic, []).append(row)
+        changed: set[str] = set()
         for topic_id, rows in by_topic.items():
-            topic, changed = self._take(channel, topic_id), set[str]()
+            topic = self._take(channel, topic_id)
             if topic is None:
                 is_new = rows[0].record.id == topic_id
                 topic = (
@@ -67,8 +102,8 @@ class RequestIndex:
                     self._limit_mark(channel, *extended)
                     topic = self._read(channel, topic_id, row.position)
                 changed |= topic.add(row.position, row.record)
-            self._store(channel, topic, changed)
             self._hold(channel, topic_id, topic)
+        self._store(channel, changed)
 
     def note_changed(self, channel: str, records: Iterable[Record]) -> None:
         """Take in that messages have changed. Give each one's record as it was and as it is."""
@@ -78,8 +113,14 @@ class RequestIndex:
             topic_ids |= {record.topic, *(row.record.topic for row in named)}
         for topic_id in topic_ids:
             self._take(channel, topic_id)
-            topic = self.topic(channel, topic_id)
-            self._store(channel, topic, topic.records)
+        changed = set(topic_ids)
+        for topic in (self.topic(channel, topic_id) for topic_id in topic_ids):
+            changed.update(
+                id_
+                for id_ in topic.records
+                if topic.question(id_) or self.askings.get((channel, id_))
+            )
+        self._store(channel, changed)
 
     def forget(self) -> None:
         """Drop the topics in memory, which may hold changes that were not stored after all."""
@@ -109,16 +150,17 @@ class RequestIndex:
         self._held[channel, topic_id] = topic
         self._size += len(topic.records)
 
-    def _store(self, channel: str, topic: TopicRequests, ids: Iterable[str]) -> None:
-        """Write or remove the index's rows for some of a topic's messages."""
+    def _store(self, channel: str, ids: Iterable[str]) -> None:
+        """Write or remove the index's rows for some messages, and for all that they affect."""
         message = "FROM messages WHERE channel = ?1 AND id = ?2"
-        for id_ in ids:
-            if question := topic.question(id_):
+        for key in self._listing.update((channel, id_) for id_ in ids):
+            if question := self._listing.question(key):
+                status = "repeated" if self._listing.is_repeat(key) else question.status
                 self._db.execute(
                     "INSERT OR REPLACE INTO requests "
                     f"SELECT channel, position, id, topic, time, moment, ?3, ?4, ?5 {message}",
-                    (channel, id_, question.waiting, question.wait_seconds, question.status),
+                    (*key, question.waiting, question.wait_seconds, status),
                 )
             else:
                 where = f"channel = ?1 AND position = (SELECT position {message})"
-                self._db.execute(f"DELETE FROM requests WHERE {where}", (channel, id_))
+                self._db.execute(f"DELETE FROM requests WHERE {where}", key)

@@ -5,7 +5,6 @@ import heapq
 import sqlite3
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Literal, NamedTuple
 
 import msgspec
@@ -109,10 +108,10 @@ class RequestList:
     ) -> Listed | None:
         """Return the request that a message opens, if it opens one."""
         topic = self._index.topic(channel, topic_id)
-        if (question := topic.question(id_)) is None:
+        if (question := self._index.question(channel, id_)) is None:
             return None
         question = self._recency[channel].marked(position, question)
-        mark = mark_of(topic.records[id_], question, partial(CorrectionTable(self._db).of, channel))
+        mark = mark_of(topic.records[id_], question, CorrectionTable(self._db).of)
         age = max(round(self._now.seconds - moment), 0)
         return Listed(question, len(topic.records), topic.records[topic_id].text, age, mark)
 
@@ -138,7 +137,9 @@ class RequestList:
 
     def _waits(self, channel: str, start: int) -> Iterator[tuple[int, int | None]]:
         query = "SELECT position, wait_seconds FROM requests WHERE channel = ? AND position >= ?"
-        yield from self._db.execute(f"{query} AND status != 'dismissed'", (channel, start))
+        yield from self._db.execute(
+            f"{query} AND status NOT IN ('dismissed', 'repeated')", (channel, start)
+        )
 
 
 def _written_key(key: Sequence[Any]) -> str:

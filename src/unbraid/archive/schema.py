@@ -88,10 +88,33 @@ CREATE TABLE requests (
     moment REAL NOT NULL,
     waiting REAL NOT NULL,
     wait_seconds INTEGER,
-    status TEXT NOT NULL,
+    status TEXT NOT NULL,          -- Or `repeated`, if it is listed as part of another request.
     PRIMARY KEY (channel, position)
 ) WITHOUT ROWID;
 CREATE INDEX requests_by_status ON requests (status, moment, id, topic, time, waiting);
+
+-- Part of that index, for finding repeats and threads: see `Asking` in requests/repeats.py.
+CREATE TABLE askings (
+    asker TEXT NOT NULL,
+    moment REAL NOT NULL,
+    channel TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    id TEXT NOT NULL,
+    until REAL NOT NULL,
+    is_marked INTEGER NOT NULL,
+    stated TEXT NOT NULL,
+    original TEXT NOT NULL,
+    PRIMARY KEY (channel, id)
+) WITHOUT ROWID;
+CREATE INDEX askings_by_asker ON askings (asker, moment, channel, position, id);
+CREATE INDEX askings_by_position ON askings (channel, position);
+CREATE TABLE starters (
+    starter TEXT NOT NULL,
+    channel TEXT NOT NULL,
+    id TEXT NOT NULL,
+    PRIMARY KEY (starter, channel, id)
+) WITHOUT ROWID;
+CREATE INDEX messages_by_starter ON messages (reply_to) WHERE position = 0;
 
 -- The version of the rules by which each index was made.
 CREATE TABLE indexes (name TEXT PRIMARY KEY, version INTEGER NOT NULL) WITHOUT ROWID;

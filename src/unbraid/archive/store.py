@@ -6,7 +6,6 @@ import time
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from itertools import chain, groupby
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -28,12 +27,13 @@ from unbraid.archive.request_list import Listed, Page, Query, RequestList
 from unbraid.archive.stretches import piece_of
 from unbraid.core.corrections import Gold
 from unbraid.core.errors import OutputError, UnbraidError
-from unbraid.core.messages import Message
+from unbraid.core.messages import Message, is_snowflake
 from unbraid.core.records import Record
 from unbraid.core.scores import Indexes, Scores
 from unbraid.linking.context import Numbered
 from unbraid.linking.pieces import Piece, score
 from unbraid.linking.settings import LinkSettings
+from unbraid.readers.formats.discord_server import titled
 from unbraid.requests.question import Question, Status
 
 ERASING_SECONDS = 15.0
@@ -175,17 +175,17 @@ class Archive:
             if text != stored.record.text:
                 self._editor.edit(stored, text)
                 self._note_edited(channel, [stored])
+                if copy := self._copy_in_thread(id_):
+                    self._editor.edit(copy, titled(copy.record.channel, text))
+                    self._note_edited(copy.record.channel, [copy])
             return self._find(channel, id_).record
 
     def delete(self, channel: str, id_: str) -> Record:
         """Erase a message's text from every file. Its id, speaker, time and link stay."""
         with self._changing(channel):
-            if not (stored := self._find(channel, id_)).deleted:
-                self._editor.delete(stored)
-                # It keeps its place, but no correction keeps it a request or an answer.
-                ranks = self._corrections.of(channel, id_).items()
-                self._corrections.replace(channel, {id_: {r: link_fields(f) for r, f in ranks}})
-                self._note_edited(channel, [stored])
+            for stored in (self._find(channel, id_), self._copy_in_thread(id_)):
+                if stored and not stored.deleted:
+                    self._delete(stored)
             record = self._find(channel, id_).record
         self.erase_old_texts()
         return record
@@ -215,8 +215,9 @@ class Archive:
                     f"This request is {before.question.status} by now, so it was left as it is. "
                     "Look at it again."
                 )
-            ranks_of = partial(self._corrections.of, channel)
-            self._correct(channel, marked(stored.record, before.question, mark, ranks_of))
+            said = marked(stored.record, before.question, mark, self._corrections.of)
+            for name, rows in said.items():
+                self._correct(name, rows)
             # Without its mark, a message that has been edited since may be no request at all.
             return self._listed(stored) or before
 
@@ -238,6 +239,18 @@ class Archive:
         if not (rows or start):
             raise NotFoundError(f"{channel}: no such channel. GET /v1/channels lists them.")
         return [row.record for row in rows]
+
+    def latest_records(self) -> list[Record]:
+        """Return each channel's last record."""
+        with self.reading():
+            ends = ((name, self._messages.length(name) - 1) for name in self._messages.channels())
+            return [row.record for end in ends for row in self._messages.following(*end, 1)]
+
+    def records_with_id(self, id_: str) -> list[Record]:
+        """Return the records of any channel that have an id."""
+        with self.reading():
+            found = (self._messages.find(name, id_) for name in self._messages.channels())
+            return [row.record for row in found if row]
 
     def all_questions(self, query: Query) -> Iterator[Question]:
         """Yield the requests of every page of a query, letting other callers in between pages."""
@@ -312,6 +325,19 @@ class Archive:
         if stored is None:
             raise NotFoundError(f"{field}{channel} has no message with the id {id_}.")
         return stored
+
+    def _copy_in_thread(self, id_: str) -> Stored | None:
+        """Return the copy of a message with which the Discord thread on it starts, if any."""
+        key = is_snowflake(id_) and self._requests.askings.thread_on(id_)
+        return copy if key and not (copy := self._find(*key)).deleted else None
+
+    def _delete(self, stored: Stored) -> None:
+        channel, id_ = stored.record.channel, stored.record.id
+        self._editor.delete(stored)
+        # It keeps its place, but no correction keeps it a request or an answer.
+        ranks = self._corrections.of(channel, id_).items()
+        self._corrections.replace(channel, {id_: {r: link_fields(f) for r, f in ranks}})
+        self._note_edited(channel, [stored])
 
     def _listed(self, stored: Stored) -> Listed | None:
         record, requests = stored.record, RequestList(self._db, self._requests)

@@ -1,6 +1,5 @@
 """Noticing when a live chat's requests are opened, answered or solved."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple
@@ -8,9 +7,8 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from unbraid.core.records import Record
-from unbraid.requests.channel import Change, ChannelRequests
+from unbraid.requests.live import Change, LiveRequests
 from unbraid.requests.question import Question
-from unbraid.requests.recency import silences
 
 EventKind = Literal["opened", "answered", "solved", "reopened", "withdrawn"]
 
@@ -23,7 +21,8 @@ class QuestionEvent(NamedTuple):
 
     Attributes:
         kind: `reopened` if it has lost its answer or its solution and waits again; `withdrawn`
-            if it was deleted, or edited into something that is no request.
+            if it was deleted, was edited into something that is no request, or turned out to
+            repeat an earlier one.
         message: The id of the message whose arrival, edit or deletion caused this.
         question: The request as it stood just after. A withdrawn one has no text or replies.
     """
@@ -41,8 +40,8 @@ class QuestionWatch:
     """
 
     def __init__(self, state: Mapping[str, Sequence[Record]]) -> None:
-        restored = {name: ChannelRequests(records) for name, records in state.items()}
-        self._channels = defaultdict(ChannelRequests, restored)
+        self._requests = LiveRequests(state)
+        self._channels = self._requests.channels
         self._events: list[QuestionEvent] = []
 
     def add(self, records: Iterable[Record]) -> None:
@@ -50,10 +49,10 @@ class QuestionWatch:
         for record in records:
             channel = self._channels[record.channel]
             held = msgspec.structs.replace(record, candidates=()) if record.candidates else record
-            self._report(channel.add(held), record)
+            self._report(self._requests.add(held), record)
             if len(channel.records) > CHANNEL_RECORDS * 5 // 4:
                 latest = list(channel.records.values())[-CHANNEL_RECORDS:]
-                self._channels[record.channel] = ChannelRequests(latest)
+                self._requests.restart(record.channel, latest)
 
     def find(self, channel: str, id_: str) -> Record | None:
         """Return a record, if it is held."""
@@ -61,7 +60,7 @@ class QuestionWatch:
 
     def replace(self, record: Record) -> None:
         """Take a held record that has been edited or deleted."""
-        self._report(self._channels[record.channel].replace(record), record)
+        self._report(self._requests.replace(record), record)
 
     def take_events(self) -> list[QuestionEvent]:
         """Return the events since the last call."""
@@ -70,21 +69,18 @@ class QuestionWatch:
 
     def questions(self) -> Iterator[Question]:
         """Yield each channel's requests as they stand, in the order in which they were asked."""
-        channels = self._channels.values()
-        for channel, silence in zip(channels, silences([c.extent for c in channels]), strict=True):
-            yield from channel.questions(silence)
+        return self._requests.questions()
 
     def state(self) -> dict[str, list[Record]]:
         """Return each channel's records."""
         return {name: list(channel.records.values()) for name, channel in self._channels.items()}
 
     def _report(self, changes: Iterable[Change], cause: Record) -> None:
-        channel = self._channels[cause.channel]
         for before, now in changes:
             if now:
                 kinds = _changes(before, now)
                 self._events += (
-                    QuestionEvent(k, cause.id, channel.with_recency(now)) for k in kinds
+                    QuestionEvent(k, cause.id, self._requests.with_recency(now)) for k in kinds
                 )
             elif before:
                 erased = replace(before, text="", replies=(), waiting=0.0, status="dismissed")

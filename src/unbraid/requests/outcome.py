@@ -55,7 +55,7 @@ def question_of(turn: Turn, naming: Sequence[Record], in_order: InOrder) -> Ques
         probability=round(probability, 3),
         waiting=round(_calibrated(probability * unanswered * (1 - solution), thresholds), 3),
         answers=tuple(record.id for record in answers),
-        best_answer=_best(in_order(answering) or answers, solutions),
+        best_answer=_best(in_order(answering) or answers, turn, solutions),
         status=_status(first, answered=bool(answers), solved=solved),
     )
 
@@ -83,12 +83,19 @@ def _calibrated(product: float, thresholds: Thresholds) -> float:
     return odds / (odds + (1 - product) ** thresholds.waiting_slope)
 
 
-def _best(answers: Sequence[Record], solutions: Sequence[Record]) -> str | None:
-    """Return the likeliest answer, preferring one to which the asker replied that it worked."""
+def _best(answers: Sequence[Record], turn: Turn, solutions: Sequence[Record]) -> str | None:
+    """Return the answer that is likeliest, confirmed by the asker, full and early.
+
+    The weights were fitted on model-labelled best answers from three communities, but for that of
+    the confirmation, which is raised so that the asker decides between two likely answers.
+    """
     confirmed = {each.parent: each.solution_probability or 0.0 for each in solutions}
+    places = {each.id: place for place, each in enumerate(turn.answers)}
 
     def merit(answer: Record) -> float:
-        return (answer.answer_probability or 0.0) + confirmed.get(answer.id, 0.0) / 2
+        sure = 4.3 * (answer.answer_probability or 0.0) + 1.5 * confirmed.get(answer.id, 0.0)
+        fullness = math.log(min(len(answer.text), 400) + 10)
+        return sure + fullness - 0.75 * math.log1p(places.get(answer.id, 0))
 
     return max(answers, key=merit).id if answers else None
 

@@ -4,12 +4,23 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+import msgspec
+
 from unbraid.core.records import Record
 
 Status = Literal["open", "answered", "solved", "handled", "dismissed"]
 """The last two come from corrections: the request needs no answer, or it is no request."""
 
-_OF_A_REPLY = ("id", "time", "speaker", "text", "kind", "bot", "url")
+_OF_A_REPLY = ("id", "time", "speaker", "text", "kind", "bot", "url", "channel")
+
+
+class Copy(msgspec.Struct, frozen=True):
+    """Where a request was made again, or where the thread on it starts."""
+
+    channel: str
+    id: str
+    time: str | None
+    url: str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +41,7 @@ class Question(Mapping[str, Any]):
         probability: That it is a request.
         waiting: The probability that it is a request and still open.
         answers: The ids of its answers, in order.
+        also_asked: Its copies, whose replies and answers follow its own, from any channel.
     """
 
     channel: str
@@ -50,6 +62,7 @@ class Question(Mapping[str, Any]):
     answers: tuple[str, ...]
     best_answer: str | None
     status: Status
+    also_asked: tuple[Copy, ...] = ()
 
     @property
     def is_open(self) -> bool:
@@ -68,4 +81,4 @@ class Question(Mapping[str, Any]):
         if name == "replies":
             return [{key: getattr(reply, key) for key in _OF_A_REPLY} for reply in self.replies]
         value = getattr(self, name)
-        return list(value) if isinstance(value, tuple) else value
+        return msgspec.to_builtins(list(value)) if isinstance(value, tuple) else value

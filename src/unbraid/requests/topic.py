@@ -4,13 +4,17 @@ Corrections lie on top. The model's requests are found as if there were none, so
 message as a request, or as none, leaves every other request with the answers that it had.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import dropwhile
 
+import msgspec
+
 from unbraid.core.corrections import LAST
+from unbraid.core.messages import Message, is_snowflake
 from unbraid.core.records import Record
 from unbraid.requests.outcome import question_of, said
 from unbraid.requests.question import Question
+from unbraid.requests.repeats import Asking, Key, asking_of, combined
 from unbraid.requests.turns import Turn, Turns, as_request
 from unbraid.requests.wording import WordingRules
 
@@ -25,18 +29,27 @@ def requests_named_by(record: Record) -> set[str]:
     return {id_ for name in NAMING_FIELDS if (id_ := said(record, name))}
 
 
+def starter_of(first: Record | Message) -> str | None:
+    """Return the id of the message that a Discord thread was opened on, given its first."""
+    is_thread = first.channel_category and first.reply_to and is_snowflake(first.reply_to)
+    return first.reply_to if is_thread else None
+
+
 class TopicRequests:
     """Takes one topic's records in order, each with its position in the channel.
 
     Attributes:
         records: By id, as they were given.
+        starter: If the topic opens a Discord thread, the id of the message that this was opened on.
     """
 
     def __init__(self, numbered: Iterable[tuple[int, Record]] = ()) -> None:
         self.records: dict[str, Record] = {}
+        self.starter: str | None = None
         self._positions: dict[str, int] = {}
         self._filled: dict[str, Record] = {}
         self._turns, self._rules = Turns(), WordingRules()
+        self._found: dict[str, Question] = {}
         self._naming: dict[str, dict[str, Record]] = {}
         # The messages that corrections may make requests although the model does not.
         self._corrected: set[str] = set()
@@ -50,10 +63,15 @@ class TopicRequests:
         changed = {turn.asking[0].id for turn in self._turns.add(filled)}
         if said(record, "gold_request") or _is_only_dismissed(record):
             self._corrected.add(record.id)
+        if position == 0 and "gold_request" not in (record.correction or ()):
+            self.starter = starter_of(record)
+        if self.starter:
+            changed.add(next(iter(self.records)))
         return changed | self.add_naming(position, record) | self._corrected
 
     def add_naming(self, position: int, record: Record) -> set[str]:
         """Take a record of any topic, and return the ids of the requests here that it names."""
+        self._found.clear()
         named = {
             id_
             for id_ in requests_named_by(record)
@@ -68,9 +86,38 @@ class TopicRequests:
 
     def question(self, id_: str) -> Question | None:
         """Return the request that a message opens, a dismissed one too; else None."""
-        if (turn := self._turns.request(id_) or self._corrected_turn(id_)) is None:
+        if id_ not in self._found and (turn := self._turn(id_)):
+            self._found[id_] = self._question(turn)
+        return self._found.get(id_)
+
+    def asking(self, question: Question) -> Asking:
+        """Describe one of the topic's requests, for finding its repeats."""
+        opens_thread = self.restated == (question.channel, question.id)
+        position, stated = self._positions[question.id], self._stated(question)
+        return asking_of(position, question, stated, opens_thread=opens_thread)
+
+    @property
+    def restated(self) -> Key | None:
+        """The request, if any, in which this thread restates the message that it was opened on."""
+        if not self.starter:
             return None
-        return question_of(turn, list(self._naming.get(id_, {}).values()), self._in_order)
+        first = next(iter(self.records.values()))
+        asking = self._turns.of[first.id].asking or [first]
+        is_marked = "gold_request" in (asking[0].correction or ())
+        return None if is_marked else (first.channel, asking[0].id)
+
+    def with_threads(
+        self, question: Question, thread_on: Callable[[str], "TopicRequests | None"]
+    ) -> Question:
+        """Return one of the topic's requests with what became of it in the threads opened on it.
+
+        Args:
+            thread_on: Gives the first topic of the thread on a message, by the message's id.
+        """
+        stated = self._stated(question)
+        threads = (thread_on(record.id) for record in stated if is_snowflake(record.id))
+        copies = [each._asked_by(stated[0]) for each in threads if each and each.starter]
+        return combined(question, [each for each in copies if each.channel != question.channel])
 
     def questions(self) -> Iterator[tuple[int, Question]]:
         """Yield the requests in order with their positions, dismissed ones too."""
@@ -92,6 +139,23 @@ class TopicRequests:
         first = turn.asking[0]
         is_done = said(first, "gold_request") is False or said(first, "gold_solves") == first.id
         return (first.id, turn.records[-1].id) if is_done and not said(first, LAST) else None
+
+    def _turn(self, id_: str) -> Turn | None:
+        return self._turns.request(id_) or self._corrected_turn(id_)
+
+    def _stated(self, question: Question) -> list[Record]:
+        turn = self._turn(question.id)
+        return turn.asking if turn else []
+
+    def _question(self, turn: Turn) -> Question:
+        naming = self._naming.get(turn.asking[0].id, {})
+        return question_of(turn, list(naming.values()), self._in_order)
+
+    def _asked_by(self, asker: Record) -> Question:
+        """Return the first message as a request of this person's, though it be only a title."""
+        first, *later = self._filled.values()
+        first = msgspec.structs.replace(first, speaker=asker.speaker, speaker_id=asker.speaker_id)
+        return self._question(as_request(first, later))
 
     def _corrected_turn(self, id_: str) -> Turn | None:
         if id_ not in self._corrected:

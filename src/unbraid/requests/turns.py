@@ -21,6 +21,9 @@ _DEEPEST = 8
 _LONGEST = 4
 """A request may be spread over this many messages that its asker sends in a row."""
 
+_SURE_OF_A_BOT = 0.85
+"""A bot greets and reports whatever was asked, so its answer must be at least this likely."""
+
 
 @dataclass(eq=False, slots=True)
 class Turn:
@@ -136,7 +139,8 @@ def _follow_up(parent: Turn, record: Record) -> list[Turn]:
         request = request.above
     if theirs:
         theirs.replies.append(record)
-        if _speaks(record) and record.text.strip():
+        is_sure = record.kind in SPOKEN and (record.answer_probability or 0) >= _SURE_OF_A_BOT
+        if (_speaks(record) or is_sure) and record.text.strip():
             theirs.answers.append(record)
     if own:
         own.replies.append(record)

@@ -76,6 +76,18 @@ def list_channels(archive: OpenArchive) -> Response:
     return SafeJson(replies.Channels(list(archive.channels())))
 
 
+@router.get("/latest", responses=giving(replies.Records), tags=["Records"])
+def list_latest(archive: OpenArchive) -> Response:
+    """List each channel's last record, from which a bot can go on."""
+    return _records(archive.latest_records())
+
+
+@router.get("/messages/{id:escaped}", responses=giving(replies.Records), tags=["Records"])
+def find_message(archive: OpenArchive, id: Name) -> Response:
+    """List the records that have this id, in whichever channel."""
+    return _records(archive.records_with_id(id))
+
+
 @router.get(f"{_CHANNEL}/records", responses=giving(replies.RecordPage), tags=["Records"])
 def list_records(
     archive: OpenArchive, channel: Name, after: str = "", limit: Limit = LARGEST_PAGE

@@ -16,12 +16,13 @@ from typing import Any, BinaryIO
 from unbraid.core.links import By, Links
 from unbraid.writers.display import DOUBTFUL, REVIEW_CHOICES
 from unbraid.writers.html.channel_data import on_one_line, page_data
+from unbraid.writers.html.copies import copies_across
 from unbraid.writers.jsonl import encode
 
 # These scripts are joined into one module, in this order.
 _SCRIPTS = (
-    "text search rich-text chat requests corrected store corrections-file edits review editor "
-    "address virtual-list margin log topic-list timeline elsewhere app controls"
+    "text search rich-text chat repeats requests corrected store corrections-file edits review "
+    "editor address virtual-list margin log topic-list timeline elsewhere app controls"
 )
 _NOTEBOOK_LIMIT = 2_000
 
@@ -45,9 +46,10 @@ def write(
     )
     file.write(head.encode())
     left = sum(map(len, channels)) if limit is None else limit
+    copies = copies_across(channels)
     for number, links in enumerate(channels):
         if left > 0:
-            for kind, data in page_data(links, left):
+            for kind, data in page_data(links, left, copies[links.channel.name]):
                 file.write(_json_element(f'data-{kind}="{number}"', data))
         left -= len(links)
     file.write(after.substitute(script=script).encode())

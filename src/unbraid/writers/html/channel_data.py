@@ -15,6 +15,7 @@ from unbraid.core.terminal import inert
 from unbraid.core.thresholds import STANDARD, Thresholds
 from unbraid.requests.wording import with_probabilities
 from unbraid.writers.display import DOUBTFUL, day
+from unbraid.writers.html.copies import Copies
 
 _Person = tuple[str | None, str, bool]
 """A speaker's id and name, and whether it is a bot."""
@@ -26,7 +27,7 @@ _OVERRIDE = re.compile("[\u202d\u202e]")
 _BETWEEN_DIRECTION_MARKS = re.compile("[^\u202a-\u202c\u2066-\u2069]+")
 
 
-def page_data(links: Links, limit: int) -> Iterator[tuple[str, Any]]:
+def page_data(links: Links, limit: int, copies: Copies) -> Iterator[tuple[str, Any]]:
     """Yield blocks of "rows" for the first `limit` messages, and then the "channel" itself.
 
     The rows hold what the model gave, and the page applies the corrections itself.
@@ -51,6 +52,7 @@ def page_data(links: Links, limit: int) -> Iterator[tuple[str, Any]]:
         "dated": bool(day(first_time)),
         "utc": bool(first_time and first_time.endswith("Z")),
         "thresholds": thresholds._asdict(),
+        "copies": copies,
         "corrections": _corrections(links, messages),
         # What the model said of these messages is no longer known, so they cannot be taken back.
         "fixed": _corrections(links.uncorrected or links, messages),

@@ -3,6 +3,7 @@
 
 const DEEPEST_REQUEST = 8;
 const LONGEST_TURN = 4;
+const SURE_OF_A_BOT = 0.85;
 
 /** Set each message's `request`, and in `answers` the message whose request it answers. */
 function findRequests(chat) {
@@ -17,17 +18,27 @@ function findRequests(chat) {
       if (request) naming.set(request, [...(naming.get(request) ?? []), message]);
     }
   }
+  const found = [];
   for (const messages of topics.values()) {
     const turns = new Map();
     for (const message of messages) addToTurns(turns, message);
     messages.forEach((message, at) => {
       const isModels = turns.get(message).asking[0] === message;
-      if (!(message.row.gold_request ?? (isModels || (naming.has(message) && message.text)))) return;
+      if (!(isModels || isOnlyDismissed(message) || (message.row.gold_request ?? (naming.has(message) && message.text)))) return;
       const turn = isModels ? turns.get(message) : turnAsRequest(messages.slice(at));
-      message.request = outcomeOf(turn, naming.get(message) ?? []);
-      for (const answer of message.request.answers) answer.answers = message;
+      found.push({ message, turn, outcome: outcomeOf(turn, naming.get(message) ?? []) });
     });
   }
+  // A dismissed request is no request, but takes its repeats with it.
+  for (const { message, outcome } of withoutRepeats(chat, found)) {
+    if (message.row.gold_request === false) continue;
+    message.request = outcome;
+    for (const answer of outcome.answers) answer.answers = message;
+  }
+}
+
+function isOnlyDismissed({ row }) {
+  return row.gold_request === false && Object.keys(row).every((name) => name === "gold_request" || !name.startsWith("gold_"));
 }
 
 function isByPerson(message) {
@@ -75,9 +86,9 @@ function followUp(nearest, message) {
     if (request.speaker !== message.person.key) theirs ??= request;
     else if (request.asking.at(-1) !== message) own ??= request;
   }
-  if (!isByPerson(message)) return;
-  if (message.text.trim()) theirs?.answers.push(message);
-  own?.solutions.push(message);
+  const isSure = isSpoken(message) && message.roles.answer >= SURE_OF_A_BOT;
+  if ((isByPerson(message) || isSure) && message.text.trim()) theirs?.answers.push(message);
+  if (isByPerson(message)) own?.solutions.push(message);
 }
 
 /** Return the turn that the first message would open if it were a request. */
