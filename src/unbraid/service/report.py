@@ -75,8 +75,7 @@ def _questions(connection: sqlite3.Connection, channel: str, start: float) -> li
     listed = (
         each.question for query in (waiting, recent) for each in requests.page(query).requests
     )
-    once = {(each.channel, each.id): each for each in listed}
-    return sorted(once.values(), key=lambda each: (each.channel, each.time or ""))
+    return list({(each.channel, each.id): each for each in listed}.values())
 
 
 def _dated(rows: Iterable[Stored], end: float) -> Iterator[Record]:
