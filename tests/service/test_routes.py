@@ -107,7 +107,7 @@ def test_the_report_covers_its_period_and_honours_the_marks(client):
 
     def waiting(**query):
         page = client.get("/report", params=query).text
-        section = page.partition('<section id="waiting"')[2].partition("</section>")[0]
+        section = re.split('<section id="waiting"|<div id="older"|<section id="repeats"', page)[1]
         return [word for word in ("ports", "disk", "mail") if word in section]
 
     assert waiting() == waiting(since="1d", channel="help") == ["disk", "mail"]

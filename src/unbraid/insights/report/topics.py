@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from unbraid.core.conversations import numbered_records
 from unbraid.core.links import Links
 from unbraid.core.messages import SPOKEN, Message
 from unbraid.insights.words.key_words import Rarity, key_words
@@ -57,7 +58,7 @@ def _topic(links: Links, root: int, mask: NDArray[np.bool_], rarity: Rarity) -> 
     messages = links.channel.messages
     members = np.flatnonzero(links.topics == root)
     opening = next(messages[at] for at in members.data if messages[at].kind in SPOKEN)
-    title = title_of([messages[at] for at in members[:_MOST_FOR_KEY_WORDS].tolist()])
+    title = title_of([r for _, r in numbered_records(links, members[:_MOST_FOR_KEY_WORDS])])
     members = members[mask[members]]
     people = {messages[at].speaker_id or messages[at].speaker for at in members.data}
     sample = members[:: 1 + len(members) // _MOST_FOR_KEY_WORDS].tolist()
