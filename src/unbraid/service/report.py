@@ -21,6 +21,7 @@ from unbraid.archive.reading import links_of_records, rows_since, start_of
 from unbraid.archive.request_index import RequestIndex
 from unbraid.archive.request_list import Query, RequestList
 from unbraid.archive.store import Archive, NotFoundError
+from unbraid.core.clock import start_of_future
 from unbraid.core.errors import OutputError, UnbraidError
 from unbraid.core.records import Record
 from unbraid.insights.period import Bound, parse_bound
@@ -80,11 +81,13 @@ def _questions(connection: sqlite3.Connection, channel: str, start: float) -> li
 
 def _dated(rows: Iterable[Stored], end: float) -> Iterator[Record]:
     """Give each record a date: its time of arrival if it has none, and none after `end`."""
+    # Beside a time of arrival, the times of a chat whose clock runs ahead would look mistyped.
+    is_ahead = end > start_of_future()
     for _, moment, _, record, _ in rows:
-        is_right = "T" in (record.time or "") and moment <= end
-        yield (
-            record if is_right else msgspec.structs.replace(record, time=stamp_of(min(moment, end)))
-        )
+        if "T" not in (record.time or "") or moment > end:
+            time = stamp_of(end if is_ahead else min(moment, end))
+            record = msgspec.structs.replace(record, time=time)
+        yield record
 
 
 if __name__ == "__main__":

@@ -26,6 +26,7 @@ _SPOKEN_TYPES = frozenset(
     {"Default", "0", *_REPLY_TYPES, "20", "23", "ChatInputCommand", "ContextMenuCommand"}
 )
 _MARKUP = re.compile(r"<@!?(\d+)>|<a?(:\w+:)\d+>")
+_DISCRIMINATOR = re.compile(r"(?<=.)#\d{4}$")
 
 _POLL_RESULT = re.compile(r"poll_question_text\n(.*?)\n(?:victor_answer|total)_votes\n\d", re.S)
 
@@ -66,6 +67,11 @@ class _Record(TypedDict, total=False):
     stickers: Any
     embeds: Any
     forwardedMessage: Any
+
+
+def handle_of(written: str) -> str:
+    """Return a handle without the `#1234` that it had until 2023, which mentions leave out."""
+    return _DISCRIMINATOR.sub("", written)
 
 
 def matches(header: dict[str, Any], record: dict[str, Any]) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from unbraid.readers.context import ReadContext
 from unbraid.readers.formats.delimited import Header, messages
-from unbraid.readers.formats.discord import FILE_NAME, NOTICE, plain
+from unbraid.readers.formats.discord import FILE_NAME, NOTICE, handle_of, plain
 from unbraid.readers.formats.json_base import placeholder
 from unbraid.readers.formats.table_base import TableFormat
 from unbraid.readers.tables import columns
@@ -15,8 +15,10 @@ _COLUMNS = ["authorid", "author", "date", "content", "attachments", "reactions"]
 
 def matches(header: Sequence[str]) -> bool:
     """Say whether these are the exporter's column names."""
-    names = list(map(columns.plain, header))
-    return names[:4] == _COLUMNS[:4] or set(names) == set(_COLUMNS)
+    names = list(filter(None, map(columns.plain, header)))
+    # The exports of 2018 and 2019 have no AuthorID, and the earliest no Reactions.
+    is_old = names in (_COLUMNS[1:], _COLUMNS[1:-1])
+    return is_old or names[:4] == _COLUMNS[:4] or set(names) == set(_COLUMNS)
 
 
 def read(context: ReadContext, header: Header) -> None:
@@ -28,7 +30,7 @@ def read(context: ReadContext, header: Header) -> None:
     layout = rows.layout(header.names)
     rows.check()
     for message, cells in messages(context, header, rows, layout):
-        names[message.speaker_id or ""] = message.speaker
+        names[message.speaker_id or ""] = speaker = handle_of(message.speaker)
         mentions: list[str] = []
         text = plain(message.text, names, mentions)
         if not text and "media" in layout.columns:
@@ -37,6 +39,7 @@ def read(context: ReadContext, header: Header) -> None:
         notice = NOTICE.fullmatch(text)
         fragment.add(
             message._replace(
+                speaker=speaker,
                 text=text,
                 mentions=tuple(dict.fromkeys(mentions)),
                 kind="system" if notice else message.kind,

@@ -8,7 +8,7 @@ import msgspec
 
 from unbraid.core.messages import Message
 from unbraid.readers.channels.fragment import ChannelFragment
-from unbraid.readers.formats.discord import FILE_NAME, LATER_PART, NOTICE, as_poll_result
+from unbraid.readers.formats.discord import FILE_NAME, LATER_PART, NOTICE, as_poll_result, handle_of
 from unbraid.readers.formats.discord_server import About, place_of
 from unbraid.readers.formats.json_base import placeholder
 from unbraid.readers.formats.local_stamps import LocallyStampedLog, is_stamp
@@ -21,7 +21,6 @@ _FOOTER = re.compile(rf"{_RULE}\s+Exported ([\d\W]+) message\(s\)\s+{_RULE}\s*$"
 _BLOCK = re.compile(
     r"^\{(Attachments|Embed|Components|Stickers|Reactions|Forwarded Message)\} *$", re.M
 )
-_DISCRIMINATOR = re.compile(r"#\d{4}$")
 
 
 def count_matches(lines: Sequence[str]) -> int:
@@ -75,7 +74,7 @@ class Parser(LocallyStampedLog):
         # The exporter always leaves a blank line, but a text without its heading may be edited.
         found = _START.fullmatch(line) if self.after_gap or not self.memory.rules_seen else None
         time = found and self.time_in_style(found[1])
-        return (_DISCRIMINATOR.sub("", found[2]) or found[2], time, "") if found and time else None
+        return (handle_of(found[2]), time, "") if found and time else None
 
     def message(self, id_: str, speaker: str, time: str | None, text: str) -> Message:
         """Make a message of its text, or else of the blocks below the text."""
