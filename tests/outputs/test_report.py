@@ -6,7 +6,7 @@ import re
 import pytest
 from made_up import ACTIVE, HOSTILE, jsonl, loaded, records
 from markdown_it import MarkdownIt
-from support_chat import FORTNIGHT, answers, asks, hostile_chat, says
+from support_chat import FORTNIGHT, answers, asks, hostile_chat, says, settles
 
 
 @pytest.fixture(scope="module")
@@ -81,6 +81,15 @@ def test_bots_and_bystanders_get_no_credit_and_a_request_counts_once(week):
         {"name": "mia", "answered": 2, "solved": 1},
         {"name": "lee", "answered": 1, "solved": 0},
     ]
+
+
+def test_a_bot_whose_answer_solved_a_request_is_no_helper():
+    bot = says("01T09:01", "helpbot", "see the manual", 0, bot=True, answer_probability=0.99)
+    chat = records([asks("01T09:00", "ana", "why?"), bot, settles("01T09:02", "ana", 1)])
+
+    report = loaded(chat).report()
+
+    assert (report["health"]["solved"], report["helpers"]) == (1, [])
 
 
 def test_speakers_without_a_name_are_not_one_helper():

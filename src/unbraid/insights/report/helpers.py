@@ -26,7 +26,7 @@ def helpers_of(requests: Iterable[Asked]) -> list[Helper]:
     for each in requests:
         for key, name in each.helpers:
             helpers.setdefault(key, Helper(name)).answered += 1
-        if each.answer and each.confirmed:
+        if each.answer and each.confirmed and not each.answer.bot:
             helpers[each.answer.speaker_id or each.answer.speaker].solved += 1
     # An export may give deleted accounts no name, and they are not one person.
     helpers.pop("", None)
