@@ -6,10 +6,10 @@ from click.testing import CliRunner
 from made_up import ACTIVE, HOSTILE, jsonl, loaded, records
 from markdown_it import MarkdownIt
 from mock_endpoint import mock_endpoint
-from support_chat import FORTNIGHT, answers, asks
+from support_chat import FORTNIGHT, answers, asks, says
 
 from unbraid.cli import main
-from unbraid.writers.report.markup import MARKUPS
+from unbraid.writers.report.markup import MARKUPS, without_addresses
 
 LIMITS = {"discord": 2000, "slack": 3000, "digest": 2000}
 PINGS = [
@@ -86,6 +86,27 @@ def test_chat_text_is_no_markup(text):
 
     assert {token.type for token in inline.children} == {"text"}
     assert not re.search(r"[*~`<>]|\b_|_\b", MARKUPS["slack"].text(text))
+
+
+def test_a_quoted_link_leaves_its_label_or_its_host():
+    text = "see [the guide](https://a.example/x) (or https://www.b.example/y?z=1)."
+
+    assert without_addresses(text) == "see the guide (or b.example)."
+
+
+def test_a_subject_links_to_its_titles_message_and_names_its_main_channel(digest):
+    news = asks("01T09:00", "ana", "Is the solar charger recalled?", url="https://chat.example/1")
+    talk = [says("01T09:01", name, "my solar charger was recalled too", 0) for name in "bc"]
+    other = says("01T09:02", "d", "oh dear, so was your solar charger recalled")
+
+    text = digest(
+        [*records([news, *talk], channel="power"), *records([other], channel="x")], "digest"
+    )
+
+    assert (
+        "- Is the solar charger recalled? · 4 people, mostly in power · https://chat.example/1"
+        in text
+    )
 
 
 @pytest.fixture

@@ -64,6 +64,35 @@ def test_a_chat_without_a_shared_subject_has_none(texts):
     assert chat.report()["subjects"] == []
 
 
+def test_a_title_is_a_sentence_that_stands_alone_and_is_no_code():
+    lines = [
+        ("ana", "Hello. My solar charger drains the battery at night. Any idea?"),
+        ("raj", "Did you swap your solar charger battery?"),
+        ("mia", "```\nsolar charger battery\n```\nsolar(charger, battery)"),
+    ]
+
+    [subject] = loaded(week("12", "help", *lines)).report()["subjects"]
+
+    assert subject["title"] == "My solar charger drains the battery at night"
+
+
+def test_a_link_alone_can_be_a_subject():
+    posts = [week("12", f"city{n}", (f"p{n}", "https://blog.example/move"))[0] for n in range(3)]
+
+    [subject] = loaded(posts).report()["subjects"]
+
+    assert (subject["title"], subject["channels"]) == ("https://blog.example/move", 3)
+
+
+def test_what_came_before_both_periods_changes_no_subject():
+    old = [week("01", f"old{n}", (f"p{n}", "solar battery"))[0] for n in range(30)]
+    chat = [*week("01", "x", ("a", "hi")), *usual("05"), *usual("12")]
+
+    with_old, without = (loaded(each).report(since="5d") for each in ([*old, *chat], chat))
+
+    assert with_old["subjects"] == without["subjects"] != []
+
+
 @pytest.mark.parametrize("to", ["html", "markdown"])
 def test_the_report_opens_with_its_subjects(chat, tmp_path, to):
     chat.report(tmp_path / "report", to=to, since="7d")

@@ -118,7 +118,7 @@ def make_report(
         dated=timeline.dated,
         utc=timeline.utc,
         messages=sum(int(mask.sum()) for mask in counted.values()),
-        subjects=tuple(find_subjects(counted, _written_in(before, channels, timeline), rarity)),
+        subjects=tuple(find_subjects(counted, _written_in(before, channels, timeline))),
         waiting=_waiting(surest_first(still_open), channels, timeline, MOST_EXCERPTS),
         older=_waiting((each for _, each in older), channels, timeline, MOST_OLDER_EXCERPTS),
         repeats=tuple(repeats),

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from unbraid.core.links import Links
 from unbraid.core.messages import Message
 from unbraid.insights.subjects.gathering import Gathered, gather
-from unbraid.insights.subjects.parts import Line, Part, earlier_lines, parts_of
-from unbraid.insights.words.key_words import Rarity
-from unbraid.insights.words.terms import terms_of
+from unbraid.insights.subjects.parts import LINK, Line, Part, earlier_lines, parts_of
+from unbraid.insights.subjects.quoting import best_sentences, most_telling
+from unbraid.insights.words.terms import stop_words_in, words_of
 from unbraid.insights.words.titles import title_of
 from unbraid.insights.written import Written
 
@@ -43,10 +43,11 @@ class Subject:
 
     Attributes:
         title: From the sentence that says the most of what the topics share.
-        topics: The largest first.
+        topics: Those that say the most about it first.
         novelty: From 0 to 1: how much of the use of its main words exceeds that of the period
             before. None if there is no such period.
         links: The web addresses that several of its people posted.
+        sentences: Some messages, each cut down to its most telling sentence. The first is `title`.
         quotes: Its most telling messages, each by another person.
         sample: More of those, in order, for a language model to read.
     """
@@ -59,6 +60,7 @@ class Subject:
     novelty: float | None
     key_words: tuple[str, ...]
     links: tuple[str, ...]
+    sentences: tuple[Message, ...]
     quotes: tuple[Message, ...]
     sample: tuple[Message, ...]
     written: Written | None = None
@@ -70,61 +72,57 @@ class Subject:
 
 
 def find_subjects(
-    now: Mapping[Links, NDArray[np.bool_]],
-    before: Mapping[Links, NDArray[np.bool_]],
-    rarity: Rarity,
+    now: Mapping[Links, NDArray[np.bool_]], before: Mapping[Links, NDArray[np.bool_]]
 ) -> list[Subject]:
     """Return the foremost subjects, given which of each channel's messages lie in two periods."""
-    found = gather(parts_of(now), earlier_lines(before), rarity)
-    shared = (each for each in found if each.terms and len(each.people) > 1)
+    found = gather(parts_of(now), list(earlier_lines(before)))
+    shared = (each for each in found if len(_people_in(each.parts)) > 1)
     return [_subject(each) for each in heapq.nlargest(MOST_SUBJECTS, shared, key=_importance)]
 
 
+def _people_in(parts: Sequence[Part]) -> frozenset[str]:
+    return frozenset().union(*(part.people for part in parts))
+
+
 def _importance(found: Gathered) -> float:
+    """Count those who spoke of it, and not all in its topics, since a long topic strays."""
+    people = len({line.person for line in found.lines})
     # One person can post in many channels, so channels count for less than people.
-    return len(found.people) * math.sqrt(found.channels) * (_USUAL + (found.novelty or 0))
+    channels = math.sqrt(len({part.channel for part in found.parts}))
+    return people * channels * (_USUAL + (found.novelty or 0))
 
 
 def _subject(found: Gathered) -> Subject:
-    parts = sorted(found.parts, key=lambda part: -part.messages)
-    lines = [line for part in parts for line in part.lines]
-    ranked = sorted(lines, key=lambda line: -_telling(line.terms, found.terms))
-    distinct: dict[frozenset[str], Line] = {}
-    for line in ranked:
-        distinct.setdefault(frozenset(line.terms), line)
-    best = [line for line in distinct.values() if line.terms][:_SAMPLE]
+    lines = [line for part in found.parts for line in part.lines]
+    best = most_telling(lines, found.terms)[:_SAMPLE]
     by_person: dict[str, Message] = {}
     for line in best:
         by_person.setdefault(line.person, line.message)
-    words = {term: word for line in reversed(ranked) for term, word in line.terms.items()}
-    shown = list(dict.fromkeys(words[term] for term in found.terms))
-    key_words = tuple(word for word in shown if "://" not in word)[:_KEY_WORDS]
-    topics = tuple(map(_topic, parts))
+    key_words = _key_words(best, found.terms)
+    sentences = best_sentences(best, found.terms)[:_QUOTES]
+    # People may have posted nothing but a link, or code.
+    sentences = sentences or [best[0].message._replace(text=title_of([best[0].message]))]
     chosen = set(map(id, best))
     return Subject(
-        title=_title(topics, best, found.terms) or ", ".join(key_words) or shown[0],
-        topics=topics,
-        people=len(found.people),
-        channels=found.channels,
-        messages=sum(part.messages for part in parts),
+        title=sentences[0].text,
+        topics=tuple(map(_topic, found.parts)),
+        people=len(_people_in(found.parts)),
+        channels=len({part.channel for part in found.parts}),
+        messages=sum(part.messages for part in found.parts),
         novelty=found.novelty,
         key_words=key_words,
-        links=_shared_links(lines),
+        links=_shared_links(found.lines),
+        sentences=tuple(sentences),
         quotes=tuple(by_person.values())[:_QUOTES],
         sample=tuple(line.message for line in lines if id(line) in chosen),
     )
 
 
-def _telling(terms: Mapping[str, str], main: Mapping[str, float]) -> float:
-    """Say how well a text stands for a subject: by its main terms, and by little else."""
-    return sum(main.get(term, 0.0) for term in terms) / math.sqrt(len(terms) + 8)
-
-
-def _title(topics: Sequence[SubjectTopic], lines: Sequence[Line], main: Mapping[str, float]) -> str:
-    # A sentence from the middle of a conversation often leans on what came before it.
-    standing = {title_of([line.message]): 0.55 for line in lines[:12]}
-    standing |= {each.title: 1 + 0.05 * math.log(each.messages) for each in topics}
-    return max(standing, key=lambda title: standing[title] * _telling(terms_of(title), main))
+def _key_words(lines: Sequence[Line], main: Mapping[str, float]) -> tuple[str, ...]:
+    words = {term: word for line in reversed(lines) for term, word in line.terms.items()}
+    left_out = stop_words_in(words_of(" ".join(line.message.text[:200] for line in lines)))
+    shown = (words[term] for term in main if term in words and not term.startswith(LINK))
+    return tuple(dict.fromkeys(word for word in shown if word not in left_out))[:_KEY_WORDS]
 
 
 def _shared_links(lines: Sequence[Line]) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -28,19 +28,22 @@ class Gathered(NamedTuple):
     """Topics about one thing.
 
     Attributes:
+        parts: Those that say the most about it first.
+        lines: Those of their lines that are about it.
         terms: The main terms with their weights, the weightiest first.
     """
 
     parts: list[Part]
-    people: frozenset[str]
-    channels: int
+    lines: list[Line]
     terms: dict[str, float]
     novelty: float | None
 
 
-def gather(parts: Sequence[Part], earlier: Iterable[Line], rarity: Rarity) -> Iterator[Gathered]:
+def gather(parts: Sequence[Part], earlier: Sequence[Line]) -> Iterator[Gathered]:
     """Yield the groups that average linkage makes of the topics. A topic may be one alone."""
     lines = [line for part in parts for line in part.lines]
+    # Only the two periods count, so that an archive, of which no more is read, gives the same.
+    rarity = Rarity(line.terms for line in (*lines, *earlier))
     people = defaultdict(set)
     for line in lines:
         for term in line.terms:
@@ -64,22 +67,25 @@ def gather(parts: Sequence[Part], earlier: Iterable[Line], rarity: Rarity) -> It
     for indexes in groups:
         main = _main_terms(vectors, indexes)
         new = sum(novelty.get(term, 0) * weight for term, weight in main.items())
-        members = [parts[at] for at in indexes]
-        yield Gathered(
-            members,
-            frozenset().union(*(part.people for part in members)),
-            len({part.channel for part in members}),
-            main,
-            round(new / sum(main.values()), 2) if novelty and main else None,
-        )
+        about = {at: [each for each in parts[at].lines if _is_about(each, main)] for at in indexes}
+        members = sorted(filter(about.get, indexes), key=lambda at: -len(about[at]))
+        if members:
+            yield Gathered(
+                [parts[at] for at in members],
+                [line for at in members for line in about[at]],
+                main,
+                round(new / sum(main.values()), 2) if novelty else None,
+            )
 
 
-def _novelty(lines: Sequence[Line], earlier: Iterable[Line]) -> dict[str, float]:
+def _is_about(line: Line, main: dict[str, float]) -> bool:
+    """One word in common may be chance. Two, or a link, seldom are."""
+    return sum(1 + term.startswith(LINK) for term in line.terms.keys() & main.keys()) > 1
+
+
+def _novelty(lines: Sequence[Line], earlier: Sequence[Line]) -> dict[str, float]:
     """Return the share of each term's uses that its earlier rate does not account for."""
-    before, count = Counter[str](), 0
-    for line in earlier:
-        before.update(line.terms.keys())
-        count += 1
+    before, count = Counter(term for line in earlier for term in line.terms), len(earlier)
     now = Counter(term for line in lines for term in line.terms) if count else {}
     # The half keeps a word that is merely rare from counting as wholly new.
     return {t: max(0, 1 - (before[t] * len(lines) / count + 0.5) / n) for t, n in now.items()}

@@ -1,6 +1,7 @@
 """The part of each topic that lies in a period, read into terms. A web address is a term too."""
 
 import heapq
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
@@ -26,11 +27,19 @@ _ADDRESS = re.compile(r"https?://(?:www\.)?([\w\-.~:/?#@!$&+,;=%]*\w)")
 
 
 class Line(NamedTuple):
-    """A message, and each of its terms with the word or the address that it stands for."""
+    """A message, read into terms.
+
+    Attributes:
+        terms: Each with the word or the address that it stands for.
+        names: The people whom it mentions.
+        stands_alone: 1 if it opens its topic, else how likely it is to be a request.
+    """
 
     message: Message
     person: str
     terms: dict[str, str]
+    names: tuple[str, ...]
+    stands_alone: float
 
 
 class Part(NamedTuple):
@@ -68,9 +77,11 @@ def earlier_lines(counted: Mapping[Links, NDArray[np.bool_]]) -> Iterator[Line]:
 
 
 def _line(links: Links, index: int) -> Line:
-    message = links.channel.messages[index]
-    terms = terms_of(message.text, links.mentions[index]) | _addresses(message.text)
-    return Line(message, message.speaker_id or message.speaker, terms)
+    message, names = links.channel.messages[index], links.mentions[index]
+    terms = terms_of(message.text, names) | _addresses(message.text)
+    asks = links.roles.item(index, 0)
+    stands_alone = 1 if links.topics[index] == index else 0 if math.isnan(asks) else asks
+    return Line(message, message.speaker_id or message.speaker, terms, names, stands_alone)
 
 
 def _addresses(text: str) -> dict[str, str]:

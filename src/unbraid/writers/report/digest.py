@@ -1,9 +1,9 @@
 """A report as one chat message: the subjects, who waits, what was asked again, and thanks."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from unbraid.core.messages import Message
 from unbraid.insights.report import Report, Waiting
 from unbraid.insights.report.repeats import Repeat
 from unbraid.insights.subjects import Subject
@@ -12,7 +12,10 @@ from unbraid.writers.report import wording
 from unbraid.writers.report.markup import MARKUPS, Markup, without_addresses
 
 WRITTEN = "✎"
-_LONGEST_NAME = 28
+_LONGEST_NAME, _LONGEST_HEADING = 28, 90
+
+_MOSTLY = 2 / 3
+"""A channel is named if it has this share of a subject's messages."""
 
 
 class _Size(NamedTuple):
@@ -30,8 +33,10 @@ _SIZES = (
     _Size(5, 5, 3, 5, 160),
     _Size(4, 5, 3, 5, 130),
     _Size(4, 4, 2, 5, 120),
-    _Size(3, 3, 2, 5, 120),
-    _Size(3, 3, 2, 4, 90),
+    _Size(3, 4, 2, 5, 120),
+    _Size(3, 3, 2, 5, 100),
+    _Size(3, 3, 1, 4, 90),
+    _Size(3, 3, 1, 3, 80),
     _Size(3, 2, 1, 3, 90),
     _Size(3, 2, 1, 3, 60),
     _Size(2, 1, 1, 3, 60),
@@ -81,27 +86,31 @@ class _Digest:
             yield [f"{WRITTEN} Written by a language model, from the chat."]
 
     def _subject(self, subject: Subject) -> Iterator[str]:
-        written = subject.written
+        written, (first, *others) = subject.written, subject.sentences
+        longest = min(_LONGEST_HEADING, 3 * self._size.text // 2)
         mark = f"{WRITTEN} " * bool(written and written.title)
-        where = counted(subject.channels, "channel")
-        where = self._name(subject.topics[0].channel) if subject.channels == 1 else where
-        reach = counted(subject.people, "person", "people")
-        reach += f" in {where}" * (len(self._report.channels) > 1)
-        heading = self._markup.bold.format(
-            mark + self._short(subject.heading, min(self._size.text, 90))
-        )
-        yield f"{self._markup.bullet}{heading} ({reach})"
+        heading = self._markup.bold.format(mark + self._short(subject.heading, longest))
+        source = written.sentences[0].cites[0] if written else first
+        yield self._line(self._markup.bullet, heading, self._reach(subject), url=source.url)
         if written:
             text, *more = (each.text for each in written.sentences)
             while more and len(text) + len(more[0]) < 2 * self._size.text:
                 text += f" {more.pop(0)}"
-            words = f"{WRITTEN} {self._short(text, 2 * self._size.text)}"
-            yield self._line("  ", words, url=written.sentences[0].cites[0].url)
-        else:
-            quote = _beside_title(subject)
-            yield self._line(
-                "  ", self._quoted(quote.text), self._name(quote.speaker), url=quote.url
-            )
+            yield f"  {WRITTEN} {self._short(text, 2 * self._size.text)}"
+        elif others:
+            yield self._line("  ", self._quoted(others[0].text), self._name(others[0].speaker))
+
+    def _reach(self, subject: Subject) -> str:
+        people = counted(subject.people, "person", "people")
+        if len(self._report.channels) == 1:
+            return people
+        sizes = Counter[str]()
+        for topic in subject.topics:
+            sizes[topic.channel] += topic.messages
+        [(channel, most)] = sizes.most_common(1)
+        if most < _MOSTLY * subject.messages:
+            return f"{people} in {counted(subject.channels, 'channel')}"
+        return f"{people}{', mostly' * (len(sizes) > 1)} in {self._name(channel)}"
 
     def _waiting(self, waiting: Waiting) -> str:
         question, several = waiting.question, len(self._report.channels) > 1
@@ -117,7 +126,7 @@ class _Digest:
         text = self._quoted(repeat.title or question.text)
         return self._line(self._markup.bullet, text, times, url=(answer or question).url)
 
-    def _line(self, start: str, *facts: str, url: str | None) -> str:
+    def _line(self, start: str, *facts: str, url: str | None = None) -> str:
         link = self._markup.permalink(url) if self._size.links else ""
         return start + " · ".join(filter(None, (*facts, link)))
 
@@ -133,15 +142,3 @@ class _Digest:
             whole_words = text[:most].rpartition(" ")[0]
             text = (whole_words if len(whole_words) > most * 0.7 else text[: most - 1]) + "…"
         return self._markup.text(text)
-
-
-def _beside_title(subject: Subject) -> Message:
-    """Return the best quotation, less the title if it starts with that."""
-    title = subject.title.removesuffix("…").casefold()
-    for quote in subject.quotes:
-        text = " ".join(quote.text.split())
-        if (at := text.casefold().find(title)) < 0:
-            return quote
-        if len(rest := text[at + len(title) :].lstrip(".,:!? ")) > _LONGEST_NAME:
-            return quote._replace(text=f"…{rest}")
-    return subject.quotes[0]

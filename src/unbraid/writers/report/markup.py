@@ -9,7 +9,8 @@ from unbraid.writers.display import one_line
 _BREAK = "\u200b"
 """A space of no width. A name or an address that holds one looks the same, and does nothing."""
 
-_ADDRESS = re.compile(r"(?i)[a-z][a-z0-9+.-]{0,20}://(?:www\.)?([\w.-]*)\S*")
+_ADDRESS = re.compile(r"(?i)[a-z][a-z0-9+.-]{0,20}://(?:www\.)?([\w.-]*)(?:\S*[^\s.,;:!?)>])?")
+_LABELLED_LINK = re.compile(r"\[([^\]\[]{1,200})\]\(<?https?://[^\s()]{1,500}\)")
 # Platforms make links of bare names too, such as example.com and discord.gg/invite.
 _ACTIVE = re.compile(r"@|\.(?=[^\W\d_]{2})|:(?=//)")
 _PERMALINK = re.compile(r"https?://[A-Za-z0-9\-._~:/?#!$&+,;=%]{1,300}")
@@ -23,8 +24,8 @@ _SLACK_SIGNS = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "*": "∗", "~": "∼", 
 
 
 def without_addresses(text: str) -> str:
-    """Return text on one line, with each web address cut down to its host."""
-    return " ".join(_ADDRESS.sub(r"\1", one_line(text)).split())
+    """Return text on one line, with each web address cut down to its label or its host."""
+    return " ".join(_ADDRESS.sub(r"\1", _LABELLED_LINK.sub(r"\1", one_line(text))).split())
 
 
 class Markup(NamedTuple):
