@@ -157,7 +157,7 @@ def test_corrections_reach_across_the_cuts_and_a_change_to_them_is_noticed(folde
         rows = [
             {"id": 650, "gold_parent": parent},
             {"id": 420, "gold_topic": 10},
-            {"id": 900, "gold_parent": 1},
+            {"id": 900, "gold_parent": 1, "gold_topic": 651},
         ]
         path.write_text("".join(json.dumps(row) + "\n" for row in rows))
 

@@ -140,6 +140,16 @@ def test_a_row_for_a_missing_message_is_named_and_the_rest_apply(run, log, corre
     assert json.loads(done.stdout.splitlines()[1])["source"] == "correction"
 
 
+def test_a_row_that_is_not_applied_starts_no_topic(log, corrections):
+    rows = {"gone": {"gold_topic": "m2"}, "m4": {"gold_topic": "m3", "time": "17:30:00"}}
+    path = corrections(m1={"gold_request": True}, **rows)
+
+    with pytest.warns(UnbraidWarning, match="not applied"):
+        result = unbraid.disentangle(log, model="previous", corrections=path)
+
+    assert {record.topic for record in result} == {"m0"}
+
+
 def test_a_file_for_another_log_is_refused(log, corrections):
     with pytest.raises(InputError, match=r"no channel dev.*The log has help.*No row"):
         unbraid.disentangle(log, corrections=corrections(m1={"gold_parent": None}, channel="dev"))

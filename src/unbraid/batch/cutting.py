@@ -48,6 +48,8 @@ def _cut(
 ) -> Iterator[Part]:
     recent, previous = RecentMessages(settings.window_scorer.reach_back), None
     named = marks and _NamedByMarks(marks, messages)
+    corrections = job.corrections().of(messages[0].channel)
+    unapplied = corrections.unapplied(messages) if corrections else []
     for each in cut(messages, settings, repeat(job.settings.part_size)):
         own, piece = each.messages, save_piece(each, job.scratch)
         recent.extend(own)
@@ -55,6 +57,7 @@ def _cut(
         outside = {
             "window": [index for index, _ in recent.numbered()],
             "marks": named and named.around(own, recent.stop),
+            **({"unapplied": unapplied} if unapplied else {}),
         }
         # Threads run across the cuts, so a part depends on every piece before it.
         key = digest(job.signature, piece, outside, previous)

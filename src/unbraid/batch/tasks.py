@@ -82,7 +82,8 @@ def _link(part: Part, job: Job) -> None:
 
 def _corrector(part: Part, job: Job, channel: str) -> Corrector:
     """Return a channel's corrector as it was at the end of the piece before."""
-    corrections = job.corrections().of(channel)
+    outside = scratch.load_json(job.scratch / f"{part.key}.outside")
+    corrections = job.corrections().of(channel).without(outside.get("unapplied", ()))
     if not (corrections and part.follows):
         return Corrector(corrections)
     saved = scratch.load_json(ledger_of(part.follows, job.ledgers))["corrected"]

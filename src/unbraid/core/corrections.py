@@ -1,7 +1,7 @@
 """What a user says of some messages, in place of the model and the export."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -62,6 +62,15 @@ class ChannelCorrections:
         """Return what is said of a message, which is most often nothing."""
         row = self.rows.get(message.id)
         return row.gold if row and row.fits(message) else {}
+
+    def unapplied(self, messages: Iterable[Message]) -> list[str]:
+        """Return the ids of the rows that fit none of a whole channel's messages."""
+        return sorted(self.rows.keys() - {each.id for each in messages if self.of(each)})
+
+    def without(self, ids: Iterable[str]) -> "ChannelCorrections":
+        """Leave some rows out, so that they do not start the topics that they name either."""
+        kept = self.rows.keys() - set(ids)
+        return ChannelCorrections({id_: row for id_, row in self.rows.items() if id_ in kept})
 
     @cached_property
     def named(self) -> frozenset[str]:

@@ -21,7 +21,7 @@ _STEP = 4096
 ROLE_DIGITS = 3
 
 SOURCES: tuple[Source, ...] = get_args(Source)
-MODEL, EXPORT, CORRECTION = range(len(SOURCES))
+MODEL, EXPORT = SOURCES.index("model"), SOURCES.index("export")
 
 By = Literal["topic", "thread"]
 

@@ -142,7 +142,8 @@ def corrected(links: Links, corrections: ChannelCorrections) -> Links:
     """Correct a whole channel."""
     if not corrections:
         return links
-    corrector, index_of = Corrector(corrections), dict[str, int]()
+    corrector = Corrector(corrections.without(corrections.unapplied(links.channel.messages)))
+    index_of = dict[str, int]()
     names = ("parents", "threads", "topics", "confidence", "sources")
     new = replace(links, uncorrected=links, **{name: getattr(links, name).copy() for name in names})
     said, extra_parents = dict(links.corrections), dict(links.extra_parents)
