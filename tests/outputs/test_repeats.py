@@ -186,3 +186,41 @@ def test_editing_or_deleting_a_message_reaches_the_copy_in_its_thread(tmp_path):
         ok(client.delete(message))
 
         assert not any(word in bytes_on_disk(database) for word in (b"swordfish", b"marlin"))
+
+
+@pytest.fixture
+def exports(tmp_path):
+    """Give the paths of a channel whose first message has a text, and of the thread on it."""
+
+    def saved(text, end):
+        (folder := tmp_path / str(end)).mkdir()
+        thread = [stand_in(2, "lee", 1), said(end + 100, "lee", "oh")]
+        return (
+            save_json(folder, "help", "9" * 18, [said(1, "ana", text), said(end, "mia", "hi")]),
+            save_json(folder, "wifi", id_at(1), thread, thread=True),
+        )
+
+    return saved
+
+
+def test_the_copy_in_a_thread_follows_exports_that_have_only_one_of_the_two(tmp_path, exports):
+    first, second = exports("my password is swordfish", 5), exports("it is marlin", 9)
+
+    with opened_store(tmp_path / "chat.db", "default") as store:
+        load_log(store, unbraid.read(first))
+        for later in (second[0], second[1], first):
+            load_log(store, unbraid.read(later))
+            assert store.records("wifi", None, 1)[0].text == "wifi\nit is marlin"
+
+
+def test_a_thread_does_not_bring_back_the_deleted_message_that_it_is_on(tmp_path, exports):
+    paths = exports("my password is swordfish", 5)
+    (database := tmp_path / "archive" / "chat.db").parent.mkdir()
+
+    with opened_store(database, "default") as store:
+        load_log(store, unbraid.read(paths[0]))
+        store.delete("help", id_at(1))
+        load_log(store, unbraid.read(paths))
+
+        assert store.records("wifi", None, 1)[0].text == "[deleted]"
+        assert b"swordfish" not in bytes_on_disk(database)

@@ -25,6 +25,7 @@ from unbraid.archive.message_table import MessageTable, Stored
 from unbraid.archive.request_index import RequestIndex
 from unbraid.archive.request_list import Listed, Page, Query, RequestList
 from unbraid.archive.stretches import piece_of
+from unbraid.archive.thread_copies import copy_text, with_stored_starter
 from unbraid.core.corrections import Gold
 from unbraid.core.errors import OutputError, UnbraidError
 from unbraid.core.messages import Message, is_snowflake
@@ -33,8 +34,8 @@ from unbraid.core.scores import Indexes, Scores
 from unbraid.linking.context import Numbered
 from unbraid.linking.pieces import Piece, score
 from unbraid.linking.settings import LinkSettings
-from unbraid.readers.formats.discord_server import titled
 from unbraid.requests.question import Question, Status
+from unbraid.requests.topic import starter_of
 
 ERASING_SECONDS = 15.0
 """How long erasing a text waits for other programs that are reading the archive."""
@@ -123,6 +124,8 @@ class Archive:
         """
         # The scores are worked out with no lock held, so that a server can go on storing posts.
         with self.reading():
+            if new[0][0] == 0:
+                new = [(0, with_stored_starter(self._messages, channel, new[0][1])), *new[1:]]
             piece = self._piece(channel, new, after)
         scores = score(piece, self.settings)
         with self._changing(channel):
@@ -160,8 +163,13 @@ class Archive:
                 if record != old:
                     self._messages.update(row._replace(record=record))
                     self._requests.forget()
-                if self._editor.is_newer(row, message.text, as_of):
+                if row.position == 0:
+                    message = with_stored_starter(self._messages, channel, message)
+                # An export that lacks the message that a thread is on has only the thread's title.
+                is_title = old.speaker and not message.speaker and starter_of(message)
+                if not is_title and self._editor.is_newer(row, message.text, as_of):
                     self._editor.from_export(row, message, as_of)
+                    self._edit_copy(old.id, message.text)
                     edited.append(row)
             self._note_edited(channel, edited, self.settings.window_scorer.lookahead)
         return len(edited)
@@ -175,9 +183,7 @@ class Archive:
             if text != stored.record.text:
                 self._editor.edit(stored, text)
                 self._note_edited(channel, [stored])
-                if copy := self._copy_in_thread(id_):
-                    self._editor.edit(copy, titled(copy.record.channel, text))
-                    self._note_edited(copy.record.channel, [copy])
+                self._edit_copy(id_, text)
             return self._find(channel, id_).record
 
     def delete(self, channel: str, id_: str) -> Record:
@@ -330,6 +336,11 @@ class Archive:
         """Return the copy of a message with which the Discord thread on it starts, if any."""
         key = is_snowflake(id_) and self._requests.askings.thread_on(id_)
         return copy if key and not (copy := self._find(*key)).deleted else None
+
+    def _edit_copy(self, id_: str, text: str) -> None:
+        if (copy := self._copy_in_thread(id_)) and copy.record.speaker:
+            self._editor.edit(copy, copy_text(copy.record.channel, text))
+            self._note_edited(copy.record.channel, [copy])
 
     def _delete(self, stored: Stored) -> None:
         channel, id_ = stored.record.channel, stored.record.id
