@@ -8,7 +8,7 @@ from made_up import CHAT, HOSTILE, hostile_result, loaded, records, result_of, r
 from on_screen import SCREENS, cursor, message, press, shown, style, texts
 from playwright.sync_api import expect
 
-from unbraid import Message, Result
+from unbraid import Message, Result, disentangle
 from unbraid.core.links import Links
 from unbraid.core.log import Channel
 
@@ -240,6 +240,21 @@ def test_most_of_any_screen_is_chat_and_text_has_room(show, split, size):
     expect(page.locator("#status")).to_contain_text("matches")
     assert page.locator("#status").evaluate("node => node.scrollWidth <= node.clientWidth")
     assert page.evaluate("document.documentElement.scrollWidth") == screen["width"]
+
+
+@pytest.mark.parametrize("size", SCREENS)
+def test_every_filter_has_room_and_channels_stand_under_their_categories(show, size):
+    places = {"help": "Support", "dev": "Code", "bugs": "Support"}
+    chat = [Message("ana", name, channel=name, channel_category=at) for name, at in places.items()]
+    page = show(disentangle(chat), SCREENS[size])
+
+    for name in ("Channel", "Search", "Speaker"):
+        field = page.get_by_label(name, exact=True)
+        field.hover()  # This fails if anything lies over it.
+        assert field.bounding_box()["width"] >= 80
+    expect(page.locator("optgroup[label=Support] option")).to_have_text(["help", "bugs"])
+    page.get_by_label("Channel").select_option(label="bugs")
+    shown(page).to_have_text(["bugs"])
 
 
 def test_code_on_a_phone_keeps_its_lines_and_scrolls(show):

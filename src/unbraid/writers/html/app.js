@@ -118,7 +118,7 @@ function openChannel(facts) {
   const options = names.map((name) => new Option(`${name} (${spoken.get(name)})`, name));
   ui.speaker.replaceChildren(new Option("Everyone", ""), gathered(options));
   ui.name.textContent = chat.name || "Chat";
-  ui.channel.selectedIndex = store.channels.indexOf(facts);
+  ui.channel.value = facts.id;
 }
 
 function correctChat() {
@@ -127,7 +127,7 @@ function correctChat() {
   ui.facts.textContent = [
     counted(chat.messages.length - chat.systemLines, "message"),
     counted(chat.topics.length, UNIT),
-    counted(chat.people.filter((person) => person.spoken).length, "person", "people"),
+    counted(chat.people.filter((person) => person.spoken && person.name).length, "person", "people"),
     periodOf(chat),
   ].filter(Boolean).join(" · ");
   ui.system.nextElementSibling.textContent = counted(chat.systemLines, "system line");

@@ -44,6 +44,7 @@ def page_data(links: Links, limit: int, copies: Copies) -> Iterator[tuple[str, A
     facts = {
         "id": links.channel.name,
         "name": on_one_line(links.channel.name),
+        "category": on_one_line(links.channel.category or ""),
         "key": _storage_key(links.channel),
         "people": [
             {"name": on_one_line(name), "bot": bot, "key": keys[id_ or name]}

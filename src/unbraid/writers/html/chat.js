@@ -118,7 +118,7 @@ function openingOf(topic) {
 }
 
 function peopleOf(topic) {
-  return [...new Set(topic.messages.filter(isSpoken).map((message) => message.person))];
+  return [...new Set(topic.messages.filter(isSpoken).map((message) => message.person))].filter(({ name }) => name);
 }
 
 /** Return "12 messages · 8 min". */

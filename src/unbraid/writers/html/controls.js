@@ -54,10 +54,18 @@ function pressReadingKey({ key, target, ctrlKey, metaKey }) {
   return true;
 }
 
+/** Fill the menu of channels. A server has hundreds, so each stands under its category. */
+function listChannels() {
+  for (const [label, own] of Map.groupBy(channels, ({ category }) => category)) {
+    const group = label ? ui.channel.appendChild(Object.assign(document.createElement("optgroup"), { label })) : ui.channel;
+    group.append(gathered(own.map(({ name, id }) => new Option(name, id))));
+  }
+}
+
 function start() {
   ui.channel.hidden = channels.length < 2;
-  ui.channel.append(gathered(channels.map(({ name }) => new Option(name))));
-  ui.channel.onchange = () => switchChannel(channels[ui.channel.selectedIndex]);
+  listChannels();
+  ui.channel.onchange = () => switchChannel(channelCalled(ui.channel.value));
   // A query is one step in the history, however many keys it took.
   ui.search.oninput = () => changeFilter({ replace: Boolean(view.search && ui.search.value && !alone) });
   ui.speaker.onchange = ui.open.onchange = () => changeFilter();
