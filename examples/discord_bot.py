@@ -42,8 +42,11 @@ class Bot(discord.Client):
     async def on_ready(self) -> None:
         try:
             if heard := await asyncio.wrap_future(self.unbraid.last_heard()):
+                found = {}
                 async for channel in self.readable_channels(heard[None] - LOOK_BACK):
+                    found[str(channel.id)] = channel.name
                     await self.catch_up(channel, heard)
+                await self.erase_deleted_channels(heard, found)
         finally:
             self.caught_up.set()
 
@@ -109,6 +112,23 @@ class Bot(discord.Client):
             log.warning("%s: cannot catch up: %s", channel.name, error)
         else:
             self.unbraid.catch_up(channel.name, str(channel.id), history, since, last)
+
+    async def erase_deleted_channels(
+        self, heard: dict[str | None, datetime], found: dict[str, str]
+    ) -> None:
+        """Erase the lately active channels that are gone. Older ones may be kept on purpose."""
+        # The id of a post in a renamed HTML export is a guess, so its name must be gone too.
+        unplaced = {name for id_, name in found.items() if id_ not in heard}
+        for id_, last in heard.items():
+            is_missing = id_ and id_.isdecimal() and id_ not in found
+            is_recent = last >= heard[None] - LOOK_BACK
+            if is_missing and is_recent and self.unbraid.stored_name(id_) not in unplaced:
+                try:
+                    await self.fetch_channel(int(id_))
+                except discord.NotFound:
+                    self.unbraid.delete_channel(id_)
+                except discord.HTTPException as error:
+                    log.warning("%s: cannot tell whether it was deleted: %s", id_, error)
 
 
 def name_of(channel: Any) -> str:

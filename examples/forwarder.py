@@ -62,6 +62,10 @@ class Forwarder:
         """Give the time of each channel's last message by id, and under None the last of all."""
         return self._later(self._last_heard)
 
+    def stored_name(self, id_: str) -> str:
+        """Return the name under which one of the channels of `last_heard` is stored."""
+        return self._names[id_]
+
     def catch_up(
         self, name: str, id_: str, history: Sequence[Json], since: datetime, heard: datetime
     ) -> Future[None]:

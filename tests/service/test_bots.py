@@ -4,6 +4,7 @@ import asyncio
 import importlib
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import discord
 import httpx
@@ -85,12 +86,17 @@ def discord_run(example, forwarder):
     ]
     everyone = {"id": "10", "name": "@everyone", "permissions": str(1 << 10 | 1 << 16)}
 
-    async def receive(events, history):
+    async def receive(events, history, hidden):
         async def logs_from(channel, *_, **__):
             return [each for each in history[::-1] if each["channel_id"] == str(channel)]
 
         async def archived(*_, **__):
             return {"threads": [], "has_more": False}
+
+        async def get_channel(id_):
+            is_hidden = str(id_) in hidden
+            response = SimpleNamespace(status=403 if is_hidden else 404, reason="")
+            raise (discord.Forbidden if is_hidden else discord.NotFound)(response, "")
 
         async with example("discord_bot").Bot(forwarder) as bot:
             gateway = bot._connection
@@ -101,6 +107,7 @@ def discord_run(example, forwarder):
             if history:
                 gateway.user = discord.ClientUser(state=gateway, data=ANA)
                 bot.http.logs_from, bot.http.get_public_archived_threads = logs_from, archived
+                bot.http.get_channel = get_channel
                 await bot.on_connect()
             for name, payload in events:
                 gateway.parsers[name](payload)
@@ -108,9 +115,9 @@ def discord_run(example, forwarder):
                 await bot.on_ready()
             await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()})
 
-    def run(*events, history=()):
+    def run(*events, history=(), hidden=()):
         forwarder._names.clear()
-        asyncio.run(receive(events, history))
+        asyncio.run(receive(events, history, hidden))
         forwarder.last_heard().result()
 
     return run
@@ -199,6 +206,16 @@ def test_the_discord_bot_catches_up_before_it_goes_on(discord_run, store):
     discord_run(opened(40, "New post"), created(60, ANA, "live"), history=history)
 
     assert texts(store) == {"help": ["first", "", "missed", "live"], "New post": ["New post\nhi"]}
+
+
+def test_the_discord_bot_erases_a_post_that_was_deleted_while_it_was_down(discord_run, store):
+    old, hello = -20 * 24 * 60, discord_message(9, LEE, "hello")
+    posts = post(old, "Old", "a"), post(1, "Gone", "b"), post(2, "Hidden", "c"), post(3, "On", "d")
+    discord_run(*(event for each in posts for event in each), ("MESSAGE_CREATE", hello))
+
+    discord_run(opened(3, "On"), history=[posts[3][1][1], hello], hidden=[id_at(2)])
+
+    assert {name for name, own in texts(store).items() if own == [""]} == {"Gone"}
 
 
 class Directory(WebClient):
