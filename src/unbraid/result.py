@@ -124,7 +124,7 @@ class Result:
         Args:
             path: Also write the report here, as `to` or else as the path's ending says.
             since, until: The period, as for `questions`.
-            embeddings: A sentence-transformers model that groups requests in place of TF-IDF.
+            embeddings: A sentence-transformers model that groups requests instead.
             similarity: How alike a group's requests must be, from 0 to 1.
         """
         from unbraid.insights.report import make_report
@@ -152,7 +152,7 @@ class Result:
         similarity: float | None = None,
         min_asked: int = 1,
     ) -> list[dict[str, Any]]:
-        """Return each answered question once, with its best answer, the most asked first.
+        """Return each answered question once, with its answer, the most worth pinning first.
 
         The arguments are those of `report`. `min_asked` drops what was asked less often.
         """

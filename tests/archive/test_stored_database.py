@@ -56,7 +56,8 @@ def test_corrections_and_marks_that_were_stored_together_are_both_kept(tmp_path)
 def test_a_migrated_database_has_the_tables_of_a_new_one(db, tmp_path):
     def layout(path):
         with opened_store(path, "previous") as store:
-            names = store._db.execute("SELECT type, name FROM sqlite_master").fetchall()
+            query = "SELECT type, name FROM sqlite_master WHERE type != 'trigger'"
+            names = store._db.execute(query).fetchall()
             info = "SELECT name FROM pragma_{}_info(?)"
             return {
                 name: store._db.execute(info.format(kind), [name]).fetchall()

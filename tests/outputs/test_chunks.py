@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from made_up import CHAT, hostile_result, jsonl, loaded, records, result_of, row
+from support_chat import answers, asks, settles
 
 from unbraid import UnbraidError
 
@@ -51,6 +52,10 @@ def test_a_topic_is_one_document(result):
             "end": "2031-03-01T09:05:00Z",
             "url": "https://chat.example/0",
             "hash": "ea961f51ccfcd27ec5b711dd27441a64",
+            "title": "My wifi drops after suspend, any ideas?",
+            "has_request": True,
+            "answered": True,
+            "solved": False,
         },
     }
 
@@ -85,6 +90,31 @@ def test_a_long_topic_is_cut_between_messages_and_repeats_its_opening():
     last = chunks[-1]["metadata"]
     assert (last["ids"], last["part"], last["parts"]) == (["0", "7", "8"], 3, 3)
     assert last["start"] == "2031-03-01T09:07:00Z"
+
+
+def test_each_part_has_the_title_and_says_what_it_holds():
+    chunks = list(
+        result_of(
+            asks("01T09:00", "ana", "hi all, how do I export a notebook?"),
+            answers("01T09:01", "lee", "choose File, and then choose Export", 0),
+            settles("01T09:02", "ana", 1),
+        ).chunks(max_chars=50)
+    )
+
+    assert metadata(chunks, "title") == ["How do I export a notebook?"] * 3
+    assert [metadata(chunks, name) for name in ("has_request", "answered", "solved")] == [
+        [True, False, False],
+        [False, True, False],
+        [False, False, True],
+    ]
+
+
+def test_a_chunk_has_changed_if_only_its_roles_have(tmp_path):
+    asked = asks("01T09:00", "ana", "how do I export a notebook?")
+    (path := tmp_path / "old.jsonl").write_bytes(jsonl(result_of(asked).chunks()))
+    changed = result_of(asked | {"request_probability": 0.1}).chunks(changed_since=path)
+
+    assert metadata(changed, "has_request") == [False]
 
 
 def test_a_long_opening_is_not_repeated_whole():
@@ -145,7 +175,7 @@ def test_scraps_can_be_merged_with_each_other_instead():
 def test_flat_metadata_are_scalars_and_never_null():
     [chunk] = result_of(row("ana", "why?", time=None)).chunks(flat=True)
 
-    assert {type(value) for value in chunk["metadata"].values()} == {str, int}
+    assert {type(value) for value in chunk["metadata"].values()} == {str, int, bool}
     assert (chunk["metadata"]["url"], chunk["metadata"]["people"]) == ("", '["ana"]')
 
 

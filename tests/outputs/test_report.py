@@ -196,7 +196,7 @@ def test_the_faq_heeds_the_period_and_the_least_times_asked(on_fortnight, tmp_pa
     text = on_fortnight("faq", "--since", "5d", "--min-asked", 2, "--to", "markdown").stdout
 
     assert re.findall("^## (.*)", text, re.M) == ["PDF export of my notebook: how?"]
-    assert "Asked 2 times · answered by mia · confirmed by the asker" in text
+    assert "Asked 2 times by 2 people · answered by mia · confirmed by the asker" in text
     loaded(FORTNIGHT).faq(path := tmp_path / "faq.md", since="1h")
     assert "no answered requests" in path.read_text()
 

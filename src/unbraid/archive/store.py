@@ -24,11 +24,13 @@ from unbraid.archive.marks import Mark, marked
 from unbraid.archive.message_table import MessageTable, Stored
 from unbraid.archive.request_index import RequestIndex
 from unbraid.archive.request_list import Listed, Page, Query, RequestList
+from unbraid.archive.search_index import SearchIndex
 from unbraid.archive.stretches import piece_of
 from unbraid.archive.thread_copies import copy_text, with_stored_starter
 from unbraid.core.corrections import Gold
 from unbraid.core.errors import OutputError, UnbraidError
 from unbraid.core.messages import Message, is_snowflake
+from unbraid.core.progress import Progress, silent
 from unbraid.core.records import Record
 from unbraid.core.scores import Indexes, Scores
 from unbraid.linking.context import Numbered
@@ -39,6 +41,9 @@ from unbraid.requests.topic import starter_of
 
 ERASING_SECONDS = 15.0
 """How long erasing a text waits for other programs that are reading the archive."""
+
+_TOPICS_AT_ONCE = 500
+"""Posts wait while this many topics are indexed."""
 
 
 class NotFoundError(UnbraidError):
@@ -90,6 +95,9 @@ class Archive:
         if self._requests.is_outdated():
             with transaction(connection):
                 self._requests.rebuild()
+        if SearchIndex(connection).is_outdated():
+            with transaction(connection):
+                SearchIndex(connection).reset()
 
     def add(self, channel: str, messages: Sequence[Message]) -> list[Record]:
         """Place messages as they come, and return their records. A stored id changes nothing."""
@@ -236,6 +244,17 @@ class Archive:
                     ranks = self._corrections.of(channel, id_)
                     said[id_] = ranks | {rank: {**ranks.get(rank, {}), **gold}}
             self._correct(channel, said)
+
+    def update_search(self, beyond: int = 0, progress: Progress = silent) -> None:
+        """Store the passages of the topics that have changed, if there are more than `beyond`."""
+        with self.reading():
+            total = SearchIndex(self._db).count_stale()
+        for done in range(0, total if total > beyond else 0, _TOPICS_AT_ONCE):
+            progress("Indexing", done, total)
+            with self._lock, transaction(self._db):
+                index = SearchIndex(self._db)
+                for _, channel, topic in index.stale(limit=_TOPICS_AT_ONCE):
+                    index.store(channel, topic)
 
     def records(self, channel: str, after: str | None, limit: int) -> list[Record]:
         """Return a channel's records in order, from the one after an id or from the first."""

@@ -60,5 +60,6 @@ def add_exports(
         with open_database(path) as connection:
             archive = Archive(connection, settings)
             new, edited = load_log(archive, log, progress)
+            archive.update_search(progress=progress)
     changes = f"{counted(new, 'new record')}, {len(log) - new:,} stored already"
     note(f"{describe(log)}\n{path}: {changes}" + (f", {counted(edited, 'edit')}" if edited else ""))

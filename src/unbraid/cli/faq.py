@@ -40,8 +40,8 @@ def command(
 ) -> None:
     """Write each answered question once, with its best answer.
 
-    LOG is an export, saved JSONL results, or - for stdin. The most asked come first. A terminal
-    gets Markdown, and a pipe gets a JSON object for each entry.
+    LOG is an export, saved JSONL results, or - for stdin. Those most worth pinning come first.
+    A terminal gets Markdown, and a pipe gets a JSON object for each entry.
     """
     to = check_output(output, to, FORMATS, inputs=given.logs, on_terminal="markdown")
     likeness = Likeness(embeddings, similarity)

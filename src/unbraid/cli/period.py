@@ -42,7 +42,7 @@ def likeness_options(command: Callable[..., Any]) -> Callable[..., Any]:
         "--embeddings",
         metavar="MODEL",
         help="Group requests with this sentence-transformers model, a folder or a name to "
-        "download, in place of TF-IDF.",
+        "download, in place of the bundled word vectors.",
     )
     similarity = click.option(
         "--similarity",

@@ -1,10 +1,14 @@
 """`unbraid search`: find topics by their words and by what those mean."""
 
+from typing import Any
+
 import click
 
+from unbraid.archive.search import ArchiveSearch
 from unbraid.cli.output import check_output, format_option, opened, output_option, print_summary
 from unbraid.cli.period import period_options
 from unbraid.cli.results import Input, input_options
+from unbraid.readers.choice import ChannelChoice
 from unbraid.writers.display import counted
 from unbraid.writers.hits import FORMATS, write
 
@@ -41,8 +45,14 @@ def command(
     and so answers soonest. A terminal gets a list, and a pipe gets a JSON object for each hit.
     """
     to = check_output(output, to, FORMATS, inputs=given.logs, on_terminal="table")
-    result, summary = given.load()
-    hits = result.search(words, limit=limit, answered=answered, since=since, until=until)
+    wanted: dict[str, Any] = {"limit": limit, "answered": answered, "since": since, "until": until}
+    changes = given.reading["corrections"], given.cut_below, given.min_confidence
+    if (path := given.archive) and changes == (None, None, None) and not given.pseudonymize:
+        choice = ChannelChoice.of(given.reading["channel"])
+        hits, summary = ArchiveSearch(path).search(words, choice=choice, **wanted), "archive"
+    else:
+        result, summary = given.load()
+        hits = result.search(words, **wanted)
     with opened(output) as file:
         write(hits, file, to=to)
     print_summary(f"{summary}: {counted(len(hits), 'hit')}")

@@ -13,7 +13,7 @@ from llama_index.core.readers.base import BaseReader
 
 __all__ = ["UnbraidReader"]
 
-_FOR_THE_LANGUAGE_MODEL = ("channel", "start", "url")
+_FOR_THE_LANGUAGE_MODEL = ("channel", "title", "start", "url")
 
 
 class UnbraidReader(BaseReader):

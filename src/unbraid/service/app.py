@@ -13,9 +13,10 @@ from starlette.responses import FileResponse, HTMLResponse
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from unbraid.archive.search import ArchiveSearch
 from unbraid.archive.store import Archive, ConflictError, NotFoundError
 from unbraid.core.errors import OutputError, UnbraidError, warn
-from unbraid.service import routes
+from unbraid.service import routes, search
 from unbraid.service.guard import Access, Guard
 from unbraid.service.replies import SafeJson, schemas
 from unbraid.service.report import report_page
@@ -42,8 +43,9 @@ def make_app(archive: Archive, access: Access) -> ASGIApp:
         telemetry=_NO_TELEMETRY,
         exception_handlers={RequestValidationError: _invalid, UnbraidError: _refused},
     )
-    app.state.archive = archive
+    app.state.archive, app.state.search = archive, ArchiveSearch(archive.path)
     app.include_router(routes.router)
+    app.include_router(search.router)
     app.mount("/page", StaticFiles(directory=_PAGE))
 
     @app.get("/", include_in_schema=False)

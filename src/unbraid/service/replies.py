@@ -12,6 +12,7 @@ from unbraid.archive.marks import Mark
 from unbraid.archive.request_list import Listed, Page
 from unbraid.core.records import Record
 from unbraid.requests import question
+from unbraid.requests.question import Status
 from unbraid.writers import jsonl
 
 _OPENING_LENGTH = 200
@@ -43,6 +44,34 @@ class RecordPage(Records):
     """Part of a channel."""
 
     next: Next
+
+
+class Hit(Struct):
+    """A topic that a search found, with the request that matches best and its answer."""
+
+    channel: str
+    topic: str
+    title: str
+    score: float
+    url: str | None
+    question: str | None
+    answer: str | None
+    confirmed: bool
+    id: str
+    time: str | None
+    asker: str
+    status: Status | None
+    answer_ids: list[str]
+    answer_url: str | None
+    answered_by: str | None
+    excerpt: str
+    messages: int
+
+
+class Hits(Struct):
+    """What a search found, the best first."""
+
+    hits: list[Hit]
 
 
 class Channels(Struct):
@@ -102,5 +131,5 @@ def giving(reply: type, status: int | str = 200) -> dict[int | str, dict[str, An
 
 def schemas() -> dict[str, Any]:
     """Return the JSON schema of each type of reply, by name."""
-    replies = Problem, Records, RecordPage, Channels, QuestionPage
+    replies = Problem, Records, RecordPage, Channels, QuestionPage, Hits
     return msgspec.json.schema_components(replies, ref_template=_REFERENCE)[1]

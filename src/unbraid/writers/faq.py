@@ -5,10 +5,9 @@ from typing import Any, BinaryIO
 
 from unbraid.insights.report.faq import FIELDS
 from unbraid.writers.csv import write_rows
-from unbraid.writers.display import counted, many_lines, one_line
+from unbraid.writers.display import counted, many_lines
 from unbraid.writers.jsonl import write_objects
 from unbraid.writers.markdown_text import inline, link, plain
-from unbraid.writers.report.wording import shortened
 from unbraid.writers.written import written_markdown
 
 FORMATS: dict[str, tuple[str, ...]] = {
@@ -16,8 +15,6 @@ FORMATS: dict[str, tuple[str, ...]] = {
     "csv": (".csv",),
     "jsonl": (".jsonl", ".ndjson"),
 }
-
-_LONGEST_HEADING = 140
 
 
 def write(entries: Sequence[Mapping[str, Any]], file: BinaryIO, *, to: str) -> None:
@@ -39,9 +36,11 @@ def _paragraphs(entry: Mapping[str, Any]) -> Iterator[str]:
         yield from written_markdown(written)
     else:
         yield from _quoted(entry)
-    times = entry["times_asked"]
+    times, askers = entry["times_asked"], entry["askers"]
     facts = (
-        f"Asked {'once' if times == 1 else counted(times, 'time')}",
+        "Asked once"
+        if times == 1
+        else f"Asked {times:,} times by {counted(askers, 'person', 'people')}",
         f"answered by {inline(entry['answered_by'])}",
         "confirmed by the asker" if entry["confirmed"] else "not confirmed",
         link("question", entry["url"]),
@@ -51,11 +50,14 @@ def _paragraphs(entry: Mapping[str, Any]) -> Iterator[str]:
 
 
 def _quoted(entry: Mapping[str, Any]) -> Iterator[str]:
-    question = one_line(entry["question"])
-    yield f"## {inline(shortened(question, _LONGEST_HEADING))}"
-    if len(question) > _LONGEST_HEADING:
+    yield f"## {inline(entry['title'])}"
+    if _letters(entry["question"]) != _letters(entry["title"]):
         yield "  \n".join(_lines(entry["question"]))
     yield "> " + "  \n> ".join(_lines(entry["answer"]))
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
 
 
 def _lines(text: str) -> list[str]:

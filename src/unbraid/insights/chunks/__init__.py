@@ -16,6 +16,8 @@ from unbraid.core.messages import SPOKEN, Message
 from unbraid.core.scores import Indexes
 from unbraid.insights.arguments import MAX_CHARS
 from unbraid.insights.chunks.packing import Part, line_of, pack
+from unbraid.insights.chunks.roles import ROLES, Roles
+from unbraid.insights.words.titles import title_of
 
 SMALLEST = 40
 """The lowest cap that leaves room for an opening and a reply."""
@@ -23,6 +25,7 @@ SMALLEST = 40
 METADATA = (
     *("channel", "thread", "topic", "part", "parts"),
     *("ids", "people", "start", "end", "url", "hash"),
+    *("title", *ROLES),
 )
 
 _NAMESPACE = uuid.UUID("6f1d0a52-3c0b-4f5e-9a57-0b8e7c2d41a9")
@@ -36,6 +39,7 @@ class _Placed(NamedTuple):
 
     first: int
     topic: str
+    title: str
     number: int
     part: Part
     messages: Sequence[Message]
@@ -51,11 +55,11 @@ def make_chunks(
 ) -> Iterator[Chunk]:
     """Return the documents of every topic in which somebody speaks. See `Result.chunks`."""
     check_sizes(max_chars, min_chars, merge_short=merge_short)
-    views = [links.by(by) for links in channels]
+    views, roles = [links.by(by) for links in channels], Roles(channels)
     return (
         chunk
         for links in views
-        for chunk in _chunks(links, *_units(links, min_chars, merge=merge_short), max_chars)
+        for chunk in _chunks(links, *_units(links, min_chars, merge=merge_short), max_chars, roles)
     )
 
 
@@ -101,7 +105,9 @@ def _units(links: Links, min_chars: int, *, merge: bool) -> tuple[Indexes, NDArr
     return hosts[links.topics], lengths > 0
 
 
-def _chunks(links: Links, units: Indexes, kept: NDArray[np.bool_], cap: int) -> Iterator[Chunk]:
+def _chunks(
+    links: Links, units: Indexes, kept: NDArray[np.bool_], cap: int, roles: Roles
+) -> Iterator[Chunk]:
     messages, threads = links.channel.messages, links.threads[units]
     order = np.lexsort((units, threads))
     for thread, in_thread in groupby(order[kept[order]].data, key=threads.data.__getitem__):
@@ -109,19 +115,25 @@ def _chunks(links: Links, units: Indexes, kept: NDArray[np.bool_], cap: int) -> 
         for unit, in_unit in groupby(in_thread, key=units.data.__getitem__):
             indexes = list(in_unit)
             topic, own = messages[unit].id, [messages[at] for at in indexes]
-            for number, part in enumerate(pack(own, cap), 1):
-                placed.append(_Placed(indexes[part.own[0]], topic, number, part, own))
+            parts = list(pack(own, cap))
+            # The title comes from the first part alone, so that it stays as the topic grows.
+            title = title_of(
+                [own[at]._replace(mentions=links.mentions[indexes[at]]) for at in parts[0].own]
+            )
+            for number, part in enumerate(parts, 1):
+                placed.append(_Placed(indexes[part.own[0]], topic, title, number, part, own))
         # Parts are numbered through the thread in the order in which they start. That keeps
         # (channel, thread, part) unique, and later messages change no earlier part's number.
         placed.sort(key=lambda each: each.first)
         thread_id = messages[thread].id
         for number, each in enumerate(placed, 1):
-            yield _chunk(
-                each, links.channel.name, thread_id, {"part": number, "parts": len(placed)}
-            )
+            numbering = {"part": number, "parts": len(placed)}
+            yield _chunk(each, links.channel.name, thread_id, numbering, roles)
 
 
-def _chunk(placed: _Placed, channel: str, thread: str, numbering: dict[str, int]) -> Chunk:
+def _chunk(
+    placed: _Placed, channel: str, thread: str, numbering: dict[str, int], roles: Roles
+) -> Chunk:
     part = placed.part
     own = [placed.messages[at] for at in part.own]
     shown = [placed.messages[0], *own] if part.has_header else own
@@ -137,9 +149,11 @@ def _chunk(placed: _Placed, channel: str, thread: str, numbering: dict[str, int]
     }
     # The numbering is left out, or one more part would change the hash of all the others.
     digest = hashlib.sha256(json.dumps([part.text, place, content]).encode()).hexdigest()
+    # These are left out too, so that the hashes which users' indexes hold stay right.
+    about = {"title": placed.title, **roles.among(channel, (message.id for message in own))}
     return {
         # A UUID is the one form of id that every vector store takes.
         "id": str(uuid.uuid5(_NAMESPACE, json.dumps([channel, placed.topic, placed.number]))),
         "text": part.text,
-        "metadata": {**place, **numbering, **content, "hash": digest[:32]},
+        "metadata": {**place, **numbering, **content, "hash": digest[:32], **about},
     }

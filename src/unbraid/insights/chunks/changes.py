@@ -56,7 +56,7 @@ def _changes(
 ) -> Iterator[Chunk]:
     for chunk in chunks:
         unseen.pop(chunk["id"], None)
-        if (old := before.get(chunk["id"])) is None or old.hash != chunk["metadata"]["hash"]:
+        if (old := before.get(chunk["id"])) is None or old.differs_from(chunk["metadata"]):
             yield chunk
     yield from ({"id": gone, "deleted": True} for gone in unseen)
 

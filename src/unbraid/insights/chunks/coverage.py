@@ -8,7 +8,10 @@ import msgspec
 from unbraid.core.clock import moments
 from unbraid.core.errors import InputError
 from unbraid.core.links import Links
+from unbraid.insights.chunks.roles import ROLES
 from unbraid.insights.period import DAY
+
+_COMPARED = ("hash", "title", *ROLES)
 
 
 class Written(msgspec.Struct, gc=False):
@@ -18,6 +21,15 @@ class Written(msgspec.Struct, gc=False):
     hash: str
     topic: str = ""
     start: str | None = None
+    title: str | None = None
+    has_request: bool | None = None
+    answered: bool | None = None
+    solved: bool | None = None
+
+    def differs_from(self, metadata: Mapping[str, object]) -> bool:
+        """Say whether a chunk has changed, in the fields that its release wrote."""
+        compared = (getattr(self, name) in (None, metadata[name]) for name in _COMPARED)
+        return not all(compared)
 
 
 def covered(before: Mapping[str, Written], channels: Sequence[Links]) -> dict[str, Written]:

@@ -1,7 +1,7 @@
 """Turning the best passages into hits: one for each topic, with its question and answer."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any
 
 from unbraid.core.errors import UnbraidError
@@ -10,15 +10,13 @@ from unbraid.core.records import Record
 from unbraid.insights.answers import speakers_of, text_of
 from unbraid.insights.search.index import Filter, Index
 from unbraid.insights.search.passages import Passage, Request
-from unbraid.insights.search.query import Query, as_phrase
-from unbraid.insights.words.terms import folded, is_stop_word, words_of
+from unbraid.insights.search.query import LONGEST, Query, as_phrase
+from unbraid.insights.words.terms import folded, is_stop_word, prose_of, words_of
 from unbraid.insights.words.titles import heading_of, title_of
+from unbraid.requests.question import Question
 
-FIELDS = (
-    *("channel", "topic", "title", "score", "url", "question", "answer", "confirmed"),
-    *("id", "time", "asker", "status", "answer_ids", "answer_url", "answered_by"),
-    *("excerpt", "messages"),
-)
+SIMILAR, _FEW_WORDS = 0.3, 0.5
+"""The least score of a request that is like another, and what one of a single word needs more."""
 
 Hit = dict[str, Any]
 ReadTopic = Callable[[str, str], tuple[Sequence[Record], Sequence[Request]]]
@@ -40,6 +38,23 @@ def search(index: Index, read: ReadTopic, words: str, among: Filter, limit: int)
     return [hit_of(*each, query, read) for each in islice(best, min(limit, 1 << 30))]
 
 
+def similar(
+    index: Index, read: ReadTopic, question: Question, moment: float, limit: int
+) -> list[Hit]:
+    """Return the requests that were answered, were asked before a moment, and are like one."""
+    words = words_of(prose_of(question.text[:LONGEST]))
+    query = Query([word for word in words if not is_stop_word(word)], [])
+    ranked = index.ranked(query, Filter(answered=True, stop=moment))
+    # A few words are easily matched by chance.
+    least = SIMILAR + _FEW_WORDS / max(len(set(query.words)), 1)
+    close = (
+        (passage, score)
+        for passage, score in takewhile(lambda each: each[1] >= least, ranked)
+        if passage.asking and (passage.channel, passage.topic) != (question.channel, question.topic)
+    )
+    return [hit_of(*each, query, read) for each in islice(best_of_each_topic(close), limit)]
+
+
 def best_of_each_topic(ranked: Iterable[tuple[Passage, float]]) -> Iterator[tuple[Passage, float]]:
     """Yield the first passage of each topic."""
     seen = set()
@@ -50,7 +65,7 @@ def best_of_each_topic(ranked: Iterable[tuple[Passage, float]]) -> Iterator[tupl
 
 
 def hit_of(passage: Passage, score: float, query: Query, read: ReadTopic) -> Hit:
-    """Return a passage's `FIELDS`."""
+    """Return a passage as a hit. docs/search.md lists the fields."""
     records, requests = read(passage.channel, passage.topic)
     spoken = [each for each in records if each.kind in SPOKEN and each.text]
     request = next((each for each in requests if each.question.id == passage.request), None)

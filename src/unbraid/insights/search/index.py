@@ -14,16 +14,20 @@ from unbraid.insights.search.query import Query, as_phrase
 from unbraid.insights.search.vocabulary import Related, Vocabulary
 from unbraid.insights.words.terms import folded, is_stop_word
 
-_ASKING, _ANSWERING, _OTHER = 3.0, 1.5, 1.0
-"""What a word counts for in each part of a passage."""
+_WEIGHTS = np.array([3.0, 1.5, 1.0], np.float32)
+"""What a word counts for in a request, in its answers, and in other messages."""
+
+_LENGTHS = np.array([3.0, 1.0, 0.7], np.float32) / 100
+"""What a word of each adds to a passage's length, where a usual one is 1. An answer adds little,
+or a request would be found less easily for having one."""
 
 _SATURATION, _LENGTH_SHARE = 2.5, 0.8
 """BM25's k1 and b."""
 
-_ANSWERED, _ASKED = 0.13, -0.07
+_ANSWERED, _ASKED = 0.15, -0.07
 """What a passage gains from a sure answer, and from a request, whose words count more already."""
 
-_PHRASE, _MOST_FOR_A_PHRASE = 0.08, 0.6
+_PHRASE, _MOST_FOR_A_PHRASE = 0.25, 1.0
 """What a passage gains for each further word, if it has the whole query in a row."""
 
 _EVIDENT = 0.3
@@ -37,7 +41,6 @@ _SEGMENT = 4096
 
 _ROW = np.dtype(
     [
-        ("length", "f4"),
         ("prior", "f4"),
         ("moment", "f8"),
         ("channel", "i4"),
@@ -66,13 +69,19 @@ class Index:
         self._segments: list[csr_array] = []
         self._channels: dict[str, int] = {}
 
-    def add(self, passages: Iterable[tuple[Passage, float]]) -> range:
-        """Take passages, each with its time, and return the numbers that they get."""
-        first, rows, left = len(self._passages), [self._rows], iter(passages)
+    def __len__(self) -> int:
+        return len(self._passages)
+
+    def is_mostly_removed(self) -> bool:
+        """Say whether a new index of the same passages would be much smaller."""
+        return len(self) > _SEGMENT + 2 * int(self._rows["held"].sum())
+
+    def add(self, passages: Iterable[tuple[Passage, float]]) -> None:
+        """Take passages, each with its time. They are numbered from `len(self)` on."""
+        rows, left = [self._rows], iter(passages)
         while block := list(islice(left, _SEGMENT - len(self._passages) % _SEGMENT)):
             rows.append(self._add_block(block))
         self._rows = np.concatenate(rows) if len(rows) > 1 else self._rows
-        return range(first, len(self._passages))
 
     def remove(self, numbers: Collection[int]) -> None:
         """Forget passages."""
@@ -98,7 +107,7 @@ class Index:
         found = allowed & self._holding([np.concatenate(evident)])
         if len(query.words) > 1:
             whole = self._with_phrases([query.words], allowed, scores, _MOST_PHRASE_CHECKS)
-            scores[list(whole)] += min(_PHRASE * (len(query.words) - 1), _MOST_FOR_A_PHRASE)
+            scores[list(whole)] += min(_PHRASE * (len(query.words) - 1.5), _MOST_FOR_A_PHRASE)
         if query.phrases:
             order: Iterable[int] = self._with_phrases(query.phrases, allowed, scores, None)
         else:
@@ -111,7 +120,8 @@ class Index:
         parts = [part.split() for p, _ in block for part in (p.asking, p.answering, p.other)]
         sizes = np.fromiter(map(len, parts), np.int64, len(parts))
         numbers = self._vocabulary.numbers_of(chain.from_iterable(parts)).astype(np.int32)
-        weights = np.tile(np.array([_ASKING, _ANSWERING, _OTHER], np.float32), len(block))
+        relative = sizes.reshape(-1, 3) @ _LENGTHS[:, None]
+        weights = (_WEIGHTS / (1 - _LENGTH_SHARE + _LENGTH_SHARE * relative)).astype("f").ravel()
         columns = (
             np.arange(len(parts), dtype=np.int32) // 3 + len(self._passages) % _SEGMENT
         ).repeat(sizes)
@@ -123,14 +133,12 @@ class Index:
             counts += self._segments.pop()
         self._segments.append(counts)
         self._passages += [passage for passage, _ in block]
-        lengths = (sizes * weights).reshape(-1, 3).sum(axis=1).tolist()
-        rows = [self._row(*each, length) for each, length in zip(block, lengths, strict=True)]
-        return np.array(rows, _ROW)
+        return np.array([self._row(*each) for each in block], _ROW)
 
-    def _row(self, passage: Passage, moment: float, length: float) -> tuple[Any, ...]:
+    def _row(self, passage: Passage, moment: float) -> tuple[Any, ...]:
         prior = _ASKED + _ANSWERED * passage.answered if passage.asking else 0.0
         channel = self._channels.setdefault(passage.channel, len(self._channels))
-        return length, prior, moment, channel, passage.answered > 0, True
+        return prior, moment, channel, passage.answered > 0, True
 
     def _telling(self, words: Sequence[str], held: int) -> list[str]:
         """Return a query's words, each once. Of a long one, only the rarest that the chat uses."""
@@ -141,12 +149,9 @@ class Index:
 
     def _matches(self, related: Sequence[Related]) -> Floats:
         """Return each passage's BM25, as a share of the most that the query could give."""
-        lengths, held = self._rows["length"], self._rows["held"]
-        relative = lengths / max(lengths[held].mean(), 1)
-        damping = _SATURATION * (1 - _LENGTH_SHARE + _LENGTH_SHARE * relative)
         counts = self._counts([each.words for each in related], [each.weights for each in related])
         rarities = np.array([each.rarity for each in related], np.float32)
-        return rarities / rarities.sum() @ (counts / (counts + damping))
+        return rarities / rarities.sum() @ (counts / (counts + np.float32(_SATURATION)))
 
     def _counts(self, words: Sequence[Indexes], weights: Sequence[Floats]) -> Floats:
         """Return shape (sets of words, passages): the weighted uses of each set's words."""

@@ -15,7 +15,7 @@ from unbraid.insights.words.terms import folded, stem_of
 _OTHER_FORM = 0.9
 _SPELLED_ALIKE = 0.5
 _LEAST_COSINE = 0.3
-_MOST_RELATED = 40
+_MOST_RELATED = 100
 
 _COMMON = 0.2
 """A word in this share of a large chat's passages is not worth looking for in other words."""

@@ -51,7 +51,7 @@ def title_of(messages: Sequence[Message | Record]) -> str:
     names = {name for each in sample for name in each.mentions}
     uses = Counter(term for each in sample for term in terms_of(each.text, names))
     scored = (
-        (merit + _standing(message, place), sentence)
+        (merit - 1.1 * math.log1p(place) - 2 * message.bot, sentence)
         for place, message in enumerate(spoken[:_CANDIDATES])
         for merit, sentence in _sentences(message.text, message.mentions, uses)
     )
@@ -64,12 +64,6 @@ def heading_of(request: str, answer: str = "", names: Collection[str] = ()) -> s
     uses = Counter([*terms_of(request, names), *terms_of(answer, names)])
     best = max(_sentences(request, names, uses), key=lambda each: each[0], default=None)
     return best[1] if best else _cut(" ".join(request.split()))
-
-
-def _standing(message: Message | Record, place: int) -> float:
-    """Favour a topic's opening and its requests. A bot's line is seldom its subject."""
-    asks = getattr(message, "request_probability", None) or 0.0
-    return 1.5 * asks - 1.1 * math.log1p(place) - 2 * message.bot
 
 
 def _sentences(
