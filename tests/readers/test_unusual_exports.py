@@ -207,3 +207,31 @@ def test_skypes_quotations_files_edits_and_deletions(parse):
     ]
     assert (messages[1].channel, messages[1].speaker) == ("emil", "tove")
     assert messages[1].mentions == ("Emil",)
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        lambda at: {"seconds": at, "nanos": 5_000_000},
+        lambda at: {"_seconds": str(at), "_nanoseconds": 5_000_000},
+        lambda at: {"$date": {"$numberLong": f"{at}005"}},
+        lambda at: f"/Date({at}005+0100)/",
+    ],
+)
+def test_the_times_that_libraries_write_put_an_unknown_export_in_order(parse, written):
+    rows = [{"name": "ana", "text": "hi", "date": written(1_930_000_000 + at)} for at in (9, 0)]
+
+    times = [message.time for message in parse("a.json", rows)]
+
+    assert times == ["2031-02-27T23:06:40.005Z", "2031-02-27T23:06:49.005Z"]
+
+
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize(("day", "order"), [("10-26", "abcd"), ("10-27", "acdb")])
+def test_a_table_keeps_its_order_when_the_clocks_go_back(parse, day, order, step):
+    clocks = {"a": "01:40 CEST", "b": "02:50 CEST", "c": "02:10 CET", "d": "02:20 CET"}
+    rows = [f"2031-{day} {clock},ana,{text}\n" for text, clock in clocks.items()]
+
+    messages = parse("a.csv", "".join(["time,speaker,text\n", *rows[::step]]))
+
+    assert "".join(message.text for message in messages) == order

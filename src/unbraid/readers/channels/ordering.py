@@ -15,11 +15,16 @@ from unbraid.readers.channels.store import Store
 
 _BUCKET = 50_000
 
+_HOUR = 3600 * 1_000_000 // 2
+"""In the halved microseconds of `_times`."""
+
 
 def sort_by_time(fragment: ChannelFragment, *, overlapping: bool) -> None:
     """Sort stably. A message without a date stays after the one before it."""
     times = _times(fragment.store)
     steps = times[1:] - times[:-1]
+    if not (overlapping or (fragment.store[-1].time or "Z").endswith("Z")):
+        steps[_clock_changes(times, steps)] = 0
     if overlapping and all(m.id.isdecimal() and len(m.id) < 19 for m in fragment.store):
         # Where two files hold messages of the same second, only the ids give their order.
         order = np.lexsort((np.fromiter((int(m.id) for m in fragment.store), np.int64), times))
@@ -44,6 +49,20 @@ def _times(store: Store) -> NDArray[np.int64]:
     latest_dated = np.maximum.accumulate(np.where(np.isnat(times), 0, np.arange(len(times))))
     # A missing time is the least integer, so the values are halved to keep differences in range.
     return times[latest_dated].view(np.int64) // 2
+
+
+def _clock_changes(times: NDArray[np.int64], steps: NDArray[np.int64]) -> list[int]:
+    """Return the steps against the order of local times, if the end of summer time explains all.
+
+    Clocks are put back by an hour in the night to a Sunday, in April, October or November.
+    """
+    against = min(np.flatnonzero(steps < 0), np.flatnonzero(steps > 0), key=len)
+    if not 0 < 2 * len(against) < np.count_nonzero(steps) or (abs(steps[against]) > _HOUR).any():
+        return []
+    moments = (times[against] * 2).view("M8[us]").tolist()
+    nights = {m.date() for m in moments if m.weekday() == 6 and m.hour < 4}
+    fits = len(nights) == len(against) and all(night.month in (4, 10, 11) for night in nights)
+    return against.tolist() if fits else []
 
 
 def _ties_run_forward(fragment: ChannelFragment) -> bool:

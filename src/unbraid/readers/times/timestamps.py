@@ -15,6 +15,7 @@ _NUMBER = re.compile(r"(\d{1,19})(?:[.,](\d{1,30}))?")
 _SCIENTIFIC = re.compile(r"\d(?:\.\d+)?[Ee]\+?\d\d?")
 _PLAIN_COLUMN = re.compile(r"(?:....-..-..T..:..:..Z?,)*+")
 _CLOCK = re.compile(r"(?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]")
+_DOT_NET = re.compile(r"/Date\((\d+)(?:[-+]\d{4})?\)/")
 _COMPACT = re.compile(r"((?:19|20)\d{6})T?(\d{6}Z?)?")
 
 
@@ -91,11 +92,20 @@ class Stamps:
                 return iso(value)
             if isinstance(value, time):
                 return value.replace(tzinfo=None).isoformat("seconds")
-            if isinstance(value, dict) and len(value) == 1:  # MongoDB's {"$date": ...}
-                return self._written(str(*value.values()), where)
+            if isinstance(value, dict):
+                return self._wrapped(value, where)
             return self._written(str(value), where)
         except (OverflowError, TypeError, KeyError) as error:
             raise ValueError(str(error)) from error
+
+    def _wrapped(self, value: dict[Any, Any], where: int) -> str | None:
+        """Read MongoDB's `{"$date": ...}`, or the seconds and nanos of protobuf and Firestore."""
+        fields = {str(key).lstrip("_"): inner for key, inner in value.items()}
+        if "seconds" in fields:
+            nanos = fields.get("nanos") or fields.get("nanoseconds") or 0
+            return from_epoch(f"{fields['seconds']}.{nanos:0>9}")
+        (inner,) = fields.values()
+        return self.read(inner, where)
 
     def _written(self, text: str, where: int) -> str | None:
         if text[4:5] == "-" == text[7:8]:
@@ -115,6 +125,8 @@ class Stamps:
             raise ValueError("too long for a time")
         if compact := _COMPACT.fullmatch(text):
             return from_iso(f"{compact[1]}T{compact[2] or '00'}")
+        if dot_net := _DOT_NET.fullmatch(text):
+            return from_epoch(dot_net[1])
         if _SCIENTIFIC.fullmatch(text):
             text = f"{float(text):f}"
         if _NUMBER.fullmatch(text):
