@@ -2,6 +2,7 @@
 
 import json
 
+import pandas
 import pytest
 
 import unbraid
@@ -235,3 +236,21 @@ def test_a_table_keeps_its_order_when_the_clocks_go_back(parse, day, order, step
     messages = parse("a.csv", "".join(["time,speaker,text\n", *rows[::step]]))
 
     assert "".join(message.text for message in messages) == order
+
+
+@pytest.mark.parametrize("form", ["frame", "dicts", "csv", "parquet", "jsonl"])
+def test_replies_find_long_ids_that_pandas_has_rounded(tmp_path, form):
+    ids = [1234567890123456789, 1234567990123456781, 1234568090123456783]
+    frame = pandas.DataFrame({"id": ids, "speaker": "ana", "text": "hi"})
+    frame["reply_to"] = [float("nan"), *map(float, ids[:2])]
+    path = tmp_path / f"chat.{form}"
+    if form == "jsonl":
+        rows = frame.astype(object).where(frame.notna(), None).to_dict("records")
+        path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    elif form in ("csv", "parquet"):
+        getattr(frame, f"to_{form}")(path, index=False)
+
+    source = {"frame": frame, "dicts": frame.to_dict("records")}.get(form, path)
+    log = unbraid.disentangle(source, model="previous")
+
+    assert [message.reply_to for message in log] == [None, *map(str, ids[:2])]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sized
 from pathlib import PurePath
 from typing import Any, get_args
 
-from unbraid.core.errors import InputError
+from unbraid.core.errors import InputError, warn
 from unbraid.core.log import Log
 from unbraid.core.messages import Kind, Message
 from unbraid.readers.channels.fragment import ChannelFragment
@@ -12,6 +12,7 @@ from unbraid.readers.channels.merge import assemble
 from unbraid.readers.channels.store import Spool, Store
 from unbraid.readers.files.limits import LONGEST_RECORD
 from unbraid.readers.problems import Problems, excerpt
+from unbraid.readers.tables.rounded_ids import restore_targets
 from unbraid.readers.tables.rows import Rows
 from unbraid.readers.times.date_order import Dates
 from unbraid.readers.times.timestamps import is_normal
@@ -38,6 +39,9 @@ class Checker:
         self._rows.count = position
         message = _normalised(item, self._rows, 0)
         self._rows.gold.clear()
+        if self._rows.rounded:
+            self._rows.rounded.clear()
+            warn("A message names a long id as a float, which is not exact. Give ids as strings.")
         self._rows.problems.warn()
         return message
 
@@ -56,6 +60,8 @@ def log_of(items: Iterable[Message | Mapping[str, Any]]) -> Log:
                 name, "messages", PurePath(), Store(spool), "caller", None, False, gold
             )
         fragments[name].add(message)
+    for fragment in fragments.values() if rows.rounded else ():
+        restore_targets(fragment, rows.rounded)
     order, doubt = dates.settle(in_order=True)
     if doubt or dates.used not in ([], [order]):
         rows.problems.texts.append(

@@ -17,8 +17,8 @@ def matches(header: Sequence[str]) -> bool:
     """Say whether these are the exporter's column names."""
     names = list(filter(None, map(columns.plain, header)))
     # The exports of 2018 and 2019 have no AuthorID, and the earliest no Reactions.
-    is_old = names in (_COLUMNS[1:], _COLUMNS[1:-1])
-    return is_old or names[:4] == _COLUMNS[:4] or set(names) == set(_COLUMNS)
+    is_whole = set(_COLUMNS[1:-1]) <= set(names) <= set(_COLUMNS)
+    return is_whole or names[:4] == _COLUMNS[:4]
 
 
 def read(context: ReadContext, header: Header) -> None:

@@ -8,6 +8,7 @@ from unbraid.core.messages import Message
 from unbraid.readers.channels.fragment import ChannelFragment
 from unbraid.readers.context import ReadContext
 from unbraid.readers.files.file_names import series_of
+from unbraid.readers.tables.rounded_ids import restore_targets
 from unbraid.readers.tables.rows import Rows
 
 _BATCH = 16_384
@@ -38,3 +39,5 @@ def add_by_channel(
         fragment.key = name if named else None if piece else series_of(context.source.path)
         fragment.gold, fragment.by_time = rows.gold[name], not rows.own_output
         fragment.saved = rows.own_output
+        if rows.rounded:
+            restore_targets(fragment, rows.rounded)

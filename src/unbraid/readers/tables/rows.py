@@ -21,6 +21,7 @@ from unbraid.readers.tables.columns import (
 )
 from unbraid.readers.tables.deletions import DELETIONS
 from unbraid.readers.tables.gold import COLUMNS, add_labels
+from unbraid.readers.tables.rounded_ids import is_rounded
 from unbraid.readers.tables.unnamed_time import UnnamedTime
 from unbraid.readers.tables.values import as_flag, as_id, as_list, as_name, as_text, as_words, inner
 from unbraid.readers.times.date_order import Dates
@@ -57,6 +58,7 @@ class Rows:
     Attributes:
         count: How many records have been read. The next one's id is this, unless it has its own.
         gold: The labels found, by channel.
+        rounded: The ids that replies and threads name as floats, which lack their last digits.
     """
 
     def __init__(
@@ -72,6 +74,7 @@ class Rows:
         self.gold: dict[str, Gold] = defaultdict(Gold)
         self.fields_found: set[str] = set()
         self.own_output = False
+        self.rounded: set[str] = set()
         self._stamps = Stamps(dates)
         self._unnamed_time = UnnamedTime(problems.name)
         self._layouts: dict[tuple[Any, ...], Layout] = {}
@@ -135,7 +138,7 @@ class Rows:
         texts, speakers, ids, stamps, channels, replies = layout.usual([*columns, ()])
         if set(map(type, chain(texts, speakers, channels))) != {str} or not all(speakers):
             return None
-        if not DELETIONS.isdisjoint(texts):
+        if not DELETIONS.isdisjoint(texts) or any(map(is_rounded, filter(None, replies))):
             return None
         try:
             times = plain_times(stamps)
@@ -188,12 +191,10 @@ class Rows:
             text = as_words(text)
         if len(text) > LONGEST_RECORD:
             raise too_long(self.problems.place(where))
-        if type(id_) is float or type(reply_to) is float:
-            self._check_digits((id_, reply_to), where)
         speaker = who.strip() if type(who) is str else as_name(who)
         id_ = (id_ is not None and as_id(id_)) or str(self.count)
         channel = (channel is not None and as_name(channel)) or self.channel
-        reply_to = None if reply_to is None else self._optional(as_id, reply_to, where)
+        reply_to = None if reply_to is None else self._target(reply_to, where)
         thread = kind = speaker_id = bot = url = category = None
         mentions: tuple[str, ...] = ()
         if layout.others:
@@ -203,7 +204,7 @@ class Rows:
             if day and stamp is not None and _ONLY_CLOCK.match(shown := as_text(stamp)):
                 shown = re.sub(r"^(\d\d?)\.", r"\1:", shown)  # In ISO, a dot starts a fraction.
                 stamp = f"{as_text(day)[:10] if hasattr(day, 'year') else day} {shown}"
-            thread = None if thread is None else self._optional(as_id, thread, where)
+            thread = None if thread is None else self._target(thread, where)
             speaker_id = None if speaker_id is None else self._optional(as_id, speaker_id, where)
             kind = _KINDS.get(kind.strip().lower()) if isinstance(kind, str) else None
             if deleted is not None and _marks_deletion(deleted):
@@ -242,14 +243,11 @@ class Rows:
             self.problems.note(where, text, "fields are left out")
             return None
 
-    def _check_digits(self, ids: tuple[Any, Any], where: int) -> None:
-        if any(type(id_) is float and abs(id_) > 2**53 for id_ in ids):
-            self.problems.note(
-                where,
-                "an id is a float too large to be exact, so replies may miss their targets. "
-                "Load the id columns as strings.",
-                "ids are inexact floats",
-            )
+    def _target(self, value: Any, where: int) -> str | None:
+        id_ = self._optional(as_id, value, where)
+        if id_ and is_rounded(value):
+            self.rounded.add(id_)
+        return id_
 
 
 def _unused(header: tuple[Any, ...], columns: Mapping[str, int]) -> dict[str, int]:
