@@ -54,6 +54,9 @@ class HashingFeed:
 class HashingWithHeads(Hashing):
     """Its topics and roles follow from its scores, so they too change with any wrong context."""
 
+    # This makes a cut doubtful, so that many messages may answer in another topic.
+    topic_logit = -4.0
+
     def open(self, *, lookahead):
         return HashingFeedWithHeads(lookahead)
 

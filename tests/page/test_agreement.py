@@ -5,6 +5,7 @@ import random
 
 import pytest
 from invented_chat import help_chat
+from live_scorers import HashingWithHeads
 from serving import all_records, client_of, load_into, ok, opened_store
 
 import unbraid
@@ -56,8 +57,8 @@ def assert_previewed(page, result, by):
     assert page.get_by_label(f"{waiting} open request").count() == 1
 
 
-def assert_served(db, export, corrections, result):
-    with opened_store(db, "default") as store, client_of(store) as client:
+def assert_served(db, scorer, export, corrections, result):
+    with opened_store(db, scorer) as store, client_of(store) as client:
         load_into(store, export, corrections=corrections)
         assert all_records(client, "help") == list(map(dict, result))
         for query, expected in (
@@ -76,8 +77,28 @@ def assert_served(db, export, corrections, result):
         assert client.get("/report").text == path.read_text()
 
 
-@pytest.mark.parametrize(("seed", "by"), [(0, "topic"), (1, "topic"), (2, "topic"), (3, "thread")])
-def test_after_any_edits_all_four_agree(show, tmp_path, seed, by):
+def outside_answers(result):
+    return [
+        reply
+        for question in result.questions()
+        for reply in question.replies
+        if reply.may_answer and reply.id in question.answers and reply.topic != question.topic
+    ]
+
+
+@pytest.mark.parametrize(
+    ("seed", "by", "is_made_up"),
+    [
+        (0, "topic", False),
+        (1, "topic", False),
+        (2, "topic", True),
+        (3, "thread", False),
+        (4, "topic", True),
+    ],
+)
+def test_after_any_edits_all_four_agree(show, tmp_path, seed, by, is_made_up):
+    scorer = HashingWithHeads() if is_made_up else "default"
+    model = unbraid.Model(scorer, "test") if is_made_up else unbraid.load()
     messages, rng = help_chat(160, seed=seed), random.Random(seed)
     for at in rng.sample(range(1, 160), 12):
         mark = rng.choice(["reply_to", "reply_to", "export_thread"])
@@ -87,7 +108,10 @@ def test_after_any_edits_all_four_agree(show, tmp_path, seed, by):
     messages = [m._replace(export_thread=m.id) if m.id in roots else m for m in messages]
     export, corrections = tmp_path / "help.jsonl", tmp_path / "corrections.jsonl"
     export.write_text("".join(json.dumps(each._asdict()) + "\n" for each in messages))
-    page, made = show(scriptable(unbraid.disentangle(export), by, tmp_path)), set()
+    uncorrected = model.disentangle(export)
+    assert outside_answers(uncorrected) or not is_made_up
+    page, made = show(scriptable(uncorrected, by, tmp_path)), set()
+    assert_previewed(page, uncorrected, by)
     page.keyboard.press("c")
 
     for round_ in range(3):
@@ -96,10 +120,10 @@ def test_after_any_edits_all_four_agree(show, tmp_path, seed, by):
             page.keyboard.press("Control+s")
         download.value.save_as(corrections)
 
-        result = unbraid.disentangle(export, corrections=corrections)
+        result = model.disentangle(export, corrections=corrections)
         assert_previewed(page, result, by)
-        assert_served(tmp_path / f"{round_}.db", export, corrections, result)
-        stream = unbraid.load().stream(questions=True, corrections=corrections)
+        assert_served(tmp_path / f"{round_}.db", scorer, export, corrections, result)
+        stream = model.stream(questions=True, corrections=corrections)
         assert stream.extend(messages) + stream.flush() == list(result)
         assert stream.questions() == result.questions()
         health = result.report()["health"]

@@ -16,7 +16,7 @@ import msgspec
 from unbraid.archive.channel_table import ChannelTable
 from unbraid.core.clock import moments
 from unbraid.core.messages import SPOKEN, Message
-from unbraid.core.records import Record, nested_fields
+from unbraid.core.records import OtherParent, Record, nested_fields
 from unbraid.linking.context import Numbered
 
 _NOT_COLUMNS = ("text", "extra_parents", "candidates")
@@ -33,7 +33,13 @@ _NESTED_FIELDS = [
 ]
 _TEXT, _BOT = map(Record.__struct_fields__.index, ("text", "bot"))
 _WITH_TEXT = "LEFT JOIN texts ON key = text_key"
-_LINK_FIELDS = ("parent", "thread", "topic", "confidence", "source")
+_LINK_FIELDS = ("parent", "thread", "topic", "confidence", "source", "may_answer")
+_NAMING = (
+    ("correction", "gold_answers", "answer"),
+    ("correction", "gold_solves", "solution"),
+    ("may_answer", "id", "other_parent"),
+)
+"""Where a record can name a message of another topic: a column, its field, and the index."""
 
 _LIVE_SECONDS = 3600
 """A message that is stored within this time of being written shows that its channel is live."""
@@ -119,14 +125,14 @@ class MessageTable:
         return list(self._select(where, channel, position, *threads))
 
     def naming(self, channel: str, topic: str) -> list[Stored]:
-        """Return the records whose corrections name a message of a topic as their request."""
+        """Return the records that name a message of a topic in a correction or in `may_answer`."""
         members = "messages INDEXED BY messages_by_topic WHERE channel = ?1 AND topic = ?2"
         return [
             row
-            for name, index in (("gold_answers", "answer"), ("gold_solves", "solution"))
+            for column, name, index in _NAMING
             for row in self._select(
-                "WHERE channel = ?1 AND correction IS NOT NULL "
-                f"AND json_extract(correction, '$.{name}') IN (SELECT +id FROM {members})",
+                f"WHERE channel = ?1 AND {column} IS NOT NULL "
+                f"AND json_extract({column}, '$.{name}') IN (SELECT +id FROM {members})",
                 *(channel, topic),
                 index=f"INDEXED BY messages_by_{index}",
             )
@@ -257,6 +263,8 @@ def _stored(row: Sequence[Any]) -> Stored:
     record = uncorrected = Record(*cells)
     if link or record.correction:
         model_fields = msgspec.json.decode(link or "{}")
+        if other := model_fields.get("may_answer"):
+            model_fields["may_answer"] = OtherParent(**other)
         uncorrected = msgspec.structs.replace(record, correction=None, **model_fields)
     return Stored(position, moment, deleted, record, uncorrected)
 

@@ -6,6 +6,7 @@ ALTER TABLE messages ADD COLUMN model_link TEXT;
 ALTER TABLE messages ADD COLUMN channel_category TEXT;
 ALTER TABLE messages ADD COLUMN as_of REAL;
 ALTER TABLE messages ADD COLUMN replaced_texts TEXT;
+ALTER TABLE messages ADD COLUMN may_answer TEXT;
 ALTER TABLE channels ADD COLUMN first_time TEXT;
 ALTER TABLE channels ADD COLUMN last_time TEXT;
 ALTER TABLE channels ADD COLUMN live INTEGER NOT NULL DEFAULT 0;
@@ -15,6 +16,8 @@ ALTER TABLE channels ADD COLUMN moves INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX messages_by_moment ON messages (channel, moment);
 CREATE INDEX messages_by_missing_parent ON messages (channel, reply_to)
     WHERE reply_to IS NOT NULL AND source != 'export';
+CREATE INDEX messages_by_other_parent ON messages (channel, json_extract(may_answer, '$.id'))
+    WHERE may_answer IS NOT NULL;
 CREATE TABLE corrections (
     channel TEXT NOT NULL,
     id TEXT NOT NULL,

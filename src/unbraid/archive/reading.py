@@ -62,8 +62,8 @@ def start_of(since: When, end: float) -> float:
 def rows_since(connection: sqlite3.Connection, channel: str, start: float) -> Iterator[Stored]:
     """Yield a channel from a moment on, in order, and the earlier topics that a report needs.
 
-    Those are the topics that go on after it, those with an open or repeated request, and the
-    channel's first and last, which tell what time it covers.
+    Those are the topics that go on after it, those with an open or repeated request, the
+    channel's first and last, which tell what time it covers, and those with answers to any of them.
     """
     messages = MessageTable(connection)
     if start == -math.inf or not (first := messages.span(channel, start, math.inf).start):
@@ -76,6 +76,9 @@ def rows_since(connection: sqlite3.Connection, channel: str, start: float) -> It
     index = RequestIndex(connection)
     wanted = {topic for (topic,) in topics} | index.open_topics(channel, first)
     wanted |= index.repeated_topics(channel, start)
+    added = wanted
+    while added := {r.record.topic for t in added for r in messages.naming(channel, t)} - wanted:
+        wanted |= added
     earlier = messages.in_topics(channel, wanted, first)
     return chain(earlier, messages.onward(channel, first))
 

@@ -13,7 +13,7 @@ from unbraid.requests import RULES_VERSION
 from unbraid.requests.listing import Listing
 from unbraid.requests.question import Question
 from unbraid.requests.repeats import WEEK
-from unbraid.requests.topic import TopicRequests, requests_named_by
+from unbraid.requests.topic import TopicRequests, messages_named_by
 
 MOST_RECORDS = 30_000
 """The topics that were used last stay in memory, up to about this many records in all."""
@@ -103,14 +103,16 @@ class RequestIndex:
                     topic = self._read(channel, topic_id, row.position)
                 changed |= topic.add(row.position, row.record)
             self._hold(channel, topic_id, topic)
+        for row in added:
+            for named in self._named_by(row.record):
+                changed |= self.topic(channel, named).add_naming(row.position, row.record)
         self._store(channel, changed)
 
     def note_changed(self, channel: str, records: Iterable[Record]) -> None:
         """Take in that messages have changed. Give each one's record as it was and as it is."""
         topic_ids = set()
         for record in records:
-            named = self._messages.find_all(channel, list(requests_named_by(record)))
-            topic_ids |= {record.topic, *(row.record.topic for row in named)}
+            topic_ids |= {record.topic, *self._named_by(record)}
         for topic_id in topic_ids:
             self._take(channel, topic_id)
         changed = set(topic_ids)
@@ -126,6 +128,12 @@ class RequestIndex:
         """Drop the topics in memory, which may hold changes that were not stored after all."""
         self._held.clear()
         self._size = 0
+
+    def _named_by(self, record: Record) -> set[str]:
+        """Return the topics of the messages that a record names."""
+        ids = messages_named_by(record)
+        rows = self._messages.find_all(record.channel, ids) if ids else ()
+        return {row.record.topic for row in rows}
 
     def _limit_mark(self, channel: str, id_: str, last: str) -> None:
         ranks = self._corrections.of(channel, id_)

@@ -47,6 +47,7 @@ CREATE TABLE messages (
     channel_category TEXT,
     as_of REAL,                    -- The moment up to which its text is known to be current.
     replaced_texts TEXT,           -- Short checksums of the texts that it had before.
+    may_answer TEXT,
     PRIMARY KEY (channel, position)
 ) WITHOUT ROWID;
 CREATE UNIQUE INDEX messages_by_id ON messages (channel, id);
@@ -54,6 +55,8 @@ CREATE INDEX messages_by_topic ON messages (channel, topic);
 CREATE INDEX messages_by_moment ON messages (channel, moment);
 CREATE INDEX messages_by_missing_parent ON messages (channel, reply_to)
     WHERE reply_to IS NOT NULL AND source != 'export';
+CREATE INDEX messages_by_other_parent ON messages (channel, json_extract(may_answer, '$.id'))
+    WHERE may_answer IS NOT NULL;
 
 -- The threads that messages name in export_thread. Root and members are positions.
 CREATE TABLE marked_threads (

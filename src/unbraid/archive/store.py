@@ -229,7 +229,9 @@ class Archive:
                     f"This request is {before.question.status} by now, so it was left as it is. "
                     "Look at it again."
                 )
-            said = marked(stored.record, before.question, mark, self._corrections.of)
+            said = marked(
+                stored.record, before.question, mark, self._corrections.of, self._requests.topic
+            )
             for name, rows in said.items():
                 self._correct(name, rows)
             # Without its mark, a message that has been edited since may be no request at all.

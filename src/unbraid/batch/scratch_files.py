@@ -18,6 +18,8 @@ from unbraid.core.scores import Scores
 from unbraid.linking.pieces import Piece
 
 _MENTIONS = Message._fields.index("mentions")
+_BY_INDEX = ("earlier_ids", "may_answer")
+"""The fields of `Links` whose keys are numbers, which a JSON object would turn into text."""
 
 
 def save_piece(piece: Piece, folder: Path) -> str:
@@ -55,15 +57,15 @@ def load_scores(path: Path) -> Scores:
 
 def save_links(links: Links, path: Path) -> None:
     """Write a piece's links, without its messages."""
-    _save_fields(vars(links) | {"channel": None, "earlier_ids": [*links.earlier_ids.items()]}, path)
+    by_index = {name: [*getattr(links, name).items()] for name in _BY_INDEX}
+    _save_fields(vars(links) | by_index | {"channel": None}, path)
 
 
 def load_links(path: Path, messages: Sequence[Message]) -> Links:
     """Read what `save_links` wrote, and give it its messages back."""
     fields = _load_fields(path)
-    fields.update(
-        channel=Channel(messages[0].channel, messages), earlier_ids=dict(fields["earlier_ids"])
-    )
+    fields.update({name: dict(fields.get(name, ())) for name in _BY_INDEX})
+    fields["channel"] = Channel(messages[0].channel, messages)
     return Links(**fields)
 
 

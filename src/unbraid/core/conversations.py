@@ -40,8 +40,9 @@ def numbered_records(links: Links, indexes: Indexes) -> Iterator[tuple[int, Reco
     for start in range(0, len(indexes), _STEP):
         rows = indexes[start : start + _STEP]
         named = np.unique([rows, links.parents[rows], links.threads[rows], links.topics[rows]])
+        others = [links.may_answer[at][0] for at in rows.tolist() if at in links.may_answer]
         # A long channel lies in a file, which is fastest to read in order.
-        messages = {at: links.channel.messages[at] for at in named.tolist()}
+        messages = {at: links.channel.messages[at] for at in sorted({*named.tolist(), *others})}
         ids, own = {at: message.id for at, message in messages.items()}, rows.tolist()
         mentions = [links.mentions[at] for at in own]
         records = links.records_at(rows, [messages[at] for at in own], mentions, ids)

@@ -12,7 +12,7 @@ from unbraid.core.corrections import Gold
 from unbraid.core.errors import UnbraidError
 from unbraid.core.log import Channel
 from unbraid.core.messages import Message
-from unbraid.core.records import ROLE_FIELDS, Candidate, Record, Source
+from unbraid.core.records import ROLE_FIELDS, Candidate, OtherParent, Record, Source
 from unbraid.core.scores import Floats, Indexes
 from unbraid.core.thresholds import Thresholds
 
@@ -51,6 +51,7 @@ class Links:
         first: The index of the first row. It is 0 for a whole channel, and only whole channels
             can be grouped into threads.
         earlier_ids: The id of each message before `first` that a row names.
+        may_answer: By index, for the few messages that have it: an index and a probability.
         unit: What views for people should call the groups that `topics` makes.
     """
 
@@ -69,6 +70,7 @@ class Links:
     uncorrected: "Links | None" = None
     first: int = 0
     earlier_ids: Mapping[int, str] = field(default_factory=dict)
+    may_answer: Mapping[int, tuple[int, float]] = field(default_factory=dict)
     unit: By = "topic"
 
     def __len__(self) -> int:
@@ -87,6 +89,7 @@ class Links:
         """Return the indexes before `first` that any row names."""
         named = {*self.parents.tolist(), *self.threads.tolist(), *self.topics.tolist()}
         named.update(at for options in self.candidates for at, _ in options)
+        named.update(at for at, _ in self.may_answer.values())
         return {at for at in named if at < self.first}
 
     def id_of(self, index: int) -> str:
@@ -115,6 +118,8 @@ class Links:
         last_use = np.zeros(self.first + len(self), np.int64)
         for pointers in (self.parents, self.threads, self.topics):
             np.maximum.at(last_use, pointers, np.arange(len(self)))
+        for index, (at, _) in self.may_answer.items():
+            last_use[at] = max(last_use[at], index - self.first)
         return last_use
 
     def records_at(
@@ -128,12 +133,13 @@ class Links:
 
         Args:
             messages, mentions: Those of the rows.
-            ids: By index, at least the ids of the rows' parents, threads and topics.
+            ids: By index, at least the ids of the rows' parents, threads, topics and `may_answer`.
         """
         columns: dict[str, Iterable[Any]]
         columns = dict(zip(Message._fields, zip(*messages, strict=True), strict=True))
         indexes, roles = (rows + self.first).tolist(), self.roles[rows].T.astype(np.float64)
         parents = zip(self.parents[rows].tolist(), indexes, strict=True)
+        others = map(self.may_answer.get, indexes)
         known: Any = roles.round(ROLE_DIGITS)
         if np.isnan(known).any():
             known = np.where(np.isnan(known), np.array(None), known)
@@ -147,6 +153,7 @@ class Links:
             source=map(SOURCES.__getitem__, self.sources[rows].tolist()),
             extra_parents=map(self._extra_parents, indexes) if self.extra_parents else repeat(()),
             candidates=map(self._candidates, indexes) if self.candidates else repeat(()),
+            may_answer=[each and OtherParent(ids[each[0]], each[1]) for each in others],
             correction=map(self.corrections.get, columns["id"]),
             thresholds=[self.thresholds[at] for at in rows] if self.thresholds else repeat(None),
         )

@@ -28,6 +28,13 @@ class Candidate(msgspec.Struct, frozen=True, gc=False):
         return iter((self.parent, self.probability))
 
 
+class OtherParent(msgspec.Struct, frozen=True, gc=False):
+    """A message of another topic, by id, and the probability that this one continues it."""
+
+    id: str
+    probability: Probability
+
+
 class _MappingMeta(msgspec.StructMeta, ABCMeta):
     """Lets a struct be a `Mapping` too."""
 
@@ -59,6 +66,8 @@ class Record(
         solution_probability: That it shows its speaker's own request, if any, to be settled.
         extra_parents: Further parents, where a model gives several.
         candidates: The model's likeliest parents, best first, if they were asked for.
+        may_answer: If it is likely enough to be an answer that the links put in the wrong topic,
+            the message that it would then follow.
         correction: The fields that corrections give for it, if any.
         thresholds: Those of the model that gave the probabilities, unless they are the standard
             ones. With them, saved records give the same requests without the model.
@@ -86,6 +95,7 @@ class Record(
     solution_probability: Probability | None = None
     extra_parents: tuple[str, ...] = ()
     candidates: tuple[Candidate, ...] = ()
+    may_answer: OtherParent | None = None
     correction: dict[str, str | bool | None] | None = None
     thresholds: Thresholds | None = None
     channel_category: str | None = None
@@ -106,13 +116,19 @@ class Record(
     def __getitem__(self, name: str) -> Any:
         if name not in FIELDS and not (name in OPTIONAL_FIELDS and self._has(name)):
             raise KeyError(name)
-        value = getattr(self, name)
-        return msgspec.to_builtins(list(value)) if isinstance(value, tuple) else value
+        return as_builtin(getattr(self, name))
 
 
 FIELDS = tuple(each.name for each in msgspec.structs.fields(Record) if each.required)
 OPTIONAL_FIELDS = Record.__struct_fields__[len(FIELDS) :]
 ROLE_FIELDS = tuple(name for name in OPTIONAL_FIELDS if name.endswith("_probability"))
+
+
+def as_builtin(value: Any) -> Any:
+    """Return the value of a record's field as JSON has it."""
+    if isinstance(value, tuple):
+        return msgspec.to_builtins(list(value))
+    return msgspec.to_builtins(value) if isinstance(value, OtherParent) else value
 
 
 def field_types() -> dict[str, msgspec.inspect.Type]:
@@ -127,7 +143,8 @@ def field_types() -> dict[str, msgspec.inspect.Type]:
 
 def nested_fields() -> list[str]:
     """Return the fields that hold a list or an object, which a flat table keeps as JSON."""
-    kinds = msgspec.inspect.CollectionType, msgspec.inspect.DictType, msgspec.inspect.NamedTupleType
+    types = msgspec.inspect
+    kinds = types.CollectionType, types.DictType, types.NamedTupleType, types.StructType
     return [name for name, kind in field_types().items() if isinstance(kind, kinds)]
 
 

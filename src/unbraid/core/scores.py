@@ -25,7 +25,8 @@ class Scores:
         log_probs: Shape (pairs,). Each message's probabilities sum to 1.
         mentions: The speakers that each message addresses, if the scorer looked for them.
         topic_starts: Shape (pairs,), if the scorer finds topics. Above 0 where the message would
-            start a new topic, were that candidate its parent.
+            start a new topic, were that candidate its parent. Adding the scorer's `topic_logit`,
+            if it has one, gives the log-odds of that.
         roles: Shape (messages, 3), if the scorer has heads for them: the probabilities that each
             message is a request, an answer and a solution. See `Record`.
     """

@@ -4,6 +4,10 @@ from typing import Annotated, NamedTuple
 
 import msgspec
 
+OUTSIDE_ANSWER = 0.2
+"""A message of another topic is an answer from this weight on: the probability in its `may_answer`
+times its `answer_probability`. It was chosen on communities that the model had not trained on."""
+
 Threshold = Annotated[float, msgspec.Meta(gt=0, lt=1)]
 
 

@@ -32,6 +32,11 @@ def confident(links: Links, least: float) -> Links:
             for child, others in links.extra_parents.items()
             if kept[child]
         },
+        may_answer={
+            int(moved[child]): (int(moved[at]), probability)
+            for child, (at, probability) in links.may_answer.items()
+            if kept[child] and kept[at]
+        },
         candidates=[
             [(int(moved[at]), probability) for at, probability in best if kept[at]]
             for best in (selected(links.candidates, kept) if links.candidates else ())

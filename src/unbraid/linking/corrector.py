@@ -60,7 +60,16 @@ class Corrector:
         if is_named or (thread, topic) != (record.thread, record.topic):
             places[record.id] = Place(thread, topic, record.topic)
         correction = {**(record.correction or {}), **gold} or None
-        record = msgspec.structs.replace(record, thread=thread, topic=topic, correction=correction)
+        is_moved = parent not in (None, record.parent or record.id) or (
+            topic != record.topic and (correction or {}).get("gold_topic")
+        )
+        record = msgspec.structs.replace(
+            record,
+            thread=thread,
+            topic=topic,
+            correction=correction,
+            may_answer=None if is_moved else record.may_answer,
+        )
         if parent is None:
             return record
         link = None if parent == record.id else parent
@@ -147,6 +156,7 @@ def corrected(links: Links, corrections: ChannelCorrections) -> Links:
     names = ("parents", "threads", "topics", "confidence", "sources")
     new = replace(links, uncorrected=links, **{name: getattr(links, name).copy() for name in names})
     said, extra_parents = dict(links.corrections), dict(links.extra_parents)
+    may_answer = dict(links.may_answer)
     for at, given in enumerate(links):
         if (record := corrector.correct(given)) is given:
             continue
@@ -160,4 +170,6 @@ def corrected(links: Links, corrections: ChannelCorrections) -> Links:
             said[record.id] = record.correction
         if not record.extra_parents:
             extra_parents.pop(at, None)
-    return replace(new, corrections=said, extra_parents=extra_parents)
+        if not record.may_answer:
+            may_answer.pop(at, None)
+    return replace(new, corrections=said, extra_parents=extra_parents, may_answer=may_answer)

@@ -25,7 +25,9 @@ def joined(channel: Channel, blocks: Iterable[Links]) -> Links:
     # Equal mentions share one tuple, for the same reason.
     shared: dict[tuple[str, ...], tuple[str, ...]] = {}
     lists: dict[str, Any] = {}
+    may_answer: dict[int, tuple[int, float]] = {}
     for block in blocks:
+        may_answer.update(block.may_answer)
         span = slice(block.first, block.first + len(block))
         for name, array in arrays.items():
             array[span] = getattr(block, name)
@@ -34,4 +36,4 @@ def joined(channel: Channel, blocks: Iterable[Links]) -> Links:
             if values := getattr(block, name):
                 lists[name] = lists.get(name) or [blank] * count
                 lists[name][span] = values
-    return Links(channel, mentions=mentions, **arrays, **lists)
+    return Links(channel, mentions=mentions, may_answer=may_answer, **arrays, **lists)

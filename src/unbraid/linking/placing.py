@@ -1,6 +1,6 @@
 """Choosing each message's parent from its scores, within what the export marks."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from unbraid.core.scores import Floats, Indexes, Scores
 from unbraid.core.thresholds import STANDARD
 from unbraid.decoders.thread_mass import thread_mass
 from unbraid.linking.marks import MarkedThread, Marks
+from unbraid.linking.outside_answers import other_parents
 from unbraid.linking.settings import LinkSettings
 from unbraid.linking.thread_index import ThreadIndex
 from unbraid.linking.topics import place_in_topics
@@ -26,7 +27,7 @@ class Placer:
     def __init__(self, settings: LinkSettings, index: ThreadIndex) -> None:
         self._scorer, self._index = settings.scorer, index
         self._by_mass = settings.decoder == "thread-mass"
-        self._candidates = settings.candidates
+        self._candidates, self._ignores_replies = settings.candidates, settings.ignore_replies
 
     def place(
         self, scores: Scores, messages: Sequence[Message], proposed: Indexes | None = None
@@ -57,11 +58,12 @@ class Placer:
             threads[index] = root = threads[parents[row]]
             roots.append(root)
         thresholds = getattr(self._scorer, "thresholds", STANDARD)
+        topics = place_in_topics(scores, parents, in_marked_thread, self._index)
         return Links(
             Channel(messages[0].channel, messages),
             np.array(parents, np.int64),
             np.array(roots, np.int64),
-            place_in_topics(scores, parents, in_marked_thread, self._index),
+            topics,
             np.array(confidence).round(4),
             sources,
             _roles(scores, messages),
@@ -69,7 +71,21 @@ class Placer:
             candidates=self._listed(scores, allowed) if self._candidates else (),
             thresholds=() if thresholds == STANDARD else [thresholds] * len(scores),
             first=scores.first,
+            may_answer=self._may_answer(scores, messages, allowed),
         )
+
+    def _may_answer(
+        self, scores: Scores, messages: Sequence[Message], marked: Container[int]
+    ) -> dict[int, tuple[int, float]]:
+        """Return the other parents of a block that has its topics, where no mark rules them out."""
+        found = other_parents(scores, getattr(self._scorer, "topic_logit", 0.0), self._index.topics)
+        return {
+            index: other
+            for index, other in found.items()
+            if index not in marked
+            # A reply to a message that the log lacks is no reply to any that it has.
+            if self._ignores_replies or messages[index - scores.first].reply_to is None
+        }
 
     def _in_likeliest_thread(self, scores: Scores, index: int) -> tuple[int, float]:
         parents, log_probs = scores.row(index)

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from unbraid.core.records import Record
 from unbraid.requests.recency import Extent
-from unbraid.requests.topic import TopicRequests, requests_named_by
+from unbraid.requests.topic import TopicRequests, messages_named_by
 
 
 class ChannelTopics:
@@ -29,14 +29,14 @@ class ChannelTopics:
         self.positions[record.id] = position = self.extent.length
         self.records[record.id], self.extent = record, self.extent.extended([record.time])
         changed = self._topics[record.topic].add(position, record)
-        for id_ in requests_named_by(record) & self.records.keys():
+        for id_ in messages_named_by(record) & self.records.keys():
             changed |= self._topics[self.records[id_].topic].add_naming(position, record)
         return changed
 
     def replace(self, record: Record) -> set[str]:
         """Take a changed record, and return the ids of the requests that it may change."""
         old, self.records[record.id] = self.records[record.id], record
-        named = requests_named_by(old) & self.records.keys()
+        named = messages_named_by(old) & self.records.keys()
         changed: set[str] = set()
         for name in {record.topic, *(self.records[id_].topic for id_ in named)}:
             ids = self._topics[name].records

@@ -8,7 +8,7 @@ from unbraid.core.clock import elapsed
 from unbraid.core.records import Record
 from unbraid.core.thresholds import Thresholds
 from unbraid.requests.question import Question, Status
-from unbraid.requests.turns import Turn
+from unbraid.requests.turns import Turn, outside_weight
 
 InOrder = Callable[[Sequence[Record]], list[Record]]
 
@@ -18,21 +18,30 @@ def said(record: Record, name: str, default: Any = None) -> Any:
     return record.correction.get(name, default) if record.correction else default
 
 
-def question_of(turn: Turn, naming: Sequence[Record], in_order: InOrder) -> Question:
+def question_of(
+    turn: Turn, naming: Sequence[Record], outside: Sequence[Record], in_order: InOrder
+) -> Question:
     """Return a request with its answers and its status. It is not marked `too_recent`.
 
     Args:
         naming: The records whose corrections name it as the request that they answer or solve.
+        outside: The records whose `may_answer` leads to it.
         in_order: Sorts records as the chat has them, and drops repeats.
     """
     first, thresholds = turn.asking[0], turn.thresholds
     answering = [r for r in naming if said(r, "gold_answers") == first.id != r.id]
     solving = [r for r in naming if said(r, "gold_solves") == first.id]
-    answers = in_order([*_uncorrected(_likely_answers(turn), "gold_answers"), *answering])
+    likely = _likely_answers(turn)
+    # Those that a correction overrules stay among the replies, so that a mark can be taken back.
+    overruled = [r for r in outside if "gold_answers" in (r.correction or ())]
+    outside = [] if likely else _uncorrected(outside, "gold_answers")
+    answers = in_order([*_uncorrected(likely, "gold_answers"), *outside, *answering])
     is_reopened = said(first, "gold_solves", first.id) is None
     solutions = [] if is_reopened else _uncorrected(turn.solutions, "gold_solves")
     solution = 1.0 if solving else max((r.solution_probability or 0 for r in solutions), default=0)
     unanswered = 0.0 if answering else _unanswered(_uncorrected(turn.answers, "gold_answers"))
+    unanswered *= math.prod(1 - outside_weight(r) for r in outside if r not in turn.answers)
+    replies = in_order([*turn.replies, *naming, *outside, *overruled])
     probability = float(said(first, "gold_request", turn.probability))
     solved, stated = solution >= thresholds.solved, {record.id for record in turn.asking}
     wait = None
@@ -50,7 +59,7 @@ def question_of(turn: Turn, naming: Sequence[Record], in_order: InOrder) -> Ques
         wait_seconds=wait,
         solved=solved,
         too_recent=False,
-        replies=tuple(r for r in in_order([*turn.replies, *naming]) if r.id not in stated),
+        replies=tuple(r for r in replies if r.id not in stated),
         topic=first.topic,
         probability=round(probability, 3),
         waiting=round(_calibrated(probability * unanswered * (1 - solution), thresholds), 3),

@@ -36,7 +36,8 @@ class Question(Mapping[str, Any]):
         wait_seconds: The time to the first answer; None without an answer or without times.
         solved: Whether the asker showed that it was settled, with or without an answer.
         too_recent: It is open, but the log ends too soon after it to tell.
-        replies: The later messages of its topic that follow from it, answers or not.
+        replies: The later messages of its topic that follow from it, answers or not, and any
+            answers from other topics.
         topic: The id of its topic's first message.
         probability: That it is a request.
         waiting: The probability that it is a request and still open.

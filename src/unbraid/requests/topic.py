@@ -15,14 +15,20 @@ from unbraid.core.records import Record
 from unbraid.requests.outcome import question_of, said
 from unbraid.requests.question import Question
 from unbraid.requests.repeats import Asking, Key, asking_of, combined
-from unbraid.requests.turns import Turn, Turns, as_request
+from unbraid.requests.turns import Turn, Turns, answered_from_outside, as_request
 from unbraid.requests.wording import WordingRules
 
 NAMING_FIELDS = ("gold_answers", "gold_solves")
 """The fields of a correction that name a request, in any topic, and so imply that it is one."""
 
 
-def requests_named_by(record: Record) -> set[str]:
+def messages_named_by(record: Record) -> set[str]:
+    """Return the ids of the messages whose topics have to be given a record with `add_naming`."""
+    named = _requests_named_by(record)
+    return named | {record.may_answer.id} if record.may_answer else named
+
+
+def _requests_named_by(record: Record) -> set[str]:
     """Return the ids of the requests that a record is said to answer or to solve."""
     if not record.correction:
         return set()
@@ -51,6 +57,7 @@ class TopicRequests:
         self._turns, self._rules = Turns(), WordingRules()
         self._found: dict[str, Question] = {}
         self._naming: dict[str, dict[str, Record]] = {}
+        self._outside: dict[str, dict[str, Record]] = {}
         # The messages that corrections may make requests although the model does not.
         self._corrected: set[str] = set()
         for position, record in numbered:
@@ -74,7 +81,7 @@ class TopicRequests:
         self._found.clear()
         named = {
             id_
-            for id_ in requests_named_by(record)
+            for id_ in _requests_named_by(record)
             if id_ in self.records and self._positions[id_] <= position
             if id_ != record.id or said(record, "gold_solves") == id_
         }
@@ -82,6 +89,10 @@ class TopicRequests:
             self._positions[record.id] = position
             self._naming.setdefault(id_, {})[record.id] = record
         self._corrected |= named
+        if turn := self._answered_from_outside(position, record):
+            self._positions[record.id] = position
+            self._outside.setdefault(turn.asking[0].id, {})[record.id] = record
+            return named | {turn.asking[0].id}
         return named
 
     def question(self, id_: str) -> Question | None:
@@ -140,6 +151,13 @@ class TopicRequests:
         is_done = said(first, "gold_request") is False or said(first, "gold_solves") == first.id
         return (first.id, turn.records[-1].id) if is_done and not said(first, LAST) else None
 
+    def _answered_from_outside(self, position: int, record: Record) -> Turn | None:
+        if not (record.may_answer and (turn := self._turns.of.get(record.may_answer.id))):
+            return None
+        # The topic counts as it was when the record came, so that a file agrees with a stream.
+        had_asked = turn.asking and self._positions[turn.asked_with] < position
+        return answered_from_outside(record, turn if had_asked else turn.above)
+
     def _turn(self, id_: str) -> Turn | None:
         return self._turns.request(id_) or self._corrected_turn(id_)
 
@@ -148,8 +166,9 @@ class TopicRequests:
         return turn.asking if turn else []
 
     def _question(self, turn: Turn) -> Question:
-        naming = self._naming.get(turn.asking[0].id, {})
-        return question_of(turn, list(naming.values()), self._in_order)
+        id_ = turn.asking[0].id
+        naming, outside = self._naming.get(id_, {}), self._outside.get(id_, {})
+        return question_of(turn, list(naming.values()), list(outside.values()), self._in_order)
 
     def _asked_by(self, asker: Record) -> Question:
         """Return the first message as a request of this person's, though it be only a title."""

@@ -2,7 +2,8 @@
 
 The model says of each message how likely it is to ask for help, to answer the request that it
 follows from, and to show that its speaker's own request is settled. Which request that is comes
-from the links: the nearest one up the chain of parents.
+from the links: the nearest one up the chain of parents. A message's `may_answer` names a second
+parent, in another topic, whose chain is followed in the same way.
 
 `writers/html/requests.js` has the same rules for the page's preview.
 """
@@ -13,7 +14,7 @@ from dataclasses import dataclass, field
 from unbraid.core.corrections import LAST
 from unbraid.core.messages import SPOKEN
 from unbraid.core.records import Record
-from unbraid.core.thresholds import STANDARD, Thresholds
+from unbraid.core.thresholds import OUTSIDE_ANSWER, STANDARD, Thresholds
 
 _DEEPEST = 8
 """How many nested requests up a message is traced, which keeps a huge topic from being slow."""
@@ -33,6 +34,7 @@ class Turn:
         above: The nearest request that the turn follows from.
         probability: That any of its messages asks for help.
         asking: Its messages from the one that first states the request; empty if it is no request.
+        asked_with: The id of the message with which it became a request.
         replies: All later messages that follow from it.
         answers: Those of the replies that may be answers, since other people wrote them.
         solutions: Those that may show it to be settled, since the asker wrote them.
@@ -45,6 +47,7 @@ class Turn:
     records: list[Record] = field(default_factory=list)
     probability: float = 0.0
     asking: list[Record] = field(default_factory=list)
+    asked_with: str = ""
     replies: list[Record] = field(default_factory=list)
     answers: list[Record] = field(default_factory=list)
     solutions: list[Record] = field(default_factory=list)
@@ -61,7 +64,7 @@ class Turn:
             # The request keeps this id from now on, so that a stream can announce it at once.
             shares = [each.request_probability or 0.0 for each in self.records]
             first = next(at for at, own in enumerate(shares) if own >= max(shares) / 2)
-            self.asking = self.records[first:]
+            self.asking, self.asked_with = self.records[first:], record.id
 
     def takes(self, record: Record) -> bool:
         """Say whether a reply to one of the turn's messages is part of the turn."""
@@ -116,6 +119,28 @@ def as_request(first: Record, later: Iterable[Record]) -> Turn:
     return turns.of[first.id]
 
 
+def answered_from_outside(record: Record, nearest: Turn | None) -> Turn | None:
+    """Return the request that a record may answer, given the nearest that its other parent has."""
+    if outside_weight(record) < OUTSIDE_ANSWER or not _can_answer(record):
+        return None
+    for _ in range(_DEEPEST):
+        if nearest is None or nearest.speaker != _speaker(record):
+            return nearest
+        nearest = nearest.above
+    return None
+
+
+def outside_weight(record: Record) -> float:
+    """Return the probability that a record continues its `may_answer`, and is an answer."""
+    other = record.may_answer
+    return other.probability * (record.answer_probability or 0.0) if other else 0.0
+
+
+def _can_answer(record: Record) -> bool:
+    is_sure = record.kind in SPOKEN and (record.answer_probability or 0) >= _SURE_OF_A_BOT
+    return (_speaks(record) or is_sure) and bool(record.text.strip())
+
+
 def _speaker(record: Record) -> str:
     return record.speaker_id or record.speaker
 
@@ -139,8 +164,7 @@ def _follow_up(parent: Turn, record: Record) -> list[Turn]:
         request = request.above
     if theirs:
         theirs.replies.append(record)
-        is_sure = record.kind in SPOKEN and (record.answer_probability or 0) >= _SURE_OF_A_BOT
-        if (_speaks(record) or is_sure) and record.text.strip():
+        if _can_answer(record):
             theirs.answers.append(record)
     if own:
         own.replies.append(record)

@@ -16,7 +16,7 @@ from unbraid.core.thresholds import STANDARD
 from unbraid.requests.question import Question
 from unbraid.requests.recency import RECENT_MESSAGES, Extent, Recency, silences
 from unbraid.requests.repeats import Asking, Key, combined, originals
-from unbraid.requests.topic import TopicRequests, requests_named_by, starter_of
+from unbraid.requests.topic import TopicRequests, messages_named_by, starter_of
 
 _Found = tuple[int, Asking, Question]
 """A request with its position, as it is without its repeats."""
@@ -120,7 +120,7 @@ def _in_order(
 
 def _topics(links: Links, wanted: NDArray[np.bool_] | None) -> Iterator[tuple[int, TopicRequests]]:
     """Yield some topics in order, each with the position of its first message."""
-    naming = _naming(links)
+    naming = _naming(links, wanted)
     for members in numbered_groups(links, wanted):
         topic = TopicRequests(members)
         for id_ in topic.records.keys() & naming.keys() if naming else ():
@@ -137,12 +137,15 @@ def _may_ask(links: Links) -> NDArray[np.bool_]:
     )
 
 
-def _naming(links: Links) -> dict[str, list[tuple[int, Record]]]:
-    """Return, by a request's id, the records that corrections give as its answers or solutions."""
+def _naming(links: Links, wanted: NDArray[np.bool_] | None) -> dict[str, list[tuple[int, Record]]]:
+    """Return, by a message's id, the records that name it: at least for the topics `wanted`."""
     messages = links.channel.messages if links.corrections else ()
-    indexes = np.flatnonzero([message.id in links.corrections for message in messages])
+    named = {at for at, message in enumerate(messages) if message.id in links.corrections}
+    others = links.may_answer.items()
+    named.update(at for at, (other, _) in others if wanted is None or wanted[links.topics[other]])
+    indexes = np.array(sorted(named), np.int64)
     naming: dict[str, list[tuple[int, Record]]] = {}
     for position, record in numbered_records(links, indexes):
-        for id_ in requests_named_by(record):
+        for id_ in messages_named_by(record):
             naming.setdefault(id_, []).append((position, record))
     return naming

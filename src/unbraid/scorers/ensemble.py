@@ -33,6 +33,11 @@ def _mean_thresholds(scorers: Sequence[Scorer]) -> Thresholds:
     return Thresholds(*np.mean(own, axis=0).round(4).tolist())
 
 
+def _mean_topic_logit(scorers: Sequence[Scorer]) -> float:
+    own = [scorer.topic_logit for scorer in scorers if hasattr(scorer, "topic_logit")]
+    return float(np.mean(own)) if own else 0.0
+
+
 class WindowAverage(WindowScorer):
     """The mean of window scorers. Its window holds all of theirs."""
 
@@ -41,6 +46,7 @@ class WindowAverage(WindowScorer):
         self.reach_back = max(scorer.reach_back for scorer in scorers)
         self.lookahead = max(scorer.lookahead for scorer in scorers)
         self.decoder, self.thresholds = _shared_decoder(scorers), _mean_thresholds(scorers)
+        self.topic_logit = _mean_topic_logit(scorers)
 
     def open(self, *, lookahead: int) -> Feed:
         return _AverageFeed([s.open(lookahead=min(lookahead, s.lookahead)) for s in self._scorers])
@@ -75,6 +81,7 @@ class Average:
     def __init__(self, scorers: Sequence[Scorer]) -> None:
         self._scorers = list(scorers)
         self.decoder, self.thresholds = _shared_decoder(scorers), _mean_thresholds(scorers)
+        self.topic_logit = _mean_topic_logit(scorers)
 
     def score(self, messages: Sequence[Message], *, first: int = 0) -> Iterator[Scores]:
         """Yield the scores of `messages[first:]`, holding one block of each member at a time."""

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from operator import attrgetter
 from typing import Any
 
-import msgspec
-
 from unbraid.core.errors import UnbraidError
 from unbraid.core.links import Links, records_of
+from unbraid.core.records import as_builtin
 from unbraid.core.surrogates import encodable
 from unbraid.writers.columns import columns_of
 
@@ -23,12 +22,8 @@ def to_pandas(channels: Sequence[Links]) -> Any:
         ) from error
     columns = columns_of(channels)
     values = attrgetter(*columns)
-    rows = [[_cell(value) for value in values(record)] for record in records_of(channels)]
+    rows = [list(map(as_builtin, values(record))) for record in records_of(channels)]
     try:
         return pandas.DataFrame(rows, columns=columns)
     except UnicodeEncodeError:
         return pandas.DataFrame(encodable(rows), columns=columns)
-
-
-def _cell(value: Any) -> Any:
-    return msgspec.to_builtins(list(value)) if isinstance(value, tuple) else value

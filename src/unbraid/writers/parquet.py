@@ -56,7 +56,7 @@ def write_records(records: Iterable[Record], file: BinaryIO) -> None:
             for values, column in zip(zip(*group, strict=True), columns, strict=True):
                 if column.name == "correction":
                     values = tuple(encode(gold).decode() if gold else None for gold in values)
-                elif column.name == "candidates":
+                elif column.name in ("candidates", "may_answer"):
                     values = msgspec.to_builtins(values)
                 try:
                     arrays.append(arrow.array(values, column.type))

@@ -73,6 +73,7 @@ class SavedChannel:
         self._shared: dict[Any, Any] = {}
         self._extra_parents: dict[int, list[int]] = {}
         self._candidates: dict[int, list[tuple[int, float]]] = {}
+        self._may_answer: dict[int, tuple[int, float]] = {}
 
     def add(self, record: Record) -> None:
         """Add the channel's next record."""
@@ -87,6 +88,8 @@ class SavedChannel:
             self._candidates[len(self._ids)] = [
                 (_parent_key(each.parent, record), each.probability) for each in record.candidates
             ]
+        if other := record.may_answer:
+            self._may_answer[len(self._ids)] = hash(other.id), other.probability
         self._latest.append(Message._make(_message_fields(record)))
         if len(self._latest) == BLOCK:
             self._store.extend(self._latest)
@@ -139,6 +142,8 @@ class SavedChannel:
         for child, best in self._candidates.items():
             found = zip(find([key for key, _ in best]).tolist(), best, strict=True)
             candidates[child] = [(at, p) for at, (_, p) in found if at <= child]
+        named = find(np.array([key for key, _ in self._may_answer.values()], np.int64)).tolist()
+        others = zip(self._may_answer.items(), named, strict=True)
         return Links(
             Channel(self._name, messages),
             np.where(lost, threads, parents),
@@ -152,6 +157,7 @@ class SavedChannel:
             candidates,
             self._thresholds,
             corrections=self._corrections,
+            may_answer={child: (at, p) for (child, (_, p)), at in others if at < child},
         )
 
 

@@ -65,6 +65,7 @@ class DefaultScorer(WindowScorer):
         self.lexicon, self.weights, self.lookahead = lexicon, weights, lookahead
         self.features, self.decoding = features, decoding
         self.decoder, _, self.thresholds, self.reach_back = decoding
+        self.topic_logit = math.log(decoding.topic_threshold / (1 - decoding.topic_threshold))
         self._network = Network(weights, lexicon.meanings)
         raise_mmap_threshold()
 
@@ -72,7 +73,7 @@ class DefaultScorer(WindowScorer):
         return _Feed(
             Extractor(self.lexicon, self.features),
             self._network,
-            self.decoding.topic_threshold,
+            self.topic_logit,
             min(lookahead, self.lookahead),
         )
 
@@ -93,9 +94,9 @@ class DefaultScorer(WindowScorer):
 
 class _Feed:
     def __init__(
-        self, extractor: Extractor, network: Network, topic_threshold: float, lookahead: int
+        self, extractor: Extractor, network: Network, topic_logit: float, lookahead: int
     ) -> None:
-        self._topic_logit = math.log(topic_threshold / (1 - topic_threshold))
+        self._topic_logit = topic_logit
         self._extractor, self._network, self._lookahead = extractor, network, lookahead
         self._scored = 0
         self._mentions: list[tuple[str, ...]] = []

@@ -102,6 +102,8 @@ def _rows(links: Links, people: dict[_Person, int], usual: Thresholds) -> Iterat
             rare["thread"] = thread
         if index in given.extra_parents:
             rare["parents"] = given.extra_parents[index]
+        if other := given.may_answer.get(index):
+            rare["may_answer"] = index - other[0], other[1]
         if given.candidates and given.confidence[index] < DOUBTFUL and given.candidates[index]:
             others = (each for each in given.candidates[index] if each[0] != parent)
             rare["runners_up"] = [(index - at, round(share, 3)) for at, share in others]

@@ -36,6 +36,7 @@ function loadChat(facts) {
         threadStart: parent?.given.threadStart ?? messages[more?.thread ?? index],
         topicStart: messages[index - toTopic],
         extraParents: more?.parents?.map((at) => messages[at]),
+        mayAnswer: more?.may_answer && { parent: messages[index - more.may_answer[0]], probability: more.may_answer[1] },
         runnersUp: more?.runners_up?.map(([back, probability]) => [back ? messages[index - back] : null, probability]),
       };
       if (isSpoken(message)) message.person.spoken++;

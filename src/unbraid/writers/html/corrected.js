@@ -36,6 +36,8 @@ function placeMessage(message, parent, start) {
   // Requests are found by topic even where the page shows threads.
   message.ownTopic = start === message ? message : start.ownTopic;
   message.topicStart = UNIT === "topic" ? message.ownTopic : message.threadStart;
+  const isMoved = message.parent !== given.parent || (row.gold_topic && message.ownTopic !== given.topicStart);
+  message.mayAnswer = isMoved ? undefined : given.mayAnswer;
 }
 
 /** Return a message of the topic that this one is in if no row says which. */

@@ -4,6 +4,7 @@
 const DEEPEST_REQUEST = 8;
 const LONGEST_TURN = 4;
 const SURE_OF_A_BOT = 0.85;
+const OUTSIDE_ANSWER = 0.2;
 
 /** Set each message's `request`, and in `answers` the message whose request it answers. */
 function findRequests(chat) {
@@ -18,10 +19,15 @@ function findRequests(chat) {
       if (request) naming.set(request, [...(naming.get(request) ?? []), message]);
     }
   }
+  const turnsOf = new Map([...topics.keys()].map((start) => [start, new Map()]));
+  for (const message of chat.messages) {
+    addToTurns(turnsOf.get(message.ownTopic), message);
+    const other = message.mayAnswer?.parent;
+    if (other) answerFromOutside(nearestRequest(turnsOf.get(other.ownTopic).get(other)), message);
+  }
   const found = [];
-  for (const messages of topics.values()) {
-    const turns = new Map();
-    for (const message of messages) addToTurns(turns, message);
+  for (const [start, messages] of topics) {
+    const turns = turnsOf.get(start);
     messages.forEach((message, at) => {
       const isModels = turns.get(message).asking[0] === message;
       if (!(isModels || isOnlyDismissed(message) || (message.row.gold_request ?? (naming.has(message) && message.text)))) return;
@@ -59,7 +65,7 @@ function nearestRequest(turn) {
 }
 
 function newTurn({ person, thresholds }, above) {
-  return { speaker: person.key, above, thresholds, probability: 0, messages: [], asking: [], answers: [], solutions: [] };
+  return { speaker: person.key, above, thresholds, probability: 0, messages: [], asking: [], answers: [], outside: [], solutions: [] };
 }
 
 function continues({ speaker, messages, answers, last }, message) {
@@ -86,9 +92,21 @@ function followUp(nearest, message) {
     if (request.speaker !== message.person.key) theirs ??= request;
     else if (request.asking.at(-1) !== message) own ??= request;
   }
-  const isSure = isSpoken(message) && message.roles.answer >= SURE_OF_A_BOT;
-  if ((isByPerson(message) || isSure) && message.text.trim()) theirs?.answers.push(message);
+  if (canAnswer(message)) theirs?.answers.push(message);
   if (isByPerson(message)) own?.solutions.push(message);
+}
+
+/** Count a message towards the nearest request by another person that its other parent has. */
+function answerFromOutside(nearest, message) {
+  if (message.mayAnswer.probability * message.roles.answer < OUTSIDE_ANSWER || !canAnswer(message)) return;
+  for (let depth = 0, request = nearest; request && depth < DEEPEST_REQUEST; depth++, request = request.above) {
+    if (request.speaker !== message.person.key) return request.outside.push(message);
+  }
+}
+
+function canAnswer(message) {
+  const isSure = isSpoken(message) && message.roles.answer >= SURE_OF_A_BOT;
+  return (isByPerson(message) || isSure) && message.text.trim();
 }
 
 /** Return the turn that the first message would open if it were a request. */
@@ -103,7 +121,8 @@ function outcomeOf(turn, naming) {
   const [{ id, row }] = turn.asking;
   const uncorrected = (messages, field) => messages.filter((message) => !(field in message.row));
   const answering = naming.filter((message) => message.row.gold_answers === id && message.id !== id);
-  const answers = [...uncorrected(likelyAnswers(turn), "gold_answers"), ...answering].sort((a, b) => a.index - b.index);
+  const likely = likelyAnswers(turn);
+  const answers = [...uncorrected(likely.length ? likely : turn.outside, "gold_answers"), ...answering].sort((a, b) => a.index - b.index);
   const solutions = row.gold_solves === null ? [] : uncorrected(turn.solutions, "gold_solves");
   const solved =
     naming.some((message) => message.row.gold_solves === id) ||
