@@ -277,3 +277,31 @@ def test_corrections_follow_the_ids_that_new_messages_get(store, tmp_path):
 
     records = store.records("help", None, 30)
     assert records[22].parent == records[13].id
+
+
+@pytest.mark.parametrize(
+    ("spans", "expected"),
+    [
+        ([(1, 5), (4, 9)], {"Club/Seeds": "134678", "Club/General": "25"}),
+        ([(4, 9), (1, 9)], {"Club/Seeds": "13", "Club": "245678"}),
+    ],
+)
+def test_a_telegram_forums_posts_are_stored_once_if_an_export_lacks_their_topics_start(
+    store, tmp_path, spans, expected
+):
+    targets = {3: 1, 4: 1, 6: 3, 7: 6, 8: 1}
+    posts = [
+        {"id": n, "type": "message", "date": f"2031-03-01T09:0{n}:00", "text": f"line {n}"}
+        | {"from": "ana", "from_id": "user7", "reply_to_message_id": targets.get(n)}
+        for n in range(9)
+    ]
+    posts[1] |= {"type": "service", "action": "topic_created", "title": "Seeds"}
+    header = {"name": "Club", "type": "public_supergroup", "id": 1234567}
+
+    for start, stop in spans:
+        (tmp_path / "result.json").write_text(json.dumps(header | {"messages": posts[start:stop]}))
+        load_into(store, tmp_path / "result.json")
+
+    stored = {name: store.records(name, None, 99) for name in store.channels()}
+    assert {name: "".join(r.id for r in own) for name, own in stored.items()} == expected
+    assert_whole(store)

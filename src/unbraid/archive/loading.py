@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from unbraid.archive.corrections import Rank
+from unbraid.archive.forum_topics import by_stored_topics
 from unbraid.archive.matching import Match, Matcher, free_suffix, storable
 from unbraid.archive.message_table import MessageTable
 from unbraid.archive.store import Archive, Export, OvertakenError
@@ -49,12 +50,14 @@ def load_log(archive: Archive, log: Log, progress: Progress = silent) -> Added:
 
     with _alone(archive.path):
         for name, channel in zip(names, log.channels, strict=True):
-            if channel.messages:
+            with archive.reading() as connection:
+                parts = by_stored_topics(connection, channel) if channel.messages else []
+            for part in parts:
                 taken.discard(name)
-                loader = _ChannelLoader(archive, channel, log.corrections.of(channel.name), counts)
+                loader = _ChannelLoader(archive, part, log.corrections.of(channel.name), counts)
                 stored_name = loader.load(name, taken, advance)
                 taken |= {name, stored_name}
-                done += len(channel.messages)
+                done += len(part.messages)
     if counts["edited"]:
         archive.erase_old_texts()
     return Added(counts["new"], counts["edited"])
