@@ -81,6 +81,15 @@ def test_a_file_without_messages_is_refused_by_name(parse, content, cause):
         parse("export.dat", content)
 
 
+def test_an_export_without_messages_does_not_stop_those_named_with_it(save):
+    paths = [save("a.json", b'{"messages": []}'), save("b.log", LOG), save("c.log", b"")]
+
+    with pytest.warns(UnbraidWarning, match=r"a\.json: has no messages.*skipped, as are 1 more"):
+        assert len(read(paths)) == 2
+    with pytest.raises(InputError, match=r"a\.json: has no messages"):
+        read(paths[::2])
+
+
 def test_a_missing_file_is_refused_by_name(tmp_path):
     with pytest.raises(InputError, match=r"gone\.log: No such file"):
         read(tmp_path / "gone.log")

@@ -129,6 +129,7 @@ def _read_all(
     total = sum(source.size for sources in inputs for source in sources)
     fragments: list[ChannelFragment] = []
     without_speech: list[ReadContext] = []
+    empty: list[InputError] = []
     formats_of_chat: set[str] = set()
     done = skipped = 0
     seen: set[PurePath] = set()
@@ -151,20 +152,30 @@ def _read_all(
                 else:
                     without_speech.append(context)
             except InputError as error:
-                if source.named or isinstance(error, LimitError):
+                if isinstance(error, LimitError) or (
+                    source.named and type(error) is not EmptyError
+                ):
                     raise
                 failures.append(error)
             done += source.size
         lost = [error for error in failures if not isinstance(error, EmptyError)]
         lost.sort(key=lambda error: isinstance(error, NotChatError))
         if failures and len(failures) == len(sources):
-            raise (lost or failures)[0]
+            if lost:
+                raise lost[0]
+            empty.append(failures[0])
         skipped += sum(not isinstance(error, NotChatError) for error in lost)
         for failure in lost[:_SKIPPED_FILES_SHOWN]:
             kind = UnbraidWarning if isinstance(failure, NotChatError) else DamagedFileWarning
             warnings.warn(f"{failure} The file is skipped.", kind, stacklevel=3)
         if (more := len(lost) - _SKIPPED_FILES_SHOWN) > 0:
             warn(f"{more:,} more files could not be read, and are skipped.")
+    # A server's export has a file for each empty channel too, and a shell's * names them all.
+    if empty and not fragments:
+        raise empty[0]
+    if empty:
+        others = f", as are {len(empty) - 1:,} more without messages" if empty[1:] else ""
+        warn(f"{empty[0]} It is skipped{others}.")
     # A quiet day among the other days of an export is no sign of a misreading.
     for context in without_speech:
         if format_of(context) in formats_of_chat:
