@@ -12,9 +12,11 @@ from serving import HELP, client_of, load_into, ok, opened_store
 
 import unbraid
 from unbraid.archive import reading
+from unbraid.batch.scratch_files import load_links, save_links
 from unbraid.core.scores import Scores, offsets_of
 from unbraid.readers.choice import ChannelChoice
 from unbraid.requests.whole_log import find_questions
+from unbraid.result import links_of
 from unbraid.scorers.base import WindowScorer
 
 
@@ -159,6 +161,14 @@ def test_saved_results_keep_it(tmp_path, ending):
     result.write(path := tmp_path / f"saved.{ending}")
 
     assert answers_of(unbraid.read_results(path).questions()) == {"0": ("2",), "1": ("2",)}
+
+
+def test_a_batch_keeps_it_between_linking_and_writing(tmp_path):
+    [links] = links_of(MODEL.disentangle(TORN))
+
+    save_links(links, tmp_path / "links")
+
+    assert list(load_links(tmp_path / "links", links.channel.messages)) == list(links)
 
 
 def test_it_is_dropped_with_the_thread_that_it_names():

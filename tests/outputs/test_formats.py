@@ -162,7 +162,7 @@ def test_parquet_holds_what_jsonl_does(tmp_path):
     empty = {"extra_parents": [], "candidates": []} | dict.fromkeys([*ROLE_FIELDS, "correction"])
     rows = parquet.read_table(tmp_path / "out.parquet").to_pylist()
     assert rows == [
-        empty | dict.fromkeys(["thresholds", "channel_category"]) | dict(record)
+        empty | dict.fromkeys(["may_answer", "thresholds", "channel_category"]) | dict(record)
         for record in result
     ]
 

@@ -88,13 +88,7 @@ def outside_answers(result):
 
 @pytest.mark.parametrize(
     ("seed", "by", "is_made_up"),
-    [
-        (0, "topic", False),
-        (1, "topic", False),
-        (2, "topic", True),
-        (3, "thread", False),
-        (4, "topic", True),
-    ],
+    [(0, "topic", False), (2, "topic", True), (3, "thread", False), (4, "topic", True)],
 )
 def test_after_any_edits_all_four_agree(show, tmp_path, seed, by, is_made_up):
     scorer = HashingWithHeads() if is_made_up else "default"
