@@ -98,6 +98,17 @@ def test_an_archive_keeps_the_labels_below_peoples_corrections(run, log, mock, t
     assert statuses(run("questions", archive, *llm, "larger")) == {"1": "answered"}
 
 
+def test_an_edit_takes_the_models_label_off_its_message(run, log, mock, tmp_path):
+    archive = tmp_path / "chat.db"
+    run("add", archive, log, "--model", "previous")
+    assert "3" in statuses(run("questions", archive, "--llm", mock.url, "--llm-model", "tiny"))
+
+    log.write_bytes(log.read_bytes().replace(b"blank page since the update", b"lovely day"))
+    run("add", archive, log, "--model", "previous")
+
+    assert statuses(run("questions", archive)) == {"1": "answered", "5": "open"}
+
+
 def test_sheets_go_out_several_at_a_time(questions, mock):
     together = threading.Barrier(4, timeout=60)
     mock.faults = [lambda text: (together.wait(), (text, "stop"))[1]] * 4

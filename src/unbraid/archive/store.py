@@ -439,6 +439,9 @@ class Archive:
         """Take in that texts have changed. Give the rows as they were."""
         records = {row.position: row.record for row in rows}
         self._editor.judge_again(channel, records, lookahead=lookahead)
+        # A language model's labels were of the old text. People's corrections stay.
+        said = {each.id: self._corrections.of(channel, each.id) for each in records.values()}
+        self._correct(channel, {i: r for i, r in said.items() if r.pop(Rank.LANGUAGE_MODEL, None)})
         if records:
             self._linkers.note_change(channel, max(records))
         self._requests.note_changed(channel, records.values())
