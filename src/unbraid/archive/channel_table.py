@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from unbraid.core.clock import are_mistyped, moments, start_of_future
+from unbraid.core.messages import SPOKEN
 from unbraid.readers.times.timestamps import iso
 from unbraid.requests.recency import Extent
 
@@ -51,6 +52,12 @@ class ChannelTable:
         last = "SELECT channel_category FROM messages WHERE channel = name ORDER BY position DESC"
         rows = self._db.execute(f"SELECT name, ({last} LIMIT 1) FROM channels ORDER BY name")
         return dict(rows)
+
+    def sizes(self) -> dict[str, int]:
+        """Return how many messages were written in each channel that has any."""
+        where = f"kind IN ({', '.join('?' * len(SPOKEN))})"
+        query = f"SELECT channel, count(*) FROM messages WHERE {where} GROUP BY channel"
+        return dict(self._db.execute(query, tuple(SPOKEN)))
 
     def moves(self, name: str) -> int:
         """Return how often a channel's messages have been given other positions."""

@@ -2,19 +2,15 @@
 
 import difflib
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
 from typing import Any, Literal, TypeVar
 
-import numpy as np
-
-from unbraid.core.conversations import numbered_records, spoken_in
+from unbraid.assistant.sources import Source
 from unbraid.core.errors import UnbraidError
-from unbraid.core.links import Links
 from unbraid.core.messages import SPOKEN
 from unbraid.insights.timeline import questions_between
 from unbraid.insights.words.titles import title_of
 from unbraid.requests.order import surest_first
-from unbraid.result import Result, links_of
+from unbraid.result import links_of
 from unbraid.writers.jsonl import encode
 from unbraid.writers.report.wording import shortened
 
@@ -34,24 +30,25 @@ Wanted = Literal["open", "answered", "all"]
 
 
 class Answers:
-    """Answers about one result. A mistake in a call raises `UnbraidError`."""
+    """Answers about one chat. A mistake in a call raises `UnbraidError`."""
 
-    def __init__(self, result: Result) -> None:
-        self._result = result
-        self._channels = {links.channel.name: links for links in links_of(result)}
+    def __init__(self, source: Source) -> None:
+        self._source = source
 
     def channels(self, containing: str, offset: int, limit: int) -> str:
         """List the channels, the largest first."""
         rows = [
-            each for each in self._summaries if containing.casefold() in each["channel"].casefold()
+            {"channel": name, **summary._asdict()}
+            for name, summary in self._source.channels.items()
+            if containing.casefold() in name.casefold()
         ]
-        return _page(rows, _compact, offset, limit)
+        return _page(sorted(rows, key=lambda row: -row["messages"]), _compact, offset, limit)
 
     def search(
         self, words: str, *, answered: bool, since: str | None, offset: int, limit: int
     ) -> str:
         """List the topics that match, the best first."""
-        hits = self._result.search(words, limit=offset + limit + 1, answered=answered, since=since)
+        hits = self._source.search(words, limit=offset + limit + 1, answered=answered, since=since)
         names = "channel topic title time url question answer answer_url confirmed".split()
 
         def row(hit: Mapping[str, Any]) -> dict[str, Any]:
@@ -61,15 +58,12 @@ class Answers:
 
     def topic(self, channel: str, id_: str, offset: int, limit: int) -> str:
         """List the messages of the topic that a message opens, or is in."""
-        links = self._channel(channel)
-        index = next((at for at, each in enumerate(links.channel.messages) if each.id == id_), None)
-        if index is None:
+        channel = self._channel(channel)
+        if not (members := self._source.topic(channel, id_)):
             raise UnbraidError(f"The channel has no message {id_!r}. Give a topic from a reply.")
-        members = numbered_records(links, np.flatnonzero(links.topics == links.topics[index]))
-        records = [record for _, record in members if record.kind in SPOKEN]
+        records = [record for record in members if record.kind in SPOKEN]
         names = "id parent time speaker text url".split()
-        about = {"channel": links.channel.name, "topic": links.id_of(links.topics.item(index))}
-        about["title"] = title_of(records)
+        about = {"channel": channel, "topic": members[0].topic, "title": title_of(records)}
         return _page(records, lambda each: _compact(each, names, _READ_TEXT), offset, limit, about)
 
     def requests(
@@ -82,8 +76,8 @@ class Answers:
         limit: int,
     ) -> str:
         """List the open requests as the waiting list has them, or others with the latest first."""
-        name = channel and self._channel(channel).channel.name
-        found = questions_between(links_of(self._result), since, until)
+        name = channel and self._channel(channel)
+        found = questions_between(links_of(self._source.result(since)), since, until)
         own = [each for each in found if not name or each.channel == name]
         if status == "open":
             own = surest_first(each for each in own if each.is_open)
@@ -94,7 +88,7 @@ class Answers:
 
     def report(self, since: str | None, until: str | None) -> str:
         """Return a period's figures, and the first few of each of the report's lists."""
-        report = self._result.report(since=since, until=until)
+        report = self._source.result(since).report(since=since, until=until)
         health, first = report["health"], slice(_IN_A_REPORT)
         figures = "requests answered waiting too_recent answer_rate median_wait_seconds".split()
         repeated = "title times_asked channel id url answer answer_url".split()
@@ -108,29 +102,14 @@ class Answers:
         counts = {"messages": report["messages"], **_compact(health, figures), "before": before}
         return _reply(chat, {"period": report["period"], **counts})
 
-    def _channel(self, name: str) -> Links:
-        by_folded = {known.casefold(): known for known in self._channels}
-        known = name if name in self._channels else by_folded.get(name.casefold().lstrip("#"))
-        if known is None:
-            close = difflib.get_close_matches(name, self._channels, 1)
-            hint = f"The nearest is {close[0]!r}. " if close else ""
-            raise UnbraidError(f"There is no channel {name!r}. {hint}list_channels lists them.")
-        return self._channels[known]
-
-    @cached_property
-    def _summaries(self) -> list[dict[str, Any]]:
-        rows: list[dict[str, Any]] = []
-        for name, links in self._channels.items():
-            spoken, messages = spoken_in(links), links.channel.messages
-            rows.append(
-                {
-                    "channel": name,
-                    "messages": int(spoken.sum()),
-                    "first": next((each.time for each in messages if each.time), None),
-                    "last": next((each.time for each in reversed(messages) if each.time), None),
-                }
-            )
-        return sorted(rows, key=lambda row: -row["messages"])
+    def _channel(self, name: str) -> str:
+        names = self._source.channels
+        by_folded = {known.casefold().lstrip("#"): known for known in names}
+        if known := name if name in names else by_folded.get(name.casefold().lstrip("#")):
+            return known
+        close = difflib.get_close_matches(name, names, 1)
+        hint = f"The nearest is {close[0]!r}. " if close else ""
+        raise UnbraidError(f"There is no channel {name!r}. {hint}list_channels lists them.")
 
 
 def _request(question: Mapping[str, Any]) -> dict[str, Any]:

@@ -8,6 +8,7 @@ import click
 from unbraid.cli.console import note
 from unbraid.cli.results import Input, input_options
 from unbraid.core.errors import require
+from unbraid.readers.choice import ChannelChoice
 
 
 @click.command("mcp")
@@ -15,19 +16,26 @@ from unbraid.core.errors import require
 def command(given: Input) -> None:
     """Give an assistant read-only tools over a chat, by MCP on stdin and stdout.
 
-    LOG is an archive, saved results or an export. It is read again when it changes.
+    LOG is an archive, saved results or an export. Each call sees its latest state.
     """
     if "-" in given.logs:
         raise click.UsageError("The assistant's calls come on stdin. Name the chat's file.")
     require("mcp", extra="mcp", purpose="unbraid mcp")
+    from unbraid.archive.search import ArchiveSearch
     from unbraid.assistant.answers import Answers
+    from unbraid.assistant.sources import ArchiveSource, ResultSource
     from unbraid.assistant.tools import server_for
+
+    path = given.unaltered_archive
+    index = path and ArchiveSearch(path)
 
     @lru_cache(1)
     def answers_at(state: object) -> Answers:
+        if path and index:
+            return Answers(ArchiveSource(path, ChannelChoice.of(given.reading["channel"]), index))
         result, summary = given.load()
         note(summary)
-        return Answers(result)
+        return Answers(ResultSource(result))
 
     # A source that cannot be read is reported now, and not by the first call.
     answers_at(_state_of(given.logs))

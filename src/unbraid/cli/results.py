@@ -44,6 +44,12 @@ class Input(NamedTuple):
         """The archive's path, if the command was given only that, and no option needs a model."""
         return None if self.splitting.chosen or self.reading["columns"] else lone_archive(self.logs)
 
+    @property
+    def unaltered_archive(self) -> Path | None:
+        """`archive`, if no option changes its records, so that its own indexes can answer."""
+        changes = self.reading["corrections"], self.cut_below, self.min_confidence
+        return self.archive if changes == (None, None, None) and not self.pseudonymize else None
+
     def load(
         self,
         *,

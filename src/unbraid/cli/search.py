@@ -46,8 +46,7 @@ def command(
     """
     to = check_output(output, to, FORMATS, inputs=given.logs, on_terminal="table")
     wanted: dict[str, Any] = {"limit": limit, "answered": answered, "since": since, "until": until}
-    changes = given.reading["corrections"], given.cut_below, given.min_confidence
-    if (path := given.archive) and changes == (None, None, None) and not given.pseudonymize:
+    if path := given.unaltered_archive:
         choice = ChannelChoice.of(given.reading["channel"])
         hits, summary = ArchiveSearch(path).search(words, choice=choice, **wanted), "archive"
     else:
