@@ -15,22 +15,28 @@ from unbraid.core.labels import Labels
 from unbraid.core.progress import silent
 from unbraid.core.scores import Scores
 from unbraid.readers.labels import read_labels
+from unbraid.scorers.default import DefaultScorer
+from unbraid.scorers.default.features.extractor import feature_names
 from unbraid.scorers.loading import load_scorer
 
 torch = pytest.importorskip("torch", reason="needs the train extra")
 
 from unbraid.scorers.default.training import trainer  # noqa: E402
+from unbraid.scorers.default.training.calibration import calibrate  # noqa: E402
 from unbraid.scorers.default.training.encoded_texts import encoded_texts, numbered  # noqa: E402
 from unbraid.scorers.default.training.epochs import TrainingSet  # noqa: E402
 from unbraid.scorers.default.training.examples import Examples  # noqa: E402
 from unbraid.scorers.default.training.invented import invented  # noqa: E402
 from unbraid.scorers.default.training.network import Network  # noqa: E402
 from unbraid.scorers.default.training.options import Options  # noqa: E402
-from unbraid.scorers.default.training.samples import sample_of  # noqa: E402
+from unbraid.scorers.default.training.samples import Line, sample_of  # noqa: E402
+from unbraid.scorers.default.training.targets import Targets  # noqa: E402
 from unbraid.scorers.default.training.teaching import predict, taught  # noqa: E402
 from unbraid.scorers.default.training.variation import varied  # noqa: E402
+from unbraid.scorers.default.training.warm_start import with_features  # noqa: E402
 
 RELEASED = Path(__file__).parent / "stored" / "v1" / "bundled" / "model"
+EARLIER = Path(__file__).parent / "stored" / "v2" / "model"
 
 
 def odd_room(path, *, seed=0, context=0, column="gold_parent"):
@@ -238,6 +244,84 @@ def test_a_broken_off_run_goes_on_to_the_weights_of_an_unbroken_one(tmp_path):
     assert not (tmp_path / "resumed" / "checkpoint").exists()
 
 
+def test_a_run_from_an_earlier_model_also_goes_on_after_a_stop(tmp_path):
+    logs = read_labels([help_desk(tmp_path / "room.jsonl", 0)])
+    more = [Labels("more", {}, None, chat(120))]
+    overrides = {"epochs": "1", "teachers": "1", "teacher_epochs": "2", "start_from": str(EARLIER)}
+
+    def stop(task, done, total):
+        if task.startswith("Teacher") and done > 60:
+            raise KeyboardInterrupt
+
+    def weights(name, **options):
+        trainer.train(logs, [], tmp_path / name, unlabelled=more, overrides=overrides, **options)
+        return (tmp_path / name / "model.safetensors").read_bytes()
+
+    with pytest.raises(KeyboardInterrupt):
+        weights("resumed", progress=stop)
+    stages = []
+
+    assert weights("resumed", progress=lambda *now: stages.append(now)) == weights("whole")
+    assert stages[0][:2] == ("Teacher 1 of 1", 50)
+
+
+def test_teachers_label_chat_that_has_neither_labels_nor_marks(tmp_path):
+    more = tmp_path / "more.txt"
+    more.write_text("".join(f"[10:00] <{NAMES[at % 3]}> line {at}\n" for at in range(100)))
+    short = ["--set", "epochs=1", "--set", "teachers=1", "--set", "teacher_epochs=1"]
+    room = odd_room(tmp_path / "room.jsonl")
+
+    done = train("--data", room, "--unlabelled", more, "-o", tmp_path / "model", *short)
+
+    assert "labelled 70 more messages" in done.stderr
+
+
+@pytest.mark.parametrize("model", [RELEASED, EARLIER])
+def test_new_features_leave_an_earlier_models_scores_as_they_were(model):
+    old, messages = load_scorer(model), chat(200, marks=True)
+    features = feature_names() | {"candidates": old.features["candidates"]}
+    assert len(features["message"]) > len(old.features["message"])
+
+    weights = with_features(old, features)
+
+    new = DefaultScorer(old.lexicon, weights, old.lookahead, features, old.decoding)
+    before, after = (Scores.join(list(each.score(messages))) for each in (old, new))
+    assert np.allclose(before.log_probs, after.log_probs, atol=1e-4)
+    assert before.roles is None or np.allclose(before.roles, after.roles, atol=1e-4)
+
+
+def test_calibration_corrects_a_network_that_finds_too_few_requests(tmp_path):
+    scorer, [log] = load_scorer("default"), read_labels([help_desk(tmp_path / "room.jsonl", 0)])
+    examples = Examples([sample_of(log)], scorer.lexicon, scorer.features, lambda: 16)
+    network, [batch] = Network(scorer.weights).eval(), examples.batches(1000)
+    network.weights["outputs_bias"].data[1] -= 3
+    before = network(batch).roles.detach().sigmoid()
+
+    calibrate(network, examples)
+
+    after = network(batch).roles.detach().sigmoid()
+    # Half of the messages are requests, and none is a solution to learn from.
+    assert before[:, 0].mean() < 0.2
+    assert 0.4 < after[:, 0].mean() < 0.6
+    assert torch.equal(before[:, 2], after[:, 2])
+
+
+def test_a_missed_cut_costs_more_between_long_topics_than_beside_a_short_one():
+    topics = ["long"] * 20 + ["short"] + ["next"] * 20
+    sample = [
+        Line(unbraid.Message("ana", "", str(at)), 0, topic, (str(max(at - 1, 0)),), True)._replace(
+            opens_topic=topics.index(topic) == at
+        )
+        for at, topic in enumerate(topics)
+    ]
+    candidates = np.array([[21, 20, 19], [31, 30, 19], [40, 39, 38]])
+
+    opener, middle, last = Targets(sample).of(candidates, candidates > 0)["cut_cost"]
+
+    assert 0 == opener[0] < opener[1] < opener[2]
+    assert middle[1] < last[1] < middle[2] == 0
+
+
 def test_invented_chat_is_in_order_and_its_labels_fit_its_speakers():
     chats = list(invented(2000, [("real request", "real answer")], random.Random(0)))
 
@@ -285,6 +369,7 @@ def test_a_varied_log_keeps_its_labels_and_each_threads_order(seed):
         (["--set", "epochs=many"], "epochs cannot be 'many'"),
         (["--init", "previous"], "cannot start from this kind"),
         (["--init", "default", "--set", "words=50"], "with --init, words"),
+        (["--set", "start_from=previous"], "cannot start from this kind"),
     ],
 )
 def test_wrong_settings_are_refused_before_anything_is_written(tmp_path, arguments, complaint):

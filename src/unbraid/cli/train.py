@@ -13,10 +13,12 @@ from unbraid.cli.console import note, progress_bar
 from unbraid.cli.reading import corrections_option
 from unbraid.core.errors import require
 from unbraid.core.files import output_path
+from unbraid.core.labels import Labels
 from unbraid.papers.training.recipe import read_recipe, recipe_summaries
 from unbraid.readers.labels import read_labels
+from unbraid.readers.logs import read
 
-_SEVERAL = ("--data", "--dev")
+_SEVERAL = ("--data", "--dev", "--unlabelled")
 
 
 class _Command(click.Command):
@@ -37,6 +39,12 @@ class _Command(click.Command):
 @click.command("train", cls=_Command)
 @click.argument("recipe", required=False)
 @click.option("--data", multiple=True, metavar="PATH...", help="Labelled logs to learn from.")
+@click.option(
+    "--unlabelled",
+    multiple=True,
+    metavar="PATH...",
+    help="More chat for the recipe default, which its teachers label.",
+)
 @corrections_option
 @click.option("--dev", multiple=True, metavar="PATH...", help="Labelled logs to choose weights on.")
 @click.option(
@@ -66,6 +74,7 @@ class _Command(click.Command):
 def command(
     recipe: str | None,
     data: tuple[str, ...],
+    unlabelled: tuple[str, ...],
     corrections: str | None,
     dev: tuple[str, ...],
     output: Path | None,
@@ -94,6 +103,8 @@ def command(
         if len(init) > 1:
             raise click.UsageError("The recipe default starts from one --init at most.")
         chosen, settings = None, _trainer(papers=False).settings(overrides, fine_tuning=bool(init))
+    elif unlabelled:
+        raise click.UsageError("Only the recipe default learns from --unlabelled. Leave it out.")
     else:
         chosen = read_recipe(recipe, overrides | ({"device": device} if device else {}))
         chosen = chosen.with_corpus_vectors(data)
@@ -114,6 +125,8 @@ def command(
             train(chosen, *logs, output, init=init, **options)
         else:
             start = init[0] if init else None
+            channels = (channel for path in unlabelled for channel in read(path).channels)
+            options["unlabelled"] = [Labels(c.name, {}, None, list(c.messages)) for c in channels]
             train(*logs, output, init=start, overrides=overrides, device=_device(device), **options)
 
 

@@ -39,6 +39,8 @@ class Facts(NamedTuple):
         position: How many spoken messages of its channel come before it.
         channel: How many channels have ended before it.
         is_root: Whether the export marks it as the first message of a thread.
+        after_question: Whether the message before it has a question mark.
+        cues: A bit for each of `CUES` that any of its tokens has.
     """
 
     line: Indexes
@@ -60,6 +62,8 @@ class Facts(NamedTuple):
     position: Indexes
     channel: Indexes
     is_root: Indexes
+    after_question: Indexes
+    cues: Indexes
 
 
 class MessageArrays(NamedTuple):
@@ -88,6 +92,7 @@ class MessageReader:
         # Much chat is stamped to the minute, so seconds are kept apart, for features of their own.
         self._clock = Clock(resolution=60)
         self._minute = self._position = 0
+        self._asked = False
 
     def read(self, messages: Sequence[Message]) -> MessageArrays:
         """Take the channel's next messages."""
@@ -127,15 +132,19 @@ class MessageReader:
                 gap is not None, message.bot, len(text), text[:1].isupper(), opens_with_name,
                 _SECONDS.get(stamp[17:19] or stamp[6:8], 0), reply, "?" in tokens, (gap or 0) // 60,
                 self._position, self._channels, message.export_thread == message.id,
+                self._asked, 0,
             )  # fmt: skip
-            self._position += 1
+            self._position, self._asked = self._position + 1, "?" in tokens
             texts.append(tokens or [EMPTY])
             mentions.append(names)
         self.lines += len(messages)
         table = np.array(facts, np.int64).reshape(-1, len(Facts._fields)).T
         if self._channels:
             _keep_channels_apart(Facts(*table))
-        return MessageArrays(table, self._lexicon.encode(texts), mentions)
+        encoded = self._lexicon.encode(texts)
+        starts = encoded.counts.cumsum() - encoded.counts
+        Facts(*table).cues[:] = np.bitwise_or.reduceat(encoded.cues, starts)
+        return MessageArrays(table, encoded, mentions)
 
 
 def _keep_channels_apart(facts: Facts) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from unbraid.scorers.default.features.habits import habit_features
 from unbraid.scorers.default.features.history import History, Window
 from unbraid.scorers.default.features.lexicon import CUES, Tokens
 from unbraid.scorers.default.features.message_arrays import FAR, Facts
@@ -21,12 +22,12 @@ _WITHIN = (DISTANCES[:, None] <= np.array(_SPANS)).astype(np.float32)
 def message_features(history: History, window: Window, tokens: Tokens) -> Features:
     """Return arrays of shape (messages,) by name."""
     facts = Facts(*(values[window.span] for values in history.facts))
-    return _text(facts, tokens) | _people(history, window, facts) | _room(history, window, facts)
+    own = _text(facts, tokens) | _people(history, window, facts)
+    return own | _room(history, window, facts) | habit_features(history, window)
 
 
 def _text(facts: Facts, tokens: Tokens) -> Features:
-    cues = np.bitwise_or.reduceat(tokens.cues, tokens.counts.cumsum() - tokens.counts)
-    return dict(zip(CUES, cues & _CUE_BITS != 0, strict=True)) | {
+    return dict(zip(CUES, facts.cues & _CUE_BITS != 0, strict=True)) | {
         "bot": facts.bot,
         "characters": amount(facts.characters) - 2,
         "tokens": amount(tokens.counts) - 1,

@@ -35,6 +35,8 @@ class Batch(NamedTuple):
         known: Which candidates' thread is labelled.
         taught: The probabilities that teachers gave; 0 for a message that has labels.
         outputs: Shape (placed, 4): the targets of `OUTPUTS`, NaN where there is none.
+        cut_cost: Were each candidate the parent, the cost of missing that a topic starts there,
+            or minus that of cutting the topic in two; 0 if the labels do not say.
     """
 
     features: Tensor
@@ -54,6 +56,7 @@ class Batch(NamedTuple):
     known: Tensor
     taught: Tensor
     outputs: Tensor
+    cut_cost: Tensor
 
 
 class Examples:

@@ -19,7 +19,7 @@ _WARM_UP = 40
 _SAME_THREAD = 0.1
 _THREAD = 0.3
 _IMITATION = 0.15
-_OUTPUT_WEIGHTS = (1.5, 2.0, 1.0, 1.0)
+_OUTPUT_WEIGHTS = (1.5, 3.0, 1.0, 1.0)
 
 
 class Fitter:
@@ -78,7 +78,12 @@ def head_loss(outputs: Outputs, batch: Batch) -> Tensor | float:
     parent = torch.where(batch.taught.any(1), batch.taught.argmax(1), batch.parent.int().argmax(1))
     logits = torch.cat([outputs.topic_starts.gather(1, parent[:, None]), outputs.roles], 1)
     weights = logits.new_tensor(_OUTPUT_WEIGHTS) * ~batch.outputs.isnan()
-    return (_cross_entropy(logits, batch.outputs.nan_to_num()) * weights).sum()
+    total = (_cross_entropy(logits, batch.outputs.nan_to_num()) * weights).sum()
+    # Where topics are labelled, it is judged at the parents that the network would choose, so that
+    # a cut can mend a wrong link.
+    cuts = _cross_entropy(outputs.topic_starts, (batch.cut_cost > 0).float())
+    costs = outputs.links.detach().exp() * batch.cut_cost.abs()
+    return total + _OUTPUT_WEIGHTS[0] * (cuts * costs).sum()
 
 
 def _cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:

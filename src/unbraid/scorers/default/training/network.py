@@ -22,7 +22,7 @@ _WORD_DROPOUT, _TEXT_DROPOUT, _MESSAGE_DROPOUT, _HEAD_DROPOUT = 0.2, 0.2, 0.1, 0
 _TOKEN_DROPOUT = 0.1
 _NOT_HIDDEN = ("topics", "words", "outputs")
 
-_FOREIGN = 0.2
+_FOREIGN = 0.3
 """The share of messages read with no learned word, as one in another language would be."""
 
 

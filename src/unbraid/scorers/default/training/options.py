@@ -18,13 +18,15 @@ class Options(msgspec.Struct, frozen=True):
 
     Attributes:
         matrix_learning_rate: Muon's, for the hidden layers. With 0, AdamW trains those too.
-        teachers: How many wider networks are trained first, to label what has no labels. None is
+        teachers: How many networks are trained first, to label what has no labels. None is
             trained if everything has.
         taught_share: The share of the logs that only teachers labelled which each epoch sees.
         invented_share: How many invented messages each epoch adds, for each labelled one.
         variation: The share of logs that each epoch sees changed to resemble other chat.
         lookahead: How many later lines the model may see.
         words: The most that the lexicon holds.
+        start_from: The name or folder of a default model from whose weights the new one and the
+            first teacher start. Its words and widths are kept, and it is one more teacher.
         meanings_from: The name or folder of a multilingual sentence encoder from which to make
             the frozen vectors. By default they are the bundled model's.
         text_encoder: The name or folder of an encoder of BERT's kind, which is fine-tuned first.
@@ -43,6 +45,7 @@ class Options(msgspec.Struct, frozen=True):
     variation: _Share = 0.35
     lookahead: Annotated[int, msgspec.Meta(ge=0, le=MOST_LOOKAHEAD)] = 16
     words: Annotated[int, msgspec.Meta(ge=10, le=65_000)] = 12_000
+    start_from: str = ""
     meanings_from: str = ""
     text_encoder: str = ""
     encoder_precision: Literal["float32", "bfloat16"] = "float32"

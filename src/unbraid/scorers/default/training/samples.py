@@ -1,16 +1,19 @@
 """A labelled log in the form that is varied and then described."""
 
 import math
+from collections import deque
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from unbraid.core.clock import elapsed
 from unbraid.core.errors import InputError
 from unbraid.core.labels import Labels
-from unbraid.core.messages import SPOKEN, Message
+from unbraid.core.messages import SPOKEN, Message, is_named
 
 _CONTEXT = 200
 """Unlabelled messages kept on each side of the labelled ones."""
+
+_LATEST_ASKERS = 6
 
 UNKNOWN = (math.nan,) * 4
 
@@ -26,6 +29,7 @@ class Line(NamedTuple):
         shares: Where teachers gave the parents, the probability of each.
         outputs: The probability of each of `OUTPUTS`, or NaN.
         encoding: Its row among the vectors that a text encoder made; 0 if none.
+        opens_topic: Whether it is its topic's first message; None unless its topic is labelled.
     """
 
     message: Message
@@ -36,6 +40,7 @@ class Line(NamedTuple):
     shares: tuple[float, ...] = ()
     outputs: tuple[float, ...] = UNKNOWN
     encoding: int = 0
+    opens_topic: bool | None = None
 
 
 Sample = Sequence[Line]
@@ -43,8 +48,8 @@ Sample = Sequence[Line]
 
 def sample_of(labels: Labels) -> Sample:
     """Return a log's lines, with the export's marks."""
-    parents = labels.parents or {}
-    own = {**labels.threads, **labels.roles.topics}
+    parents, topics = labels.parents or {}, labels.roles.topics
+    own = {**labels.threads, **topics}
     threads = {parent: own[child] for child in parents for parent in parents[child] if child in own}
     threads |= own
     outputs = _outputs(labels)
@@ -61,6 +66,7 @@ def sample_of(labels: Labels) -> Sample:
             parents=parents.get(m.id, ()),
             labelled=m.id in labelled and m.kind in SPOKEN,
             outputs=outputs.get(m.id, UNKNOWN),
+            opens_topic=topics[m.id] == m.id if m.id in topics else None,
         )
         for m, second in zip(labels.messages, seconds, strict=True)
     ]
@@ -84,8 +90,9 @@ def check_labelled(labels: Labels, sample: Sample) -> None:
 def _outputs(labels: Labels) -> dict[str, tuple[float, ...]]:
     """Return the targets of `OUTPUTS`, by id.
 
-    Being an answer is asked only of a message that follows from another person's request, and
-    being a solution only of one that follows from its speaker's own, as `questions` reads them.
+    Being an answer is asked only of a message that follows from another person's request or
+    names its asker, and being a solution only of one that follows from its speaker's own, as
+    `questions` reads them.
     """
     roles, parents = labels.roles, labels.parents or {}
     if not roles:
@@ -93,6 +100,7 @@ def _outputs(labels: Labels) -> dict[str, tuple[float, ...]]:
     requests = {id_ for id_, asks in roles.requests.items() if asks}
     requests.update(filter(None, (*roles.answers.values(), *roles.solves.values())))
     askers: dict[str, frozenset[str]] = {}
+    latest: deque[str] = deque(maxlen=_LATEST_ASKERS)
     found = {}
     for message in labels.messages:
         id_, speaker = message.id, message.speaker_id or message.speaker
@@ -102,10 +110,14 @@ def _outputs(labels: Labels) -> dict[str, tuple[float, ...]]:
         askers[id_] = above | {speaker} if id_ in requests else above
         # Without a labelled parent, it is not known what a message follows from.
         unplaced = id_ not in parents
+        named = (name for name in latest if is_named(name, message.text))
+        turns_to_asker = bool(above - {speaker}) or any(name != message.speaker for name in named)
+        if id_ in requests:
+            latest.append(message.speaker)
         targets = (
             starts if id_ in roles.topics and parent != id_ else None,
             roles.requests.get(id_),
-            _named(roles.answers, id_, asked=unplaced or bool(above - {speaker})),
+            _named(roles.answers, id_, asked=unplaced or turns_to_asker),
             _named(roles.solves, id_, asked=unplaced or speaker in above),
         )
         if any(target is not None for target in targets):

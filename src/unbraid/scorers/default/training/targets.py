@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 from unbraid.core.scores import Indexes
 from unbraid.scorers.default.training.samples import Sample
 
+_USUAL_COST, _HIGHEST_COST = 4, 30
+"""In messages that a wrong decision puts in the wrong topic."""
+
 
 class Targets:
     """A log's labels as arrays, by line."""
@@ -23,6 +26,15 @@ class Targets:
         for index, line in enumerate(sample):
             self._parents[index, : len(line.parents)] = [at.get(each, -1) for each in line.parents]
             self._shares[index, : len(line.shares)] = line.shares
+        self._has_topic = np.array([line.opens_topic is not None for line in sample])
+        self._opens_topic = np.array([bool(line.opens_topic) for line in sample])
+        # A topic that is labelled teaches through `cut_cost` instead.
+        self._outputs[self._has_topic, 0] = np.nan
+        self._sizes = np.where(self._threads, np.bincount(self._threads)[self._threads], 1)
+        self._subtrees = np.ones(len(sample))
+        for index in np.flatnonzero(self._has_topic & ~self._opens_topic)[::-1]:
+            if 0 <= (parent := self._parents[index, 0]) < index:
+                self._subtrees[parent] += self._subtrees[index]
 
     def of(self, lines: Indexes, real: NDArray[np.bool_]) -> dict[str, NDArray[Any]]:
         """Return the labels of `Batch` for candidates, shape (messages, candidates), by line."""
@@ -45,4 +57,19 @@ class Targets:
             "known": known,
             "taught": taught,
             "outputs": self._outputs[own],
+            "cut_cost": (self._cut_costs(lines) * real).astype(np.float32),
         }
+
+    def _cut_costs(self, lines: Indexes) -> NDArray[np.float64]:
+        """Weigh each decision to cut a thread by how many messages a wrong one would misplace.
+
+        Merging two long topics does far more harm than merging two short ones. Weighed so, the
+        network learns to cut readily in a long conversation, and warily in a crowded room. The
+        square root keeps short topics from counting for nothing.
+        """
+        own = lines[:, :1]
+        size, subtree, opens = self._sizes[own], self._subtrees[own], self._opens_topic[own]
+        merged, split = np.minimum(size, self._sizes[lines]), np.minimum(subtree, size - subtree)
+        costs = np.sqrt(np.where(opens, merged, split).clip(1, _HIGHEST_COST) / _USUAL_COST)
+        signs = np.where(opens, 1, -1 * (self._threads[lines] == self._threads[own]))
+        return costs * signs * (self._has_topic[own] & (lines != own))

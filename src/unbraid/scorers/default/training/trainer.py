@@ -19,6 +19,7 @@ from unbraid.scorers.default.features.meanings import Meanings
 from unbraid.scorers.default.scorer import Decoding
 from unbraid.scorers.default.shapes import BARRED, Sizes
 from unbraid.scorers.default.storage import save
+from unbraid.scorers.default.training.calibration import calibrate
 from unbraid.scorers.default.training.checkpoint import Checkpoints, load_arrays, save_arrays
 from unbraid.scorers.default.training.encoded_texts import encoded_texts, numbered
 from unbraid.scorers.default.training.encoded_words import meanings_from
@@ -31,13 +32,18 @@ from unbraid.scorers.default.training.network import Network
 from unbraid.scorers.default.training.options import FINE_TUNING, TUNABLE, Options, changed
 from unbraid.scorers.default.training.samples import around_labels, check_labelled, sample_of
 from unbraid.scorers.default.training.teaching import Predictions, has_gaps, predict, taught
+from unbraid.scorers.default.training.warm_start import with_features
 from unbraid.scorers.default.training.words import learn_words, widespread_words
 from unbraid.scorers.loading import load_scorer
 
 _LABELS = ("topics", "requests", "answers", "solves")
 """The field of `RoleLabels` that teaches each of `OUTPUTS`."""
 
-_TEACHER_OPTIONS = ("teacher_epochs", "variation", "words", "meanings_from", "text_encoder")
+_TEACHER_SIZES = {"message": 192, "first": 128, "second": 96, "summary": 32, "head": 128}
+"""A teacher that starts from nothing is too wide, and so too slow, to be shipped."""
+
+_STUDENT_OPTIONS = ("epochs", "teachers", "taught_share", "invented_share")
+"""The settings that no teacher depends on, so that changing them keeps its checkpoint."""
 
 
 def settings(overrides: Mapping[str, str], *, fine_tuning: bool = False) -> dict[str, Any]:
@@ -57,6 +63,7 @@ def train(
     dev: Sequence[Labels],
     folder: Path,
     *,
+    unlabelled: Sequence[Labels] = (),
     seed: int = 0,
     init: str | None = None,
     overrides: Mapping[str, str] | None = None,
@@ -68,21 +75,29 @@ def train(
 
     Args:
         dev: Scored after each epoch. A new model keeps its last epoch, since the falling learning
-            rate gains more than dev can show. For fine-tuning, see `fine_tuned`.
+            rate gains more than dev can show, and its heads are calibrated on dev. So dev should
+            come from other communities than `data`. For fine-tuning, see `fine_tuned`.
+        unlabelled: More chat, for teachers to label.
         init: The name or folder of a default model to fine-tune.
     """
     chosen = settings(overrides or {}, fine_tuning=init is not None)
     options = Options(**chosen)
-    start = None if init is None else _default_model(init)
+    name = init or options.start_from
+    start = _default_model(name) if name else None
+    if unlabelled and (init or not options.teachers):
+        raise ModelError(
+            "default: only teachers learn from --unlabelled, and there are none with --init or "
+            "teachers=0. Give an export with marked replies as --data."
+        )
     _check(data, dev, folder)
-    record = chosen | {"seed": seed, "fine_tuned": start is not None}
+    record = chosen | {"seed": seed, "fine_tuned": init is not None}
     record["labelled_messages"] = sum(len(log.threads) for log in data)
     with torch.random.fork_rng(devices=[]):
-        if start:
+        if start and init:
             tuned = fine_tuned(start, data, dev, options, seed, _bar(progress, "Training"), report)
             save(tuned, folder, record)
         else:
-            run = Run(data, folder, options, seed, device, progress)
+            run = Run(data, unlabelled, start, folder, options, seed, device, progress)
             save(run.student(run.taught_training_set(report), dev, report), folder, record)
             run.checkpoints.clear()
     report(f"Saved. Use it with --model {folder}")
@@ -94,6 +109,8 @@ class Run:
     def __init__(
         self,
         data: Sequence[Labels],
+        unlabelled: Sequence[Labels],
+        start: DefaultScorer | None,
         folder: Path,
         options: Options,
         seed: int,
@@ -101,22 +118,32 @@ class Run:
         progress: Progress,
     ) -> None:
         self._options, self._seed, self._device, self._progress = options, seed, device, progress
-        self.samples, texts = numbered([sample_of(log) for log in data])
+        self._start = start
+        logs = [*data, *unlabelled]
+        self.samples, texts = numbered([sample_of(log) for log in logs])
         # A thread's name is arbitrary, and the same labels may name it differently next time.
         lines = (line._replace(thread=None) for sample in self.samples for line in sample)
         self.checkpoints = Checkpoints(folder, lines)
-        progress("Learning words", 0, None)
-        logs = [log.messages for log in data]
-        # Heads that no label has taught would give made-up probabilities, so there are none then.
-        has_heads = all(_teaches(data, name) for name in ("requests", "answers"))
-        meanings = self._meanings(data) if has_heads else None
         self._encodings = self._encoded(texts) if options.text_encoder else None
+        # A head that no label has taught would give made-up probabilities.
         self._untaught = [at for at, name in enumerate(_LABELS) if not _teaches(data, name)]
-        lexicon, self._vectors = learn_words(logs, options.words, options.word_width, meanings)
-        self._sizes = options.sizes(meanings.width) if meanings else Sizes(*options.sizes(0)[:4])
+        if self._start:
+            lexicon, self._vectors = self._start.lexicon, self._start.weights["topics"]
+            biases = self._start.weights.get("outputs_bias")
+            self._untaught = [at for at in self._untaught if biases is None or biases[at] == BARRED]
+        else:
+            progress("Learning words", 0, None)
+            has_heads = all(_teaches(data, name) for name in ("requests", "answers"))
+            lexicon, self._vectors = learn_words(
+                [log.messages for log in logs],
+                options.words,
+                options.word_width,
+                self._meanings(logs) if has_heads else None,
+            )
         # An export's marks alone are a biased sample of links, so they count only with teachers.
-        own = [each for each, log in zip(self.samples, data, strict=True) if not log.from_marks]
-        labelled = [around_labels(sample) for sample in own or self.samples]
+        given = self.samples[: len(data)]
+        own = [each for each, log in zip(given, data, strict=True) if not log.from_marks]
+        labelled = [around_labels(sample) for sample in own or given]
         self.training_set = TrainingSet(labelled, (), lexicon, feature_names(), options)
 
     def _meanings(self, data: Sequence[Labels]) -> Meanings:
@@ -144,6 +171,10 @@ class Run:
         if not (self._options.teachers and has_gaps(self.samples)):
             return self.training_set
         predictions = [self.teacher_predictions(number) for number in range(self._options.teachers)]
+        if self._start:
+            # It remembers what further training wears away, such as a text encoder's lessons.
+            start = Network(with_features(self._start, self.training_set.features))
+            predictions.append(predict(start.to(self._device), self.samples, self.training_set))
         completed, others = taught(self.samples, predictions)
         count = sum(line.labelled for sample in others for line in sample)
         report(f"The teachers labelled {count:,} more messages.")
@@ -151,7 +182,7 @@ class Run:
 
     def teacher_predictions(self, number: int) -> Predictions:
         """Train one teacher, and return what it says of every message."""
-        decisive = [getattr(self._options, name) for name in _TEACHER_OPTIONS]
+        decisive = msgspec.structs.replace(self._options, **dict.fromkeys(_STUDENT_OPTIONS, 1))
         path = self.checkpoints.path(f"teacher{number}", (self._seed, decisive))
         if not path.exists():
             teacher = self.teacher(number, path.with_suffix(".weights.npz"))
@@ -159,12 +190,11 @@ class Run:
         return load_arrays(path)
 
     def teacher(self, number: int, checkpoint: Path | None) -> Network:
-        """Train a network that is too wide, and so too slow, to be shipped."""
+        """Train one of the networks whose mean labels what has no labels."""
         seed = self._seed + 1 + number
-        sizes = self._sizes._replace(message=192, first=128, second=96)
-        sizes = sizes._replace(summary=32, head=128) if sizes.head else sizes
         torch.manual_seed(seed)
-        network = self._untrained(sizes, is_teacher=True)
+        # Teachers that start apart make different mistakes, which their mean cancels.
+        network = self._untrained(is_teacher=True, afresh=number > 0)
         options = msgspec.structs.replace(
             self._options, epochs=self._options.teacher_epochs, invented_share=0.0
         )
@@ -183,7 +213,7 @@ class Run:
         held_out = (around_labels(sample_of(log)) for log in dev)
         examples = Examples(held_out, lexicon, training_set.features, lambda: lookahead)
         torch.manual_seed(self._seed)
-        network = self._untrained(self._sizes, is_teacher=False)
+        network = self._untrained(is_teacher=False)
         path = self.checkpoints.path("student", (self._seed, self._options))
         for epoch in epochs(
             network, training_set, self._seed, _bar(self._progress, "Training"), path
@@ -191,21 +221,29 @@ class Run:
             if len(examples):
                 loss, accuracy = judge(network, examples)
                 report(f"Epoch {epoch}: dev loss {loss:.3f}, {accuracy:.1f}% placed rightly")
+        calibrate(network, examples)
         weights = checked_arrays(network)
-        if self._sizes.head:
+        if network.sizes.head:
             weights["outputs_bias"][self._untaught] = BARRED
         else:
             report("With no labels of requests and answers, this model gives only links.")
         decoding = Decoding("greedy" if lexicon.meanings else "thread-mass")
         return DefaultScorer(lexicon, weights, lookahead, training_set.features, decoding)
 
-    def _untrained(self, sizes: Sizes, *, is_teacher: bool) -> Network:
-        rarity: Floats = self.training_set.lexicon.rarity
-        network = Network.untrained(sizes, self.training_set.features, rarity, self._vectors)
+    def _untrained(self, *, is_teacher: bool, afresh: bool = False) -> Network:
+        lexicon, features = self.training_set.lexicon, self.training_set.features
+        if self._start and not afresh:
+            network = Network(with_features(self._start, features))
+        else:
+            sizes = self._options.sizes(lexicon.meanings.width if lexicon.meanings else 0)
+            sizes = sizes._replace(word=self._vectors.shape[1])
+            sizes = sizes._replace(**_TEACHER_SIZES) if is_teacher else sizes
+            sizes = sizes if lexicon.meanings else Sizes(*sizes[:4])
+            network = Network.untrained(sizes, features, lexicon.rarity, self._vectors)
         if self._encodings is not None and is_teacher:
-            network.encoded_input = EncodedInput(self._encodings, sizes.message)
+            network.encoded_input = EncodedInput(self._encodings, network.sizes.message)
         elif self._encodings is not None:
-            network.imitation = Imitation(self._encodings, sizes.message)
+            network.imitation = Imitation(self._encodings, network.sizes.message)
         return network.to(self._device)
 
 
@@ -228,7 +266,7 @@ def _default_model(name: str) -> DefaultScorer:
     if not isinstance(scorer, DefaultScorer):
         raise ModelError(
             f"{name}: the recipe default cannot start from this kind of model. "
-            "Give --init default, or a folder made by `unbraid train default`."
+            "Name default, or a folder made by `unbraid train default`."
         )
     return scorer
 
