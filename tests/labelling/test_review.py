@@ -1,4 +1,5 @@
 import json
+import re
 import threading
 
 import pytest
@@ -63,6 +64,15 @@ def test_what_followed_the_period_is_read_for_its_answers(questions, mock):
 
     assert statuses(outcome) == {"1": "answered"}
     assert mock.sheets[0].endswith("Label messages 1 to 7.")
+
+
+def test_of_a_quiet_channels_past_only_the_end_and_what_is_replied_to_is_sent(questions, log, mock):
+    old = [says("01T09:00", "ben", f"old{n}") for n in range(20)]
+    log.write_bytes(jsonl(records([*old, says("10T09:00", "ana", "late", 3)])))
+
+    questions()
+
+    assert re.findall(r"old(\d+)", mock.sheets[0]) == ["3", "15", "16", "17", "18", "19"]
 
 
 def test_a_second_run_pays_only_for_new_and_edited_messages(questions, log, mock):

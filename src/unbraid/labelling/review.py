@@ -28,6 +28,9 @@ GUIDE = files(__package__).joinpath("review_guide.txt").read_text(encoding="utf-
 FOLLOWING = 200
 """How many of a channel's messages after the period are read, for the answers among them."""
 
+_STALE_SECONDS, _LEAST_CONTEXT = 7 * 24 * 3600, 5
+"""Of what came this long before the period, only the last few messages are shown."""
+
 _TRIES = 2
 _HOPELESS_SHEETS = 6
 """No more is sent once so many sheets have failed, if they are most of those sent."""
@@ -39,13 +42,21 @@ Labels = Mapping[str, Mapping[str, Gold]]
 class _Channel:
     """The messages of a channel that are to be read, and the roles that are known, by index."""
 
-    def __init__(self, links: Links, in_period: NDArray[np.bool_], cache: ReplyCache) -> None:
+    def __init__(
+        self,
+        links: Links,
+        in_period: NDArray[np.bool_],
+        stale: NDArray[np.bool_],
+        cache: ReplyCache,
+    ) -> None:
         self.links, messages = links, links.channel.messages
         self.index_of = {message.id: at for at, message in enumerate(messages)}
         self.agreement = Agreement(links, self.index_of)
         self._spoken = np.flatnonzero(spoken_in(links))
         places = np.flatnonzero(in_period[self._spoken])
         self._places = range(places[0], min(places[-1] + 1 + FOLLOWING, len(self._spoken)))
+        # On a server with many quiet channels, their old messages would be most of what is sent.
+        self._first_shown = max(min(int(stale[self._spoken].sum()), places[0] - _LEAST_CONTEXT), 0)
         # Roles are kept by message, so that a later or longer period pays only for its new ones.
         # An id may be a mere line number, and the message before it then tells two logs apart.
         self.keys: dict[int, bytes] = {}
@@ -68,7 +79,8 @@ class _Channel:
             if not is_read:
                 places = list(run)
                 for part in np.array_split(places, -(-len(places) // size)):
-                    before = self._spoken[max(part[0] - min(CONTEXT, 2 * size), 0) : part[0]]
+                    start = max(part[0] - min(CONTEXT, 2 * size), self._first_shown)
+                    before = self._spoken[start : part[0]]
                     asked = self._spoken[part].tolist()
                     yield _Job(self, self._context(before.tolist(), asked), asked, known)
 
@@ -128,9 +140,11 @@ class Review:
         # A long channel lies in a file, which one thread at a time can read.
         self._reading = threading.Lock()
         for links in channels:
-            in_period = timeline.period.holds(timeline.channels[links.channel.name].seconds)
+            seconds = timeline.channels[links.channel.name].seconds
+            in_period = timeline.period.holds(seconds)
             if in_period.any() and (in_period & spoken_in(links)).any():
-                self._channels.append(_Channel(links, in_period, cache))
+                stale = seconds < timeline.period.start - _STALE_SECONDS
+                self._channels.append(_Channel(links, in_period, stale, cache))
         self._jobs = [job for each in self._channels for job in each.unread(sheet_size)]
         self.messages = sum(len(each.keys) for each in self._channels)
         self.kept = sum(len(each.roles) for each in self._channels)
