@@ -74,6 +74,7 @@ def test_a_title_is_a_sentence_that_stands_alone_and_is_no_code():
     [subject] = loaded(week("12", "help", *lines)).report()["subjects"]
 
     assert subject["title"] == "My solar charger drains the battery at night"
+    assert subject["quotes"][0]["text"] == lines[0][1]
 
 
 def test_a_link_alone_can_be_a_subject():

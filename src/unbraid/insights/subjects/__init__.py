@@ -48,7 +48,7 @@ class Subject:
             before. None if there is no such period.
         links: The web addresses that several of its people posted.
         sentences: Some messages, each cut down to its most telling sentence. The first is `title`.
-        quotes: Its most telling messages, each by another person.
+        quotes: Its most telling messages, each by another person. Those of `sentences` come first.
         sample: More of those, in order, for a language model to read.
     """
 
@@ -95,13 +95,14 @@ def _importance(found: Gathered) -> float:
 def _subject(found: Gathered) -> Subject:
     lines = [line for part in found.parts for line in part.lines]
     best = most_telling(lines, found.terms)[:_SAMPLE]
-    by_person: dict[str, Message] = {}
-    for line in best:
-        by_person.setdefault(line.person, line.message)
     key_words = _key_words(best, found.terms)
     sentences = best_sentences(best, found.terms)[:_QUOTES]
     # People may have posted nothing but a link, or code.
     sentences = sentences or [best[0].message._replace(text=title_of([best[0].message]))]
+    leading = {(each.channel, each.id): at for at, each in enumerate(sentences)}
+    by_person: dict[str, Message] = {}
+    for line in sorted(best, key=lambda n: leading.get((n.message.channel, n.message.id), _QUOTES)):
+        by_person.setdefault(line.person, line.message)
     chosen = set(map(id, best))
     return Subject(
         title=sentences[0].text,
