@@ -60,7 +60,9 @@ def help_desk(path, seed):
     for _ in range(60):
         asker, helper = rng.sample(NAMES, 2)
         request, helps = str(len(rows)), rng.random() < 0.5
-        said = [(asker, "zork the gadget"), (helper, "frob it" if helps else "blip blop")]
+        # The same words from the same asker would be listed as one request.
+        asking = f"zork the gadget {rng.randrange(10**6)}"
+        said = [(asker, asking), (helper, "frob it" if helps else "blip blop")]
         for at, (speaker, text) in enumerate(said):
             parent = rows[-1]["id"] if rows else None
             row = {"id": str(len(rows)), "speaker": speaker, "text": text, "reply_to": parent}
