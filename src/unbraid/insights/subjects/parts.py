@@ -31,14 +31,12 @@ class Line(NamedTuple):
 
     Attributes:
         terms: Each with the word or the address that it stands for.
-        names: The people whom it mentions.
         stands_alone: 1 if it opens its topic, else how likely it is to be a request.
     """
 
     message: Message
     person: str
     terms: dict[str, str]
-    names: tuple[str, ...]
     stands_alone: float
 
 
@@ -77,11 +75,12 @@ def earlier_lines(counted: Mapping[Links, NDArray[np.bool_]]) -> Iterator[Line]:
 
 
 def _line(links: Links, index: int) -> Line:
-    message, names = links.channel.messages[index], links.mentions[index]
-    terms = terms_of(message.text, names) | _addresses(message.text)
+    # An export's message lacks the mentions that were found in its text, which a stored one has.
+    message = links.channel.messages[index]._replace(mentions=links.mentions[index])
+    terms = terms_of(message.text, message.mentions) | _addresses(message.text)
     asks = links.roles.item(index, 0)
     stands_alone = 1 if links.topics[index] == index else 0 if math.isnan(asks) else asks
-    return Line(message, message.speaker_id or message.speaker, terms, names, stands_alone)
+    return Line(message, message.speaker_id or message.speaker, terms, stands_alone)
 
 
 def _addresses(text: str) -> dict[str, str]:

@@ -52,7 +52,7 @@ def best_sentences(lines: Sequence[Line], main: Mapping[str, float]) -> list[Mes
 def _sentences(line: Line, main: Mapping[str, float]) -> Iterator[tuple[float, str]]:
     said = _NOT_SAID.sub("\n", line.message.text[:_LONGEST_TEXT])
     for sentence in _SENTENCE_END.split(said)[:_SENTENCES]:
-        text = heading_of(sentence, names=line.names)
+        text = heading_of(sentence, names=line.message.mentions)
         flaws = math.prod(weight for weight, flaw in _FLAWS if flaw.search(text))
         yield flaws * _standing(line) * _telling(terms_of(text), main), text
 
