@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 from unbraid.core.corrections import Corrections
@@ -13,13 +13,16 @@ from unbraid.core.links import Links
 from unbraid.core.log import Log
 from unbraid.core.messages import Message
 from unbraid.core.progress import Progress, silent
+from unbraid.core.workers import Workers
 from unbraid.decoders import ONLINE
 from unbraid.linking.corrector import corrected
+from unbraid.linking.pool import Pool
 from unbraid.linking.settings import LinkSettings
 from unbraid.linking.whole_log import link_log
 from unbraid.readers import as_log
 from unbraid.readers.corrections import read_corrections, with_corrections
 from unbraid.readers.files.archive_file import lone_archive
+from unbraid.readers.logs import read_with
 from unbraid.result import Result, read_results
 from unbraid.scorers.base import Scorer
 from unbraid.scorers.loading import load_scorer
@@ -74,8 +77,8 @@ class Model:
             candidates: How many of the likeliest parents each record lists.
             ignore_replies: Hide the export's marks from the model. The records still show them.
             corrections: A corrections file, in place of any that the log was read with.
-            workers: How many processes may share a long log; the result is the same. Above
-                1, a script needs the usual `if __name__ == "__main__":` guard.
+            workers: How many processes may share the reading and the scoring; the result is the
+                same. Above 1, a script needs the usual `if __name__ == "__main__":` guard.
             progress: Called now and then with a description, the work done and the total.
         """
         settings = settings_of(
@@ -86,10 +89,13 @@ class Model:
         )
         if is_as_stored and (archive := lone_archive(log)):
             return read_results(archive, corrections=corrections, progress=progress)
-        chat = as_log(log)
-        if corrections is not None:
-            chat = with_corrections(chat, read_corrections(corrections))
-        return split_log(chat, settings, workers=workers, progress=progress)
+        with Workers(workers) as processes:
+            pool = Pool(settings, processes)
+            read = partial(read_with, workers=processes, on_growth=pool.follow, progress=progress)
+            chat = as_log(log, read)
+            if corrections is not None:
+                chat = with_corrections(chat, read_corrections(corrections))
+            return split_log(chat, settings, pool=pool, progress=progress)
 
     def stream(
         self,

@@ -8,10 +8,14 @@ import click
 
 from unbraid.core.files import StrPath
 from unbraid.core.log import Log
+from unbraid.core.process import cores
 from unbraid.core.progress import Progress, silent
 from unbraid.readers import read
 from unbraid.readers.choice import ChannelChoice
 from unbraid.readers.formats.registry import format_names
+
+MOST_WORKERS = 4
+"""One process joins, links and writes for all, so more than this gain little for their memory."""
 
 _COLUMNS = {
     "speaker": "who wrote",
@@ -98,7 +102,12 @@ def read_logs(
     paths: Sequence[StrPath], reading: dict[str, Any], progress: Progress = silent
 ) -> Log:
     """Read the files and folders named on the command line as one log."""
-    return read(list(paths), progress=progress, **reading)
+    return read(list(paths), workers=usual_workers(), progress=progress, **reading)
+
+
+def usual_workers() -> int:
+    """Return how many processes share the work, unless the user says."""
+    return min(cores(), MOST_WORKERS)
 
 
 def describe(log: Log) -> str:

@@ -12,20 +12,22 @@ from typing import Any, NamedTuple
 import click
 
 from unbraid.cli.console import progress_bar
-from unbraid.cli.reading import describe, read_logs, reading_options
+from unbraid.cli.reading import MOST_WORKERS, describe, reading_options, usual_workers
 from unbraid.cli.splitting import Splitting, splitting_options
 from unbraid.core.links import Links
-from unbraid.core.process import collect_seldom, cores
+from unbraid.core.log import Log
+from unbraid.core.process import collect_seldom
 from unbraid.core.progress import Progress
+from unbraid.core.workers import Workers
+from unbraid.linking.pool import Pool
+from unbraid.model import split_log
 from unbraid.readers.channels.saved_channel import RepeatedRecordError
 from unbraid.readers.choice import ChannelChoice
 from unbraid.readers.files.archive_file import lone_archive
+from unbraid.readers.logs import read_with
 from unbraid.readers.saved_results import holds_results
 from unbraid.result import Result, links_of, stored_result
 from unbraid.writers.display import counted
-
-_MOST_WORKERS = 4
-"""One process reads, links and writes for all, so more than this gain little for their memory."""
 
 
 class Input(NamedTuple):
@@ -77,14 +79,8 @@ class Input(NamedTuple):
                 kind = "archive" if self.archive else "saved results"
                 summary = f"{kind}, {counted(len(result), 'record')}"
             else:
-                log = read_logs(logs, self.reading, progress)
-                result = self.splitting.disentangle(
-                    log,
-                    candidates=max(candidates, optional_candidates),
-                    workers=self.workers or min(cores(), _MOST_WORKERS),
-                    progress=progress,
-                    on_block=on_block if is_final else None,
-                )
+                listed = max(candidates, optional_candidates)
+                log, result = self._split(logs, listed, progress, on_block if is_final else None)
                 on_block = None if is_final else on_block
                 summary = describe(log)
         if self.pseudonymize:
@@ -98,6 +94,25 @@ class Input(NamedTuple):
             for links in links_of(result):
                 on_block(links)
         return result, summary
+
+    def _split(
+        self,
+        logs: list[Any],
+        candidates: int,
+        progress: Progress,
+        on_block: Callable[[Links], None] | None,
+    ) -> tuple[Log, Result]:
+        with Workers(self.workers or usual_workers()) as workers:
+            # Another model may take long to load, and a fault in the log should not wait for that.
+            pool = (
+                None if self.splitting.chosen else Pool(Splitting().settings(candidates), workers)
+            )
+            follow = pool.follow if pool else None
+            log = read_with(logs, workers, follow, progress=progress, **self.reading)
+            pool = pool or Pool(self.splitting.settings(candidates), workers)
+            return log, split_log(
+                log, pool.settings, pool=pool, progress=progress, on_block=on_block
+            )
 
     def _stored(self, logs: list[Any], since: str | None, progress: Progress) -> Result | None:
         """Return the links that the logs hold, or None if they have to be split."""
@@ -136,7 +151,7 @@ _PARAMETERS = (
         "--workers",
         type=click.IntRange(1, 60),
         metavar="N",
-        help=f"Processes that share a long log.  [default: the cores, up to {_MOST_WORKERS}]",
+        help=f"Processes that share a long log.  [default: the cores, up to {MOST_WORKERS}]",
     ),
 )
 

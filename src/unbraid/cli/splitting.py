@@ -7,10 +7,9 @@ from typing import Any
 
 import click
 
-from unbraid.core.log import Log
 from unbraid.decoders import DECODERS
-from unbraid.model import ENSEMBLES, Model, load, settings_of, split_log
-from unbraid.result import Result
+from unbraid.linking.settings import LinkSettings
+from unbraid.model import ENSEMBLES, Model, load, settings_of
 
 
 @dataclass(frozen=True)
@@ -33,16 +32,15 @@ class Splitting:
         """Load the model, or the ensemble of several."""
         return load(self.models or "default", ensemble=self.ensemble, device=self.device)
 
-    def disentangle(self, log: Log, *, candidates: int = 0, **options: Any) -> Result:
-        """Split a log as the options say. `options` go to `link_log`."""
-        settings = settings_of(
+    def settings(self, candidates: int = 0) -> LinkSettings:
+        """Load the model, and check the other options against it."""
+        return settings_of(
             self.load(),
             self.decoder,
             self.counts,
             candidates=candidates,
             ignore_replies=self.ignore_replies,
         )
-        return split_log(log, settings, **options)
 
 
 candidates_option: Callable[[Callable[..., Any]], Any] = click.option(

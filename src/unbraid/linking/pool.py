@@ -1,90 +1,109 @@
-"""Scoring pieces in several processes."""
+"""Scoring pieces in several processes, some of them while the log is still being read."""
 
-import multiprocessing
-import os
-import threading
-from collections import deque
-from collections.abc import Generator, Iterable
-from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
-from contextlib import nullcontext, suppress
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass
+from itertools import chain, repeat
+from operator import itemgetter
 from typing import Any
 
-from unbraid.core.messages import from_columns
-from unbraid.core.process import collect_seldom, ignore_sigint_in_workers, raise_mmap_threshold
+from unbraid.core.messages import Message, from_columns
 from unbraid.core.scores import Scores
-from unbraid.linking.pieces import Piece, score_all
+from unbraid.core.workers import Workers
+from unbraid.linking.pieces import Piece, cut, score_all
 from unbraid.linking.settings import LinkSettings
 
+LONGEST_TASK = 8192
+"""Messages scored in one go. A piece also reads what came before it, so long ones waste least."""
+
+WORTH_A_PROCESS = 6000
+"""Fewer messages than this are scored in about the time that starting a worker takes."""
+
+_MOST_EARLY = 20
+"""How many pieces may be scored during reading. The scores of each take 2 MB until it ends."""
+
+_SETTLED_LATE = ("channel", "url", "channel_category")
+"""Fields that may change once all files are read, and that bear on no score."""
+
+_scored_fields = itemgetter(*(at for at, f in enumerate(Message._fields) if f not in _SETTLED_LATE))
+
 Task = list[Piece]
-
-_settings: LinkSettings
-"""Set only in a worker, once, so that the model is not sent with every piece."""
+_PackedTask = list[tuple[Piece, list[tuple[Any, ...]]]]
 
 
-def score_in_pool(
-    tasks: Iterable[Task], settings: LinkSettings, workers: int
-) -> Generator[tuple[Task, list[Scores]], None, None]:
-    """Yield the tasks in order with their pieces' scores, holding only a few at a time.
+class Pool:
+    """Scores pieces with one model, in the calling process and in others.
 
-    The calling process is one of the workers, of which there are at least two. It also links and
-    writes, so it scores a task only when each of the others has its next one waiting.
+    Reading a long file keeps only one process busy, so the others score its start meanwhile.
+    Sorting and joining files may change a channel afterwards. So early scores are kept under a
+    hash of all that they depend on, and are used only for a piece that has the same.
     """
-    try:
-        # A fork would copy the locks of the caller's threads, a progress bar's among them.
-        context = multiprocessing.get_context("spawn")
-        pool = ProcessPoolExecutor(workers - 1, context, _start, (settings,))
-    except (OSError, NotImplementedError):  # Some sandboxes have no semaphores.
-        yield from ((task, score_all(task, settings)) for task in tasks)
-        return
-    waiting: deque[tuple[Task, Future[list[Scores]]]] = deque()
-    try:
-        for number, task in enumerate(tasks):
-            future: Future[list[Scores]] | None = None
-            if sum(not each.done() for _, each in waiting) < 2 * (workers - 1):
-                starting = ignore_sigint_in_workers() if number < 2 * workers else nullcontext()
-                with suppress(BrokenExecutor, OSError), starting:
-                    future = pool.submit(_score, list(map(_as_columns, task)))
-            if future is None:
-                future = Future[list[Scores]]()
-                future.set_result(score_all(task, settings))
-            waiting.append((task, future))
-            # One at a time, so that the others are given more work before they run out.
-            if waiting[0][1].done() or len(waiting) > 2 * workers + 1:
-                yield _outcome(*waiting.popleft(), settings)
-        while waiting:
-            yield _outcome(*waiting.popleft(), settings)
-    finally:
-        pool.shutdown(cancel_futures=True)
+
+    def __init__(self, settings: LinkSettings, workers: Workers) -> None:
+        self.settings, self.workers = settings, workers
+        self._early: dict[int, dict[int, Future[list[Scores]]]] = {}
+        self._followed: Sequence[Message] = ()
+        self._pieces: Iterator[Piece] = iter(())
+        self._next = 0
+
+    @property
+    def early_sizes(self) -> list[int]:
+        """The sizes in which a channel's start has to be cut for early scores to fit."""
+        return [LONGEST_TASK] * len(self._early)
+
+    def follow(self, messages: Sequence[Message]) -> None:
+        """Take note that a channel which is being read has grown."""
+        if len(messages) < 2 * WORTH_A_PROCESS or not self.settings.gains_from_workers:
+            return
+        if messages is not self._followed:
+            self._followed, self._next = messages, 0
+            self._pieces = cut(messages, self.settings, repeat(LONGEST_TASK))
+        self.workers.start(len(messages) // WORTH_A_PROCESS)
+        while (
+            self._next + LONGEST_TASK + self.settings.window_scorer.lookahead < len(messages)
+            and sum(map(len, self._early.values())) < _MOST_EARLY
+            and self.workers.has_room
+        ):
+            piece = next(self._pieces)
+            self._next += LONGEST_TASK
+            started = self._early.setdefault(piece.first, {})
+            if (key := _hash_of(piece)) not in started:
+                started[key] = self._submit([piece])
+
+    def scored(self, tasks: Iterable[Task]) -> Iterator[tuple[Task, list[Scores]]]:
+        """Yield the tasks in order with their pieces' scores, holding only a few at a time.
+
+        The calling process also links and writes, so it scores a task only when each of the others
+        has its next one waiting.
+        """
+        self._followed, self._pieces = (), iter(())
+        share = 1 / (2 * self.workers.count + 1.5)
+        return self.workers.in_order(
+            tasks, self._start, lambda task: score_all(task, self.settings), lambda _: share
+        )
+
+    def _start(self, task: Task) -> Future[list[Scores]] | None:
+        piece = task[0]
+        started = self._early.get(piece.first) if len(piece.messages) == LONGEST_TASK else None
+        if started and len(task) == 1 and (future := started.pop(_hash_of(piece), None)):
+            return future
+        return self._submit(task) if self.workers.has_room else None
+
+    def _submit(self, task: Task) -> Future[list[Scores]]:
+        # Columns are pickled several times faster than messages.
+        packed = [(p._replace(messages=()), list(zip(*p.messages, strict=True))) for p in task]
+        return self.workers.submit(_Scoring(self.settings), packed)
 
 
-def _as_columns(piece: Piece) -> tuple[Piece, list[tuple[Any, ...]]]:
-    """Part a piece from its messages, since columns are pickled several times faster."""
-    return piece._replace(messages=()), list(zip(*piece.messages, strict=True))
+@dataclass(frozen=True)
+class _Scoring:
+    settings: LinkSettings
+
+    def __call__(self, task: _PackedTask) -> list[Scores]:
+        pieces = [piece._replace(messages=from_columns(columns)) for piece, columns in task]
+        return score_all(pieces, self.settings)
 
 
-def _outcome(
-    task: Task, future: Future[list[Scores]], settings: LinkSettings
-) -> tuple[Task, list[Scores]]:
-    """Wait for a task; or score it in this process, if its worker died."""
-    with suppress(BrokenExecutor):
-        return task, future.result()
-    return task, score_all(task, settings)
-
-
-def _start(settings: LinkSettings) -> None:
-    global _settings
-    _settings = settings
-    collect_seldom()
-    raise_mmap_threshold()
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-
-
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _score(task: list[tuple[Piece, list[tuple[Any, ...]]]]) -> list[Scores]:
-    pieces = [piece._replace(messages=from_columns(columns)) for piece, columns in task]
-    return score_all(pieces, _settings)
+def _hash_of(piece: Piece) -> int:
+    messages = chain((message for _, message in piece.before), piece.messages, piece.after)
+    return hash((*(at for at, _ in piece.before), *map(_scored_fields, messages)))

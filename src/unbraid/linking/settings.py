@@ -80,6 +80,11 @@ class LinkSettings:
         return self.online and isinstance(self.scorer, WindowScorer)
 
     @property
+    def gains_from_workers(self) -> bool:
+        """Whether pieces are worth scoring in other processes."""
+        return self.has_window and self.window_scorer.gains_from_workers
+
+    @property
     def window_scorer(self) -> WindowScorer:
         """The scorer, for callers that have checked `has_window`."""
         assert isinstance(self.scorer, WindowScorer)

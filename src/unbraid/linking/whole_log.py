@@ -1,7 +1,6 @@
 """Linking every channel of a log, perhaps in several processes."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
 from dataclasses import replace
 from itertools import chain
 
@@ -9,31 +8,30 @@ from unbraid.core.links import Links
 from unbraid.core.log import Channel
 from unbraid.core.progress import Progress, silent
 from unbraid.core.scores import Scores
+from unbraid.core.workers import Workers
 from unbraid.linking.engine import ChannelLinker
 from unbraid.linking.joining import joined
 from unbraid.linking.marks import Marks
-from unbraid.linking.pieces import Piece, cut, score_all
+from unbraid.linking.pieces import Piece, cut
+from unbraid.linking.pool import LONGEST_TASK, WORTH_A_PROCESS, Pool
 from unbraid.linking.settings import LinkSettings
 from unbraid.linking.whole_channel import link_channel
 
-LONGEST_TASK, _SHORTEST_TASK = 8192, 2048
-"""Messages scored in one go. A piece also reads what came before it, so long ones waste least."""
-
-WORTH_A_PROCESS = 6000
-"""Fewer messages than this are scored in about the time that starting a worker takes."""
+_SHORTEST_TASK = 2048
 
 
 def link_log(
     channels: Sequence[Channel],
     settings: LinkSettings,
     *,
-    workers: int = 1,
+    pool: Pool | None = None,
     progress: Progress = silent,
     on_block: Callable[[Links], None] | None = None,
 ) -> list[Links]:
     """Return the links of each channel.
 
     Args:
+        pool: One with the same settings. Without it, all is done in this process.
         on_block: Called with every block of links in turn, as soon as it is final. Writing a block
             there overlaps with the scoring of the next ones.
     """
@@ -58,25 +56,15 @@ def link_log(
             piece, scores = next(scored)
             yield passed_on(linker.place(piece.messages, scores), channel)
 
-    if not (settings.has_window and settings.window_scorer.gains_from_workers):
+    if not settings.gains_from_workers:
         return [passed_on(link_channel(c, settings, progress=advance), c) for c in channels]
-    workers = min(workers, total // WORTH_A_PROCESS)
-    tasks = _tasks(channels, settings, workers)
-    if workers > 1:
-        # Importing multiprocessing would slow the start on every short log.
-        from unbraid.linking.pool import score_in_pool
-
-        outcomes = score_in_pool(tasks, settings, workers)
-    else:
-        outcomes = ((task, score_all(task, settings)) for task in tasks)
-    with closing(outcomes):
-        scored = chain.from_iterable(zip(*outcome, strict=True) for outcome in outcomes)
-        return [joined(channel, blocks_of(channel, scored)) for channel in channels]
+    pool = pool or Pool(settings, Workers())
+    outcomes = pool.scored(_tasks(channels, pool, pool.workers.start(total // WORTH_A_PROCESS)))
+    scored = chain.from_iterable(zip(*outcome, strict=True) for outcome in outcomes)
+    return [joined(channel, blocks_of(channel, scored)) for channel in channels]
 
 
-def _tasks(
-    channels: Sequence[Channel], settings: LinkSettings, workers: int
-) -> Iterator[list[Piece]]:
+def _tasks(channels: Sequence[Channel], pool: Pool, workers: int) -> Iterator[list[Piece]]:
     """Yield a long channel's pieces one by one, and short channels several at a time."""
     left = sum(len(channel.messages) for channel in channels)
 
@@ -88,7 +76,10 @@ def _tasks(
     task: list[Piece] = []
     count = 0
     for channel in channels:
-        for piece in cut(channel.messages, settings, iter(size, 0)):
+        for piece in cut(channel.messages, pool.settings, chain(pool.early_sizes, iter(size, 0))):
+            if task and len(piece.messages) == LONGEST_TASK:
+                yield task
+                left, task, count = left - count, [], 0
             task.append(piece)
             count += len(piece.messages)
             if count >= size():

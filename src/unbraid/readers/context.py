@@ -44,6 +44,7 @@ class Options:
 
     Attributes:
         shared: A place for a format to keep what several files need, such as a list of users.
+            A file is not read ahead of its turn if its format uses this.
     """
 
     format: str | None = None
@@ -73,6 +74,8 @@ class ReadContext:
     Attributes:
         name: The file's name as errors and warnings show it.
         stem: The file's name without its endings, which is the default name of its channel.
+        finish: A last step that a format may set, for the work that needs `Options.shared`. It
+            runs when the earlier files are done, so the rest can be read ahead in any process.
     """
 
     def __init__(self, source: Source, options: Options, advance: Callable[[int], None]) -> None:
@@ -81,6 +84,7 @@ class ReadContext:
         self.problems = Problems(source.name)
         self.dates = options.dates()
         self.fragments: list[ChannelFragment] = []
+        self.finish: Callable[[ReadContext], None] | None = None
 
     def fragment(
         self, format: str, name: str = "", *, key: Hashable = None, ids: Ids = "export"

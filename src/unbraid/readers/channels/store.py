@@ -5,7 +5,7 @@ import mmap
 import threading
 import weakref
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice, repeat
 from operator import itemgetter
@@ -27,10 +27,15 @@ Place = tuple[int, int]
 
 
 class Spool:
-    """The memory budget and the temporary file that the channels of one log share."""
+    """The memory budget and the temporary file that the channels of one log share.
+
+    Attributes:
+        on_growth: Called with a store each time that a block has been added to it.
+    """
 
     def __init__(self) -> None:
         self.room = IN_MEMORY
+        self.on_growth: Callable[[Sequence[Message]], None] | None = None
         self._file: IO[bytes] | None = None
         self._lock = threading.Lock()
         self._cache: dict[Place, list[Message]] = {}
@@ -44,10 +49,7 @@ class Spool:
 
     def spill(self, block: list[Message]) -> Place:
         """Write a block to the file, and return its place there."""
-        columns = list(zip(*block, strict=True))
-        del columns[_CHANNEL]
-        # Nothing but this object can reach the file, so no outside data is ever unmarshalled.
-        data = marshal.dumps(columns)
+        data = packed(block)
         with self._lock:
             try:
                 if self._file is None:
@@ -69,13 +71,25 @@ class Spool:
             if block is None or block[0].channel != channel:
                 # Forked processes share the file's position, so reading must not depend on it.
                 with mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ) as whole:
-                    columns = marshal.loads(whole[place[0] : sum(place)])
-                columns.insert(_CHANNEL, repeat(channel))
-                block = from_columns(columns, strict=False)
+                    block = unpacked(whole[place[0] : sum(place)], channel)
             self._cache[place] = block
             if len(self._cache) > _CACHED_BLOCKS:
                 del self._cache[next(iter(self._cache))]
             return block
+
+
+def packed(block: list[Message]) -> bytes:
+    """Return messages as bytes, without their channel."""
+    columns = list(zip(*block, strict=True))
+    del columns[_CHANNEL]
+    return marshal.dumps(columns)
+
+
+def unpacked(data: bytes, channel: str) -> list[Message]:
+    """Undo `packed`. The bytes come only from this run, so no outside data is unmarshalled."""
+    columns = marshal.loads(data)
+    columns.insert(_CHANNEL, repeat(channel))
+    return from_columns(columns, strict=False)
 
 
 def _discard(file: IO[bytes]) -> None:
@@ -104,6 +118,8 @@ class Store(Sequence[Message]):
                 # In so long a channel, move the first blocks to disk too, to leave room for links.
                 spill = self.spool.spill
                 self._blocks = [spill(b) if isinstance(b, list) else b for b in self._blocks]
+            if self.spool.on_growth:
+                self.spool.on_growth(self)
 
     def blocks(self) -> Iterator[list[Message]]:
         """Yield the messages some thousands at a time."""

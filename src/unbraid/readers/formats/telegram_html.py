@@ -1,7 +1,8 @@
 """Telegram Desktop's default export: `messages.html`, `messages2.html` and so on."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 
 from unbraid.core.messages import Message
 from unbraid.readers.channels.fragment import ChannelFragment
@@ -44,17 +45,34 @@ def matches(context: ReadContext) -> bool:
 
 def read(context: ReadContext) -> None:
     """Read one page of a chat. Each topic of a forum is a channel."""
-    folder = context.source.path.parent
+    page, fragment = _Page(WrittenTimes(context)), context.fragment("telegram")
+    for message in read_parts(context, {"page_header", "message"}, page.read):
+        fragment.add(message)
+    context.finish = partial(_sort_into_topics, page.titles, page.targets)
+
+
+def _sort_into_topics(
+    titles: dict[int, str], targets: dict[int, str | None], context: ReadContext
+) -> None:
+    """Give each topic a fragment. Earlier pages may have opened it. See `_Page` for the rest."""
+    folder, title = context.source.path.parent, ""
     forums = context.options.shared.setdefault(("telegram pages", folder), {})
-    page = _Page(WrittenTimes(context), forums)
     fragments: dict[str, ChannelFragment] = {}
-    for topic, message in read_parts(context, {"page_header", "message"}, page.read):
+    for at, message in enumerate(context.fragments.pop().store.drain()):
+        title = titles.get(at, title)
+        forum = forums.get(title) or forums.setdefault(title, Forum())
+        if at in targets and (created := _NEW_TOPIC.fullmatch(message.text)):
+            topic, message = forum.open(message, created[1])
+        else:
+            topic, message = forum.place(message, about=targets.get(at))
         if topic not in fragments:
             fragments[topic] = context.fragment("telegram")
         fragments[topic].add(message)
+    title = titles[max(titles)] if titles else ""
     for topic, fragment in fragments.items():
-        fragment.name = page.forum.channel_name(page.title or context.stem, topic)
-        fragment.key = ("telegram pages", folder, page.title, topic)
+        fragment.flush()
+        fragment.name = forums.get(title, Forum()).channel_name(title or context.stem, topic)
+        fragment.key = ("telegram pages", folder, title, topic)
         # The clock shown repeats an hour when summer time ends, so the pages' order is kept.
         fragment.page, fragment.by_time = page_number(context.source.path), False
 
@@ -64,35 +82,33 @@ class _Page:
     """What the page has shown so far.
 
     Attributes:
-        forums: The topics of each chat in the page's folder, by the chat's title.
+        titles: Each title of a chat, by how many messages come before it.
+        targets: For each notice, by its position, the id of any message that it refers to.
         speaker: The latest one. A message that is `joined` to theirs does not name them again.
     """
 
     times: WrittenTimes
-    forums: dict[str, Forum]
-    title: str = ""
+    titles: dict[int, str] = field(default_factory=dict)
+    targets: dict[int, str | None] = field(default_factory=dict)
+    count: int = 0
     speaker: str = ""
 
-    @property
-    def forum(self) -> Forum:
-        """The topics of this page's chat."""
-        return self.forums.setdefault(self.title, Forum())
-
-    def read(self, part: Part) -> tuple[str, Message] | None:
-        """Take the next part of the page, and return its topic and message if it is one."""
+    def read(self, part: Part) -> Message | None:
+        """Take the next part of the page, and return its message if it is one."""
         if part.kind == "page_header":
-            self.title = part.text("text")
+            self.titles[self.count] = part.text("text")
             return None
         if not (found := _ID.fullmatch(part.element.get("id") or "")):
             raise ValueError("this message has no id")
         if "service" not in classes_of(part.element):
-            return self.forum.place(self._message(part, found[1]))
-        notice = Message("", part.text("body"), found[1], kind="system")
-        if notice.id.startswith("-") and _DAY.fullmatch(notice.text):
-            return None
-        if created := _NEW_TOPIC.fullmatch(notice.text):
-            return self.forum.open(notice, created[1])
-        return self.forum.place(notice, about=_target(part, "body"))
+            message = self._message(part, found[1])
+        else:
+            message = Message("", part.text("body"), found[1], kind="system")
+            if message.id.startswith("-") and _DAY.fullmatch(message.text):
+                return None
+            self.targets[self.count] = _target(part, "body")
+        self.count += 1
+        return message
 
     def _message(self, part: Part, id_: str) -> Message:
         names = [name for name in part.all("from_name") if not _is_forwarded(name)]
