@@ -1,4 +1,5 @@
 import os
+import sys
 import time
 from pathlib import Path
 from types import SimpleNamespace
@@ -10,6 +11,31 @@ from serving import client_of, opened_store
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--fail-on-skip", action="store_true", help="fail a test that would skip")
+
+
+def pytest_runtest_setup(item):
+    if (mark := item.get_closest_marker("posix")) and sys.platform == "win32":
+        pytest.skip(f"needs {mark.args[0]}, which Windows lacks")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    return failed_if_skipped((yield), item.config)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return failed_if_skipped((yield), collector.config)
+
+
+def failed_if_skipped(report, config):
+    if report.skipped and config.getoption("--fail-on-skip") and not hasattr(report, "wasxfail"):
+        report.outcome, report.longrepr = "failed", f"--fail-on-skip: {report.longrepr[-1]}"
+    return report
 
 
 @pytest.fixture(scope="session")

@@ -18,7 +18,7 @@ EXTRAS = (
 
 def run(*command, cwd, **environment):
     done = subprocess.run(
-        command, cwd=cwd, env=os.environ | environment, capture_output=True, text=True
+        command, cwd=cwd, env=os.environ | environment, capture_output=True, encoding="utf-8"
     )
     assert done.returncode == 0, done.stderr
     return done.stdout
@@ -54,8 +54,9 @@ def test_the_installed_package_runs_the_demo_without_the_extras(source, tmp_path
         return run(*command, cwd=tmp_path, PYTHONPATH=str(site))
 
     assert str(site) in installed(PYTHON, "-c", "import unbraid; print(unbraid.__file__)")
-    assert "After: a topic for each" in installed(site / "bin" / "unbraid", "demo")
-    assert "batch" in installed(site / "bin" / "unbraid", "--help")
+    [command] = (each for name in ("bin", "Scripts") for each in site.glob(f"{name}/unbraid*"))
+    assert "After: a topic for each" in installed(command, "demo")
+    assert "batch" in installed(command, "--help")
     model = site / "unbraid" / "models" / "default"
     assert (model / "README.md").is_file()
     assert sum(path.stat().st_size for path in model.iterdir()) < 10_000_000

@@ -1,5 +1,4 @@
 import os
-import resource
 import signal
 import subprocess
 import time
@@ -67,6 +66,7 @@ def test_a_killed_run_on_a_local_cluster_is_finished_by_the_next(folders, start)
     assert list(folders.output.glob(".unbraid/run-*")) == []
 
 
+@pytest.mark.posix("signals between processes")
 def test_ctrl_c_stops_a_local_cluster_in_silence(folders, start):
     folders.put("room.log", irc_lines(8000))
     where = (folders.archive, "-o", folders.output, "--workers", 1)
@@ -78,7 +78,10 @@ def test_ctrl_c_stops_a_local_cluster_in_silence(folders, start):
     assert (run.communicate(timeout=120)[1], run.returncode) == ("", 130)
 
 
+@pytest.mark.posix("a limit on the size of files")
 def test_a_disk_that_takes_no_more_gives_one_error(folders, start):
+    import resource
+
     for name in "abc":
         folders.put(f"{name}.log", irc_lines(1000))
 

@@ -82,6 +82,7 @@ def names(monkeypatch):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+@pytest.mark.posix("a Unix shell")
 def test_a_pages_examples_run(page, inputs, encoder, endpoint, port, names, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(inputs, tmp_path / "work"))
     patterns = stand_ins(encoder, endpoint, port)

@@ -70,6 +70,7 @@ def split(path, lines):
     return links(unbraid.disentangle(path))
 
 
+@pytest.mark.posix("signals between processes")
 def test_a_growing_rotated_file_gives_the_links_of_split_and_ctrl_c_loses_nothing(follow, log):
     expected = split(log, LINES)
     log.write_bytes(b"".join(LINES[:30]) + LINES[30][:12])
@@ -84,6 +85,7 @@ def test_a_growing_rotated_file_gives_the_links_of_split_and_ctrl_c_loses_nothin
     assert links(running.interrupt()) == expected
 
 
+@pytest.mark.posix("signals between processes")
 def test_a_restart_goes_on_from_the_state_with_no_gap_and_no_repeat(follow, log, tmp_path):
     expected = split(log, LINES)
     log.write_bytes(b"".join(LINES[:30]) + LINES[30][:12])
@@ -100,6 +102,7 @@ def test_a_restart_goes_on_from_the_state_with_no_gap_and_no_repeat(follow, log,
 
 
 @pytest.mark.parametrize("option", [("--max-wait", 0.1), ("--lookahead", 0)])
+@pytest.mark.posix("signals between processes")
 def test_a_message_comes_out_while_stdin_stays_open_and_quiet(follow, option):
     running = follow("-", *option)
     for count, text in enumerate(["is the build red?", "ana: yes, since noon"], 1):

@@ -142,6 +142,7 @@ main()
 """
 
 
+@pytest.mark.posix("signals between processes")
 def test_sigterm_leaves_no_draft(saved, tmp_path):
     (folder := tmp_path / "out").mkdir()
     command = [sys.executable, "-c", TERMINATED_WHILE_WRITING, "split", saved]

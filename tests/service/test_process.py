@@ -8,6 +8,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
+import pytest
 from click.testing import CliRunner
 from invented_chat import chat, irc_lines, until
 from live_scorers import said
@@ -57,6 +58,7 @@ def test_kills_lose_and_double_nothing_and_the_links_are_those_of_follow(db):
     assert stored == list(map(json.loads, followed.stdout.splitlines()))
 
 
+@pytest.mark.posix("signals between processes")
 def test_a_server_loads_history_keeps_others_out_and_stops_cleanly(db, tmp_path):
     (log := tmp_path / "help.log").write_bytes(b"".join(irc_lines(50)))
     (alias := tmp_path / "alias.db").symlink_to(db)

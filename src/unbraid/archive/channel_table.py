@@ -3,7 +3,7 @@
 import math
 import sqlite3
 import time
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from unbraid.core.clock import are_mistyped, moments, start_of_future
@@ -130,4 +130,5 @@ def at_most(stamp: str | None, seconds: float) -> str | None:
 
 def stamp_of(seconds: float) -> str:
     """Write seconds since 1970 as a message's time."""
-    return iso(datetime.fromtimestamp(int(seconds), UTC))
+    # On Windows, `fromtimestamp` refuses a time before 1970.
+    return iso(datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=int(seconds)))

@@ -15,7 +15,7 @@ import locket
 from unbraid.batch.plan import Input, Part
 from unbraid.batch.tasks import ledger_of
 from unbraid.core.errors import OutputError
-from unbraid.core.files import StrPath, whole_file
+from unbraid.core.files import StrPath, put_in_place, whole_file
 
 MANIFEST = "_manifest.json"
 HEADER = {"kind": "unbraid batch", "format_version": 1}
@@ -81,7 +81,7 @@ class Folder:
         draft = self.scratch / MANIFEST
         with whole_file(draft) as file:
             file.write(json.dumps(manifest, indent=1).encode() + b"\n")
-        draft.replace(self.path / MANIFEST)
+        put_in_place(draft, self.path / MANIFEST)
 
     def _parts(self) -> dict[str, re.Match[str]]:
         found = (_PART.fullmatch(path.name) for path in self.path.iterdir())

@@ -16,7 +16,7 @@ from unbraid.batch.plan import Input, Part
 from unbraid.batch.planning import Planner
 from unbraid.core.corrections import warn_of_faults
 from unbraid.core.errors import InputError, OutputError
-from unbraid.core.files import StrPath, output_path
+from unbraid.core.files import StrPath, output_path, put_in_place
 from unbraid.core.progress import Progress, silent
 from unbraid.readers import exports
 from unbraid.readers.corrections import channel_faults
@@ -122,7 +122,7 @@ def _make(
             blame(owners[part.key], error, graph.job)
             owners[part.key].parts.remove(part)
         else:
-            tasks.draft_of(part, graph.job).replace(folder.path / part.file)
+            put_in_place(tasks.draft_of(part, graph.job), folder.path / part.file)
             tasks.free_scratch(part, graph.job)
             written += 1
         future.release()

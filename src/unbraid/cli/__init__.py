@@ -1,5 +1,6 @@
 """The `unbraid` command. Each subcommand is a module here, imported only when it is run."""
 
+import errno
 import gc
 import importlib
 import os
@@ -10,8 +11,9 @@ from typing import Any
 import click
 
 from unbraid.cli.console import note
+from unbraid.cli.shell import expand_patterns_of, prepare_stdout, with_home
 from unbraid.core.errors import UnbraidError, UnbraidWarning
-from unbraid.core.process import collector_paused, exit_when_terminated
+from unbraid.core.process import allow_many_open_files, collector_paused, exit_when_terminated
 
 _COMMANDS = (
     "demo",
@@ -46,7 +48,17 @@ class _Commands(click.Group):
         with collector_paused():
             module = importlib.import_module(f"unbraid.cli.{cmd_name}")
             gc.freeze()
+        expand_patterns_of(module.command)
         return module.command
+
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        prepare_stdout()
+        allow_many_open_files()
+        options["windows_expand_args"] = False
+        return super().main(*arguments, **options)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, list(map(with_home, map(os.fspath, args))))
 
     def invoke(self, ctx: click.Context) -> None:
         with warnings.catch_warnings(), exit_when_terminated():
@@ -55,9 +67,6 @@ class _Commands(click.Group):
             try:
                 super().invoke(ctx)
                 sys.stdout.flush()
-            except BrokenPipeError:
-                _abandon_stdout()
-                ctx.exit(141)  # What a shell reports for a process ended by SIGPIPE.
             except KeyboardInterrupt:
                 ctx.exit(130)
             except UnbraidError as error:
@@ -65,6 +74,8 @@ class _Commands(click.Group):
                 ctx.exit(1)
             except OSError as error:
                 _abandon_stdout()
+                if _is_closed_pipe(error):
+                    ctx.exit(141)  # What a shell reports for a process ended by SIGPIPE.
                 where = f"{error.filename}: " if error.filename else ""
                 note(f"error: {where}{error.strerror or error}")
                 ctx.exit(1)
@@ -72,6 +83,12 @@ class _Commands(click.Group):
 
 def _show_warning(message: Warning | str, *where: Any, **more: Any) -> None:
     note(f"warning: {message}")
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    """Windows reports a write to a closed pipe as an invalid argument."""
+    on_windows = sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename
+    return isinstance(error, BrokenPipeError) or on_windows
 
 
 def _abandon_stdout() -> None:

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -14,6 +15,8 @@ StrPath = str | os.PathLike[str]
 
 # pathlib drops the second slash of a URL, and a single letter before the colon is a Windows drive.
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:/")
+
+_PAUSES = (0.02, 0.1, 0.4, 1.0)
 
 
 def paths_in(inputs: Iterable[object]) -> tuple[Path, ...]:
@@ -69,7 +72,7 @@ def whole_file(path: StrPath) -> Iterator[BinaryIO]:
                 yield file
             if target.exists():
                 shutil.copymode(target, draft)
-            draft.replace(target)
+            put_in_place(draft, target)
         finally:
             with suppress(OSError):
                 draft.unlink()
@@ -88,11 +91,24 @@ def whole_folder(path: StrPath) -> Iterator[Path]:
             draft.mkdir(parents=True)
             yield draft
             if target.exists():
-                shutil.copytree(draft, target, copy_function=os.replace, dirs_exist_ok=True)
+                shutil.copytree(draft, target, copy_function=put_in_place, dirs_exist_ok=True)
             else:
                 draft.rename(target)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
+
+
+def put_in_place(draft: StrPath, target: StrPath) -> None:
+    """Rename a file over another.
+
+    Windows refuses while either is open, as it is for a moment in a virus scanner or a reader.
+    """
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            Path(draft).replace(target)
+            return
+        time.sleep(pause)
+    Path(draft).replace(target)
 
 
 def _draft_of(target: Path) -> Path:
@@ -108,5 +124,6 @@ def _explained(target: Path) -> Iterator[None]:
     except OSError as error:
         raise OutputError(
             f"{target}: cannot be written: {error.strerror or error}. "
-            "Check that its folder exists, is writable and has free space."
+            "Check that its folder exists, is writable and has free space, and that no other "
+            "program has it open."
         ) from error

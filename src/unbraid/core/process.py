@@ -6,7 +6,10 @@ import signal
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+
+_OPEN_FILES = 10_240
+"""The most that every version of macOS lets a process ask for."""
 
 
 def cores() -> int:
@@ -14,6 +17,21 @@ def cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def allow_many_open_files() -> None:
+    """Raise the limit on open files, which is 256 on macOS: each zip in a folder stays open.
+
+    This holds for the whole process, so only the command asks for it.
+    """
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
+        if 0 <= soft < wanted:
+            with suppress(OSError, ValueError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def raise_mmap_threshold() -> None:

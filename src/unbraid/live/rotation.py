@@ -11,6 +11,7 @@ from tempfile import TemporaryFile
 from typing import BinaryIO, NamedTuple
 
 from unbraid.core.errors import InputError
+from unbraid.live.shared_file import open_shared
 from unbraid.readers.files.sources import sources_of
 
 _COMPRESSED = r"\.(?:gz|bz2|xz|zst|zip)"
@@ -34,7 +35,7 @@ class Rotated(NamedTuple):
 def open_unpacked(path: Path) -> BinaryIO:
     """Open a file, or a temporary copy of its content if it is compressed, so that it can seek."""
     if not re.fullmatch(_COMPRESSED, path.suffix):
-        return path.open("rb", buffering=0)
+        return open_shared(path)
     if path.suffix == ".zst":
         raise InputError(f"{path}: cannot be read, since it is compressed with zstd.")
     with ExitStack() as copy_on_error, ExitStack() as archive:

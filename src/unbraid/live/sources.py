@@ -11,6 +11,7 @@ from typing import BinaryIO, Protocol
 
 from unbraid.core.errors import InputError, warn
 from unbraid.live import rotation
+from unbraid.live.shared_file import open_shared
 from unbraid.live.state import FilePosition
 
 _BLOCK = 1 << 18
@@ -57,7 +58,7 @@ class GrowingFile:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._file: BinaryIO = path.open("rb", buffering=0)
+        self._file: BinaryIO = open_shared(path)
         self._offset, self._landmark = 0, b""
         self._opened_as = path
         # The status of the compressed file, while `_file` is a copy of its content.
@@ -110,7 +111,8 @@ class GrowingFile:
     def _is_replaced(self) -> bool:
         try:
             named = self._path.stat()
-        except FileNotFoundError:
+        except (FileNotFoundError, PermissionError):
+            # Windows denies access to a deleted file for as long as it is open.
             return False
         # While the new file is empty, the writer may still be adding to the old one.
         return named.st_size > 0 and not os.path.samestat(named, self._status())

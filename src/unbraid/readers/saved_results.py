@@ -1,5 +1,6 @@
 """Reading the records that unbraid wrote back into a result."""
 
+import codecs
 import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -70,7 +71,7 @@ def holds_results(source: Saved) -> bool:
 
 def _starts_with_record(file: Source) -> bool:
     head = b""
-    for data, _ in file.chunks():
+    for data, _ in _chunks(file):
         head += data
         if b"\n" in data or b"{" not in head[:4] or len(head) > _LONGEST_FIRST_LINE:
             break
@@ -112,8 +113,17 @@ def _records(files: list[Source], progress: Progress) -> Iterator[Record]:
 
 def _lines(file: Source, done: int, total: int, progress: Progress) -> Iterator[bytes]:
     rest = b""
-    for data, within in file.chunks():
+    for data, within in _chunks(file):
         *lines, rest = (rest + data).split(b"\n")
         yield from lines
         progress("Reading", done + within, total)
     yield rest
+
+
+def _chunks(file: Source) -> Iterator[tuple[bytes, int]]:
+    """Yield a file's content as UTF-8. Windows PowerShell saves what follows `>` as UTF-16."""
+    decoder = None
+    for number, (data, within) in enumerate(file.chunks()):
+        if number == 0 and data.startswith(codecs.BOM_UTF16_LE):
+            decoder = codecs.getincrementaldecoder("utf-16")("replace")
+        yield (decoder.decode(data).encode() if decoder else data), within

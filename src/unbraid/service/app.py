@@ -1,6 +1,7 @@
 """Putting the routes, the pages and the guard together, and wording their errors."""
 
 import asyncio
+import mimetypes
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -46,6 +47,8 @@ def make_app(archive: Archive, access: Access) -> ASGIApp:
     app.state.archive, app.state.search = archive, ArchiveSearch(archive.path)
     app.include_router(routes.router)
     app.include_router(search.router)
+    # The Windows registry may call scripts plain text, which a browser then refuses to run.
+    mimetypes.add_type("text/javascript", ".js")
     app.mount("/page", StaticFiles(directory=_PAGE))
 
     @app.get("/", include_in_schema=False)

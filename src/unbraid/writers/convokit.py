@@ -29,7 +29,7 @@ def write(channels: Sequence[Links], folder: Path) -> None:
     speakers: dict[str, Any] = {}
     conversations: dict[str, Any] = {}
     # ConvoKit opens its files in the locale's encoding, so they are kept to ASCII.
-    with (folder / "utterances.jsonl").open("w", encoding="ascii") as file:
+    with (folder / "utterances.jsonl").open("w", encoding="ascii", newline="\n") as file:
         for links in channels:
             # ConvoKit needs ids that are unique across channels, so the channel is prefixed.
             prefix = f"{links.channel.name}/" if len(channels) > 1 else ""

@@ -44,7 +44,7 @@ def _clash(target: Path, source: StrPath) -> str | None:
         return None
     if Path(source).is_dir() and target.is_file() and _is_part_of(Path(source), target):
         return f"this is part of the input {os.fspath(source)}"
-    if Path(source).resolve().parent == target:
+    if Path(source).resolve().parent.samefile(target):
         return f"this folder holds the input {os.fspath(source)}"
     return None
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any
 
 from unbraid.core.errors import InputError
@@ -43,6 +43,13 @@ def lone_archive(source: object) -> Path | None:
     return Path(given[0]) if len(given) == 1 and is_archive(given[0]) else None
 
 
+def sqlite_uri(path: PurePath, query: str) -> str:
+    """Return the URI by which SQLite opens an absolute path."""
+    address = path.as_uri().removeprefix("file:")
+    # SQLite refuses a host, so the server of a Windows network share has to be part of the path.
+    return f"file:{'' if address.startswith('///') else '//'}{address}?{query}"
+
+
 @contextmanager
 def opened_to_read(path: Path) -> "Iterator[sqlite3.Connection]":
     """Yield a connection that sees the archive as it is now, whatever others write meanwhile."""
@@ -55,7 +62,7 @@ def opened_to_read(path: Path) -> "Iterator[sqlite3.Connection]":
     else:
         mode = "mode=ro" if Path(f"{real}-wal").exists() else "immutable=1"
     try:
-        with closing(sqlite3.connect(f"{real.as_uri()}?{mode}", uri=True, timeout=30)) as db:
+        with closing(sqlite3.connect(sqlite_uri(real, mode), uri=True, timeout=30)) as db:
             db.execute("PRAGMA query_only = ON")
             db.execute("BEGIN")
             yield db

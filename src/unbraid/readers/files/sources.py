@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from pathlib import Path, PurePath
+from pathlib import Path, PurePath, PurePosixPath
 from typing import IO, Any, NoReturn
 
 from unbraid.core.errors import InputError, warn
@@ -229,7 +229,7 @@ def _members(source: Source, stack: ExitStack, depth: int) -> list[Source] | Non
                 name = name.encode("cp437").decode()
         name = name.replace("\\", "/")
         if name and not name.endswith("/"):
-            name = PurePath(name.lstrip("/")).as_posix()
+            name = PurePosixPath(name.lstrip("/")).as_posix()
             members[name] = Source(
                 f"{source.name}/{name}",
                 source.path / name,
@@ -245,4 +245,5 @@ def _members(source: Source, stack: ExitStack, depth: int) -> list[Source] | Non
         if not source.named:
             return None
         raise InputError(f"{source.name}: is an office document. Save it as CSV and give that.")
-    return [members[path.as_posix()] for path in worth_reading(map(PurePath, members))]
+    # To a Windows path, two names that differ only in case would be one.
+    return [members[path.as_posix()] for path in worth_reading(map(PurePosixPath, members))]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from unbraid.core.errors import InputError
 from unbraid.readers.context import ReadContext
+from unbraid.readers.files.archive_file import sqlite_uri
 from unbraid.readers.files.limits import no_temporary_room
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ def opened(context: ReadContext) -> Iterator["Connection"]:
 
     try:
         with ExitStack() as stack:
-            address = f"{_on_disk(context, stack).as_uri()}?mode=ro"
+            address = sqlite_uri(_on_disk(context, stack), "mode=ro")
             database = stack.enter_context(closing(sqlite3.connect(address, uri=True)))
             database.text_factory = lambda data: data.decode(errors="replace")
             database.execute("BEGIN")
