@@ -113,13 +113,18 @@ def test_stored_tables_hold_the_same_records(name):
     assert list(map(dict, unbraid.read_results(V2 / name))) == lines_of(V2 / "results.jsonl")
 
 
+# That release listed a repeated request on its own, and now it is part of the first.
+REPEATS = {"m95": "m88", "m136": "m0"}
+
+
 def test_a_stored_model_with_heads_gives_the_records_and_requests_that_it_gave():
     result = unbraid.load(V2 / "model").disentangle(V2 / "chat.jsonl", candidates=2)
 
     assert_as_stored(result, V2 / "results.jsonl")
-    stored = lines_of(V2 / "questions.jsonl")
-    assert [(q.id, q.solved) for q in result.questions()] == [
-        (q["id"], q["solved"]) for q in stored
+    questions, stored = result.questions(), lines_of(V2 / "questions.jsonl")
+    assert {copy.id: q.id for q in questions for copy in q.also_asked} == REPEATS
+    assert [(q.id, q.solved) for q in questions] == [
+        (q["id"], q["solved"]) for q in stored if q["id"] not in REPEATS
     ]
 
 
@@ -136,7 +141,12 @@ def test_a_stored_stream_goes_on_watching_its_requests():
 
     assert_as_stored(records, V2 / "stream" / "rest.jsonl")
     events = [[event.kind, event.message, event.question.id] for event in stream.events()]
-    assert events == lines_of(V2 / "stream" / "events.jsonl")
+    stored = lines_of(V2 / "stream" / "events.jsonl")
+    assert events == [
+        ["answered", "m140", "m0"] if event[1] == "m140" else event
+        for event in stored
+        if event[2] not in REPEATS or event[1] == "m140"
+    ]
 
 
 def test_a_models_own_thresholds_decide_its_requests_in_every_saved_form(tmp_path):

@@ -46,7 +46,9 @@ def visit(browser):
 
 
 def post(bot, channel, id_, speaker, text, hour, **more):
-    message = said(id_, speaker, text, **{"time": f"2021-03-01T{hour}:00:00Z", **more})
+    # The tests share a server, on which one person's equal requests would be listed as one.
+    fields = {"time": f"2021-03-01T{hour}:00:00Z", "speaker_id": f"{speaker} of {channel}"}
+    message = said(id_, speaker, text, **fields | more)
     ok(bot.post(f"/v1/channels/{channel}/messages", json=[message]))
 
 
