@@ -14,6 +14,8 @@ import unbraid
 from unbraid import Message
 from unbraid.archive import reading
 from unbraid.cli import main
+from unbraid.readers.choice import ChannelChoice
+from unbraid.requests.whole_log import find_questions
 
 STORED = Path(__file__).parent.parent / "stored"
 
@@ -93,6 +95,33 @@ def test_a_period_is_read_without_the_rest_and_has_the_same_requests(
 
     assert done.stdout == whole != ""
     assert "archive, 300 records" not in done.stderr
+
+
+def test_a_period_has_the_old_repeats_and_the_usual_wait_of_the_whole(db, monkeypatch):
+    chat = [
+        ("help", "a", "ana", "how do I print both sides?", "02T09", None),
+        ("help", "b", "mia", "good morning", "03T09", None),
+        ("help", "c", "mia", "good night", "29T09", None),
+        ("dev", "d", "mia", "good morning", "01T09", None),
+        ("dev", "e", "ana", "how do I print both sides?", "02T10", None),
+        ("dev", "f", "lee", "try the duplex option", "02T11", "e"),
+        ("dev", "g", "kim", "why does the build fail?", "03T09", None),
+        ("dev", "h", "lee", "it runs out of memory", "03T19", "g"),
+        ("dev", "i", "mia", "good night", "04T09", None),
+        ("dev", "j", "raj", "where are the logs kept?", "29T07", None),
+    ]
+    with opened_store(db, "time-gap:5") as store:
+        for channel, id_, who, text, hour, target in chat:
+            time = f"2031-03-{hour}:00:00Z"
+            store.add(channel, [Message(who, text, id_, time, channel, reply_to=target)])
+    monkeypatch.setattr(reading, "READ_WHOLE", 0)
+
+    week = find_questions(reading.read_archive(db, ChannelChoice(), "7d"))
+
+    assert [(q.id, q.status, q.too_recent) for q in week] == [
+        ("j", "open", True),
+        ("a", "answered", False),
+    ]
 
 
 def test_no_output_replaces_an_archive(archive, export):

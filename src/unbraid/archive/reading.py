@@ -2,7 +2,9 @@
 
 import math
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
@@ -19,9 +21,16 @@ from unbraid.insights.period import parse_bound
 from unbraid.readers.channels.saved_channel import SavedChannel
 from unbraid.readers.channels.store import Spool
 from unbraid.readers.choice import ChannelChoice
+from unbraid.requests.recency import usual_wait
+from unbraid.requests.repeats import Key
 
 READ_WHOLE = 20_000
 """An archive of at most so many messages is read whole for any period, since that is quick."""
+
+_CURRENT_AND_FIRST = """
+SELECT channel, topic FROM messages WHERE channel = ?1 AND position >= ?2 - 1 UNION
+SELECT * FROM (SELECT channel, topic FROM messages WHERE channel = ?1 ORDER BY position LIMIT 1)
+"""
 
 
 def read_archive(
@@ -42,14 +51,18 @@ def read_archive(
         names = choice.among(ChannelTable(connection).categories())
         total, start = sum(map(messages.length, names)), -math.inf
         dated = [name for name in names if "T" in (channels[name].last_time or "")]
-        if since is not None and dated and total > READ_WHOLE:
+        index = RequestIndex(connection)
+        if since is not None and dated and total > READ_WHOLE and not index.is_outdated():
             latest = max(channels[name].latest for name in dated)
             start = start_of(since, min(latest, ChannelTable(connection).latest()))
         spool, found, done = Spool(), [], 0
-        for name in names:
-            rows = rows_since(connection, name, start if name in dated else -math.inf)
-            found.append(links_of_records(name, (row.record for row in rows), spool))
-            progress("Reading", done := done + messages.length(name), total)
+        starts = {name: start if name in dated else -math.inf for name in names}
+        for name, rows in rows_since(connection, starts):
+            links = links_of_records(name, (row.record for row in rows), spool)
+            if len(links) < (length := messages.length(name)) and starts[name] > -math.inf:
+                links = replace(links, usual_wait=usual_wait(length, index.waits(name, length)))
+            found.append(links)
+            progress("Reading", done := done + length, total)
     return found
 
 
@@ -59,28 +72,46 @@ def start_of(since: When, end: float) -> float:
     return end - 2 * (seconds if from_end else max(end - seconds, 0))
 
 
-def rows_since(connection: sqlite3.Connection, channel: str, start: float) -> Iterator[Stored]:
-    """Yield a channel from a moment on, in order, and the earlier topics that a report needs.
+def rows_since(
+    connection: sqlite3.Connection, starts: Mapping[str, float]
+) -> Iterator[tuple[str, Iterator[Stored]]]:
+    """Yield each channel's rows from its moment on, after the earlier topics that a report needs.
 
-    Those are the topics that go on after it, those with an open or repeated request, the
-    channel's first and last, which tell what time it covers, and those with answers to any of them.
+    Those are the topics that go on after it, those with an open request or a thread, the channel's
+    first and last, which tell what time it covers, and those with answers to, or repeats of, any
+    of them.
     """
     messages = MessageTable(connection)
-    if start == -math.inf or not (first := messages.span(channel, start, math.inf).start):
-        return messages.onward(channel)
-    topics = connection.execute(
-        "SELECT topic FROM messages WHERE channel = ?1 AND position >= ?2 - 1 UNION "
-        "SELECT * FROM (SELECT topic FROM messages WHERE channel = ?1 ORDER BY position LIMIT 1)",
-        (channel, first),
-    )
-    index = RequestIndex(connection)
-    wanted = {topic for (topic,) in topics} | index.open_topics(channel, first)
-    wanted |= index.repeated_topics(channel, start)
-    added = wanted
-    while added := {r.record.topic for t in added for r in messages.naming(channel, t)} - wanted:
-        wanted |= added
-    earlier = messages.in_topics(channel, wanted, first)
-    return chain(earlier, messages.onward(channel, first))
+    firsts = {
+        name: 0 if start == -math.inf else messages.span(name, start, math.inf).start
+        for name, start in starts.items()
+    }
+    topics = _needed_topics(connection, firsts) if any(firsts.values()) else {}
+    for name, first in firsts.items():
+        earlier = messages.in_topics(name, topics[name], first) if first else ()
+        yield name, chain(earlier, messages.onward(name, first))
+
+
+def _needed_topics(
+    connection: sqlite3.Connection, firsts: Mapping[str, int]
+) -> dict[str, set[str]]:
+    messages, index = MessageTable(connection), RequestIndex(connection)
+    beside = defaultdict[Key, list[Key]](list)
+    for one, other in index.repeats():
+        beside[one].append(other)
+        beside[other].append(one)
+    waiting = list(index.topics_with_threads())
+    for name, first in firsts.items():
+        waiting += connection.execute(_CURRENT_AND_FIRST, (name, first))
+        waiting += ((name, topic) for topic in index.open_topics(name, first))
+    needed = {name: set[str]() for name in firsts}
+    while waiting:
+        name, topic = waiting.pop()
+        if name in needed and topic not in needed[name]:
+            needed[name].add(topic)
+            waiting += beside.get((name, topic), ())
+            waiting += ((name, row.record.topic) for row in messages.naming(name, topic))
+    return needed
 
 
 def links_of_records(name: str, records: Iterable[Record], spool: Spool) -> Links:

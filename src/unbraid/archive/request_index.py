@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import OrderedDict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from unbraid.archive.asking_table import AskingTable
 from unbraid.archive.corrections import CorrectionTable
@@ -12,30 +12,27 @@ from unbraid.core.records import Record
 from unbraid.requests import RULES_VERSION
 from unbraid.requests.listing import Listing
 from unbraid.requests.question import Question
-from unbraid.requests.repeats import WEEK
+from unbraid.requests.recency import RECENT_MESSAGES
+from unbraid.requests.repeats import Key
 from unbraid.requests.topic import TopicRequests, messages_named_by
 
 MOST_RECORDS = 30_000
 """The topics that were used last stay in memory, up to about this many records in all."""
 
-_REPEATED = """
-SELECT topic FROM requests own JOIN askings asking USING (channel, id)
-WHERE channel = ?1 AND own.moment >= ?2 AND (status = 'repeated' OR EXISTS (
-    SELECT 1 FROM askings WHERE asker = asking.asker AND original != 'null'
-        AND moment BETWEEN asking.moment AND asking.until))
-UNION
-SELECT own.topic FROM requests own CROSS JOIN askings asking USING (channel, id)
+_REPEATS = """
+SELECT own.channel, own.topic, first.channel, first.topic FROM askings asking
+CROSS JOIN requests own ON own.channel = asking.channel AND own.position = asking.position
 CROSS JOIN messages first ON first.channel = json_extract(original, '$[0]')
     AND first.id = json_extract(original, '$[1]')
-CROSS JOIN requests listed ON listed.channel = first.channel AND listed.position = first.position
-WHERE own.channel = ?1 AND own.status = 'repeated' AND listed.status = 'open'
-UNION
-SELECT own.topic FROM messages thread INDEXED BY messages_by_starter
-CROSS JOIN starters ON starter = thread.reply_to AND starters.channel = ?1
-CROSS JOIN messages own ON own.channel = ?1 AND own.id = starters.id
+WHERE original != 'null'
+"""
+
+_WITH_THREADS = """
+SELECT own.channel, own.topic FROM messages thread INDEXED BY messages_by_starter
+CROSS JOIN starters ON starter = thread.reply_to
+CROSS JOIN messages own ON own.channel = starters.channel AND own.id = starters.id
 WHERE thread.position = 0
 """
-"""Recent repeats and what they repeat, the repeats of open requests, and requests with a thread."""
 
 
 class RequestIndex:
@@ -76,9 +73,21 @@ class RequestIndex:
         query = "SELECT topic FROM requests WHERE channel = ? AND position < ? AND status = 'open'"
         return {topic for (topic,) in self._db.execute(query, (channel, stop))}
 
-    def repeated_topics(self, channel: str, start: float) -> set[str]:
-        """Return the topics that tell how requests from a moment on, and open ones, are listed."""
-        return {topic for (topic,) in self._db.execute(_REPEATED, (channel, start - WEEK))}
+    def repeats(self) -> Iterator[tuple[Key, Key]]:
+        """Yield the topic of each repeat, and that of what it repeats, by channel and id."""
+        return ((row[:2], row[2:]) for row in self._db.execute(_REPEATS))
+
+    def topics_with_threads(self) -> set[Key]:
+        """Return the topics with a request that a Discord thread was opened on."""
+        return set(self._db.execute(_WITH_THREADS))
+
+    def waits(self, channel: str, length: int) -> Iterator[tuple[int, int | None]]:
+        """Yield the position and the wait of each recent request of a channel of this length."""
+        query = "SELECT position, wait_seconds FROM requests WHERE channel = ? AND position >= ?"
+        yield from self._db.execute(
+            f"{query} AND status NOT IN ('dismissed', 'repeated')",
+            (channel, length - RECENT_MESSAGES),
+        )
 
     def question(self, channel: str, id_: str) -> Question | None:
         """Return the request that a message opens, with its thread and whatever repeats it."""

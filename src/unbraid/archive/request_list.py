@@ -3,7 +3,7 @@
 import base64
 import heapq
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -17,7 +17,7 @@ from unbraid.core.errors import InputError
 from unbraid.insights.period import Bound
 from unbraid.requests.order import urgency
 from unbraid.requests.question import Question, Status
-from unbraid.requests.recency import RECENT_MESSAGES, Recency, silences
+from unbraid.requests.recency import Recency, silences
 
 Order = Literal["oldest", "newest", "surest"]
 
@@ -85,7 +85,7 @@ class RequestList:
         extents = channels.extents(now)
         quiet = silences(list(extents.values()), now=now.seconds if now.is_live else None)
         self._recency = {
-            name: Recency(extent, silence, self._waits(name, extent.length - RECENT_MESSAGES))
+            name: Recency(extent, silence, index.waits(name, extent.length))
             for (name, extent), silence in zip(extents.items(), quiet, strict=True)
         }
 
@@ -134,12 +134,6 @@ class RequestList:
         too_recent = row.status == "open" and recency.is_too_recent(row.position, row.time)
         key = urgency(row.status, row.waiting, row.time, row.channel, too_recent=too_recent)
         return *key, row.position
-
-    def _waits(self, channel: str, start: int) -> Iterator[tuple[int, int | None]]:
-        query = "SELECT position, wait_seconds FROM requests WHERE channel = ? AND position >= ?"
-        yield from self._db.execute(
-            f"{query} AND status NOT IN ('dismissed', 'repeated')", (channel, start)
-        )
 
 
 def _written_key(key: Sequence[Any]) -> str:

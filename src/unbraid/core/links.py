@@ -52,6 +52,7 @@ class Links:
             can be grouped into threads.
         earlier_ids: The id of each message before `first` that a row names.
         may_answer: By index, for the few messages that have it: an index and a probability.
+        usual_wait: If older topics were left out: see `usual_wait` in `requests/recency.py`.
         unit: What views for people should call the groups that `topics` makes.
     """
 
@@ -71,6 +72,7 @@ class Links:
     first: int = 0
     earlier_ids: Mapping[int, str] = field(default_factory=dict)
     may_answer: Mapping[int, tuple[int, float]] = field(default_factory=dict)
+    usual_wait: int | None = None
     unit: By = "topic"
 
     def __len__(self) -> int:

@@ -21,6 +21,9 @@ _WITHOUT_TIMES = 20
 
 _SHORTEST_WAIT = 300
 
+Waits = Iterable[tuple[int, int | None]]
+"""The position and `wait_seconds` of at least the requests among `RECENT_MESSAGES`."""
+
 
 class Extent(NamedTuple):
     """How many messages a channel has, and the first and last of their times."""
@@ -58,26 +61,31 @@ def _dated_seconds(time: str | None) -> float:
     return np.nan if seconds is None else seconds
 
 
+def usual_wait(length: int, waits: Waits) -> int:
+    """Return the time within which nine in ten of a channel's recent answers came."""
+    start = length - RECENT_MESSAGES
+    known = sorted(wait for at, wait in waits if at >= start and wait is not None)
+    return max(known[len(known) * 9 // 10] if known else 0, _SHORTEST_WAIT)
+
+
 class Recency:
     """Judges one channel's open requests.
 
     Args:
         silence: See `silences`.
-        waits: The position and `wait_seconds` of at least the requests among `RECENT_MESSAGES`.
-            They are read only if they are needed.
+        waits: They are read only if they are needed.
+        known_wait: The `usual_wait`, if `waits` lacks some of the requests.
     """
 
     def __init__(
-        self, extent: Extent, silence: float, waits: Iterable[tuple[int, int | None]]
+        self, extent: Extent, silence: float, waits: Waits, known_wait: int | None = None
     ) -> None:
         self._extent, self._silence, self._waits = extent, silence, waits
+        self._known_wait = known_wait
 
     @cached_property
     def _usual_wait(self) -> int:
-        """The time within which nine in ten of the channel's recent answers came."""
-        start = self._extent.length - RECENT_MESSAGES
-        waits = sorted(wait for at, wait in self._waits if at >= start and wait is not None)
-        return max(waits[len(waits) * 9 // 10] if waits else 0, _SHORTEST_WAIT)
+        return self._known_wait or usual_wait(self._extent.length, self._waits)
 
     def is_too_recent(self, position: int, time: str | None) -> bool:
         """Say whether the chat ends too soon after a request to tell that it goes unanswered."""

@@ -35,7 +35,8 @@ def find_questions(channels: Sequence[Links]) -> Iterator[Question]:
                 yield question
             else:
                 recent.append((position, question))
-        recency = Recency(extent, silence, [(at, each.wait_seconds) for at, each in recent])
+        waits = [(at, each.wait_seconds) for at, each in recent]
+        recency = Recency(extent, silence, waits, links.usual_wait)
         yield from (recency.marked(*each) for each in recent)
 
 

@@ -59,8 +59,8 @@ def write_page(path: Path, since: str, channel: str, file: BinaryIO) -> None:
         end = min(max(latest.values(), default=0), table.latest())
         start = start_of(since, end)
         channels = [
-            links_of_records(name, _dated(rows_since(connection, name, start), end), spool)
-            for name in latest
+            links_of_records(name, _dated(rows, end), spool)
+            for name, rows in rows_since(connection, dict.fromkeys(latest, start))
         ]
         questions = _questions(connection, channel, start)
     write(make_report(channels, since=since, questions=questions), file, to="html")
