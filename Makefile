@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# The version that the tests and the bundled model were run with.
+# pip's arguments for PyTorch: the version that the tests and the bundled model were run with.
 TORCH ?= torch==2.13.0
 
 .PHONY: demo test lint
@@ -27,7 +27,7 @@ $(BIN)/python:
 	touch $@
 
 .venv/.dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet "$(TORCH)"
+	$(BIN)/python -m pip install --quiet $(TORCH)
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
 	$(BIN)/python -m compileall -q src
 	touch $@ .venv/.core
