@@ -28,13 +28,13 @@ def examples(bank):
     timeline = Timeline(channels)
     requests = list(asked_in(timeline.period, bank.result.questions(), timeline))
     rarity = rarity_in(channels, requests)
-    groups = groups_of(requests, rarity, Likeness())
+    groups = groups_of(requests, rarity, Likeness(), len(requests))
     able = [(each, askers_of(own)) for own in groups for each in own if is_usable(each)]
     labels = [
         bank.is_pinned(each.question.channel, each.question.id, [r.id for r in each.shown])
         for each, _ in able
     ]
-    return features_of(*zip(*able, strict=True), rarity), np.array(labels, float)
+    return features_of(able, requests, rarity), np.array(labels, float)
 
 
 def fit(banks):

@@ -2,6 +2,7 @@ import json
 import random
 import re
 import sqlite3
+from collections import OrderedDict
 from contextlib import closing
 
 import pytest
@@ -16,6 +17,7 @@ from unbraid.archive.search import ArchiveSearch
 from unbraid.archive.search_index import SearchIndex
 from unbraid.cli import main
 from unbraid.core.messages import Message
+from unbraid.insights.words.sentences import Gist, packed_if_cached
 
 
 @pytest.fixture
@@ -91,6 +93,22 @@ def test_no_deleted_or_replaced_word_stays_in_the_index_on_disk(path, archive):
         assert set(re.findall(r"secret\w+?z", bytes_on_disk(path).decode("latin-1"))) == set(
             words.values()
         )
+
+
+def test_a_report_uses_the_stored_vectors_and_a_deletion_erases_them(path, monkeypatch):
+    with opened_store(path, ByWords()) as archive:
+        asked = said("q", "ana", "why does the zorblat stick?", channel="help")
+        archive.add("help", [Message(**asked)])
+        archive.update_search()
+        [gist] = [Gist(each.text) for each in unbraid.disentangle(path).questions()]
+        stored = packed_if_cached([gist])
+        monkeypatch.setattr("unbraid.insights.words.sentences._cache", OrderedDict())
+        monkeypatch.setattr("unbraid.insights.words.sentences.bundled_encoder", None)
+
+        assert len(unbraid.disentangle(path).report()["waiting"]) == 1
+        assert stored and stored in bytes_on_disk(path)
+        archive.delete("help", "q")
+        assert stored[:16] not in bytes_on_disk(path) and stored[-16:] not in bytes_on_disk(path)
 
 
 def test_an_archive_without_an_index_is_searched_and_gets_one_when_opened(path):

@@ -10,12 +10,17 @@ from unbraid import UnbraidError
 from unbraid.insights.words.embeddings import Embeddings
 from unbraid.insights.words.grouping import group
 from unbraid.insights.words.key_words import Rarity
-from unbraid.insights.words.likeness import TermsAndMeaning, alike
+from unbraid.insights.words.likeness import TermsAndMeaning
+from unbraid.insights.words.sentences import Gist
 from unbraid.insights.words.terms import terms_of
 
 
 def chat_of(texts, **fields):
     return records([asks("01T09:00", f"user{n}", text, **fields) for n, text in enumerate(texts)])
+
+
+def by_words(texts):
+    return TermsAndMeaning(list(map(Gist, texts)), Rarity(map(terms_of, texts)))
 
 
 def groups(chat, **options):
@@ -90,14 +95,14 @@ def test_one_person_asking_twice_in_a_day_is_not_a_repeat():
 def test_a_chain_of_likenesses_is_not_one_group():
     texts = [" ".join(f"t{n}" for n in range(start, start + 6)) for start in range(0, 60, 3)]
 
-    assert max(map(len, alike(texts))) == 2
+    assert max(map(len, group(by_words(texts), 0.23))) == 2
 
 
 def test_the_pairs_compared_grow_with_the_requests_and_a_large_group_stays_whole():
     rng = random.Random(0)
     texts = ["how do I reset my wifi password"] * 600
     texts += ["wifi " + " ".join(f"t{rng.randrange(3000)}" for _ in range(5)) for _ in range(600)]
-    vectors = TermsAndMeaning(texts, [""] * len(texts), Rarity(map(terms_of, texts)))
+    vectors = by_words(texts)
 
     assert len(vectors.near_pairs(0.01)[0]) < 10 * len(texts)
     assert group(vectors, 0.3)[0] == list(range(600))

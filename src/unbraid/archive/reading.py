@@ -12,6 +12,7 @@ from unbraid.archive.channel_table import ChannelTable
 from unbraid.archive.database import snapshot
 from unbraid.archive.message_table import MessageTable, Stored
 from unbraid.archive.request_index import RequestIndex
+from unbraid.archive.search_index import SearchIndex
 from unbraid.core.errors import InputError
 from unbraid.core.links import Links
 from unbraid.core.progress import Progress, silent
@@ -55,6 +56,7 @@ def read_archive(
         if since is not None and dated and total > READ_WHOLE and not index.is_outdated():
             latest = max(channels[name].latest for name in dated)
             start = start_of(since, min(latest, ChannelTable(connection).latest()))
+        load_vectors(connection)
         spool, found, done = Spool(), [], 0
         starts = {name: start if name in dated else -math.inf for name in names}
         for name, rows in rows_since(connection, starts):
@@ -64,6 +66,12 @@ def read_archive(
             found.append(links)
             progress("Reading", done := done + length, total)
     return found
+
+
+def load_vectors(connection: sqlite3.Connection) -> None:
+    """Take in the stored sentence vectors, so that a report or an FAQ need not make them."""
+    if not (index := SearchIndex(connection)).is_outdated():
+        index.load_vectors()
 
 
 def start_of(since: When, end: float) -> float:

@@ -92,6 +92,8 @@ class ArchiveSearch:
                 self._replace(stored.indexed(*place) for place in stored.every_topic())
                 self._written = written
             return
+        if not self._stored_key:
+            stored.load_vectors()
         last = stored.last_key()
         if self._written or last < self._stored_key or self._index.is_mostly_removed():
             self._clear()

@@ -2,11 +2,12 @@
 
 Passages hold a chat's words, so they are stored as its texts are: in rows that are only appended
 and overwritten in place. Triggers zero a topic's row in the statement that edits, deletes or moves
-one of its messages. The tables follow from the messages, so they need no migration.
+one of its messages. Its requests' sentence vectors are stored and zeroed in the same way.
+The tables follow from the messages, so they need no migration.
 """
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -14,13 +15,20 @@ import msgspec
 from unbraid.archive.message_table import MessageTable
 from unbraid.archive.request_index import RequestIndex
 from unbraid.core.records import Record
+from unbraid.insights.answers import gist_of
 from unbraid.insights.search import passages
 from unbraid.insights.search.passages import Passage, Request, passages_of
+from unbraid.insights.words.sentences import Gist, cache_packed, packed_if_cached
 from unbraid.requests import RULES_VERSION
 
 _VERSION = 1000 * passages.VERSION + RULES_VERSION
 
-_ZERO = "UPDATE search_passages SET data = zeroblob(length(data))"
+_MOST_VECTOR_ROWS = 10_000
+
+
+def _zeroing(keys: str) -> list[str]:
+    change = f"SET data = zeroblob(length(data)) WHERE key IN (SELECT key FROM {keys});"
+    return [f"UPDATE {table} {change}" for table in ("search_passages", "search_vectors")]
 
 
 def _stale(row: str) -> str:
@@ -29,13 +37,13 @@ def _stale(row: str) -> str:
 
 
 _ERASED = f"""
-    {_ZERO} WHERE key =
-        (SELECT key FROM search_topics WHERE channel = old.channel AND topic = old.topic);
+    {" ".join(_zeroing("search_topics WHERE channel = old.channel AND topic = old.topic"))}
     DELETE FROM search_topics WHERE channel = old.channel AND topic = old.topic;
     {_stale("old")}
 """
 _TABLES = (
     "search_passages (key INTEGER PRIMARY KEY, data BLOB NOT NULL)",
+    "search_vectors (key INTEGER PRIMARY KEY, data BLOB NOT NULL)",
     "search_topics (channel TEXT, topic TEXT, key INTEGER, PRIMARY KEY (channel, topic)) "
     "WITHOUT ROWID",
     # The key rises with each change, by which a reader knows what it has yet to take in.
@@ -83,7 +91,8 @@ class SearchIndex:
         for name, trigger in _TRIGGERS.items():
             self._db.execute(f"DROP TRIGGER IF EXISTS search_{name}")
             self._db.execute(f"CREATE TRIGGER search_{name} {trigger}")
-        self._db.execute(_ZERO)
+        for statement in _zeroing("search_topics"):
+            self._db.execute(statement)
         self._db.execute("DELETE FROM search_topics")
         self._db.execute(
             "INSERT OR REPLACE INTO search_stale (channel, topic) "
@@ -101,13 +110,41 @@ class SearchIndex:
         return self._db.execute(query, (after, limit)).fetchall()
 
     def store(self, channel: str, topic: str) -> None:
-        """Make a topic's passages again."""
+        """Make a topic's passages again, and keep those of its vectors that are at hand."""
         where, place = "WHERE channel = ? AND topic = ?", (channel, topic)
-        self._db.execute(f"{_ZERO} WHERE key = (SELECT key FROM search_topics {where})", place)
-        data = msgspec.msgpack.encode(self.indexed(channel, topic))
+        self.load_vectors(place)
+        records, requests = self.read(channel, topic)
+        for statement in _zeroing(f"search_topics {where}"):
+            self._db.execute(statement, place)
+        data = msgspec.msgpack.encode(self._indexed(channel, topic, records, requests))
         key = self._db.execute("INSERT INTO search_passages (data) VALUES (?)", (data,)).lastrowid
+        if vectors := packed_if_cached(_gists(records, requests)):
+            self._db.execute("INSERT INTO search_vectors VALUES (?, ?)", (key, vectors))
         self._db.execute("INSERT OR REPLACE INTO search_topics VALUES (?, ?, ?)", (*place, key))
         self._db.execute(f"DELETE FROM search_stale {where}", place)
+
+    def recent_gists(self, count: int) -> list[Gist]:
+        """Return what the requests say in the changed topics of the `count` latest requests."""
+        query = (
+            "SELECT DISTINCT channel, topic FROM (SELECT channel, topic FROM requests "
+            "WHERE status NOT IN ('repeated', 'dismissed') ORDER BY moment DESC LIMIT ?) "
+            "JOIN search_stale USING (channel, topic)"
+        )
+        gists = []
+        for place in self._db.execute(query, (count,)).fetchall():
+            self.load_vectors(place)
+            gists += _gists(*self.read(*place))
+        return gists
+
+    def load_vectors(self, place: tuple[str, str] | None = None) -> None:
+        """Put a topic's stored vectors into the process's cache, or else the latest topics'."""
+        query = "SELECT data FROM search_vectors"
+        if place:
+            query += " JOIN search_topics USING (key) WHERE channel = ? AND topic = ?"
+        else:
+            query += f" ORDER BY key DESC LIMIT {_MOST_VECTOR_ROWS}"
+        rows = self._db.execute(query, place or ()).fetchall()
+        cache_packed(b"".join(data for (data,) in reversed(rows) if any(data)))
 
     def last_key(self) -> int:
         """Return the key of the passages that were stored last."""
@@ -124,16 +161,38 @@ class SearchIndex:
 
     def indexed(self, channel: str, topic: str) -> Indexed:
         """Return a topic's passages as its messages are now. One that is gone has none."""
+        return self._indexed(channel, topic, *self.read(channel, topic))
+
+    def _indexed(
+        self, channel: str, topic: str, records: Sequence[Record], requests: Sequence[Request]
+    ) -> Indexed:
         query = (
             "SELECT id, moment FROM messages INDEXED BY messages_by_topic "
             "WHERE channel = ? AND topic = ?"
         )
         moments = dict(self._db.execute(query, (channel, topic)))
-        found = passages_of(*self.read(channel, topic)) if moments else ()
+        found = passages_of(records, requests) if moments else ()
         return Indexed(channel, topic, [(each, moments[each.first]) for each in found])
 
     def read(self, channel: str, topic: str) -> tuple[list[Record], list[Request]]:
-        """Return a topic's records and its requests."""
-        own = self._requests.topic(channel, topic)
-        questions = (each for _, each in own.questions() if each.status != "dismissed")
-        return list(own.records.values()), list(map(Request.of, questions))
+        """Return a topic's records and its requests, each with its thread and its repeats."""
+        records = self._requests.topic(channel, topic).records
+        query = (
+            "SELECT id FROM messages INDEXED BY messages_by_topic "
+            "WHERE channel = ?1 AND topic = ?2 AND "
+            "(SELECT status FROM requests WHERE channel = ?1 AND position = messages.position) "
+            "NOT IN ('repeated', 'dismissed') ORDER BY position"
+        )
+        ids = self._db.execute(query, (channel, topic)).fetchall()
+        questions = (self._requests.question(channel, id_) for (id_,) in ids)
+        return list(records.values()), [Request.of(each) for each in questions if each]
+
+
+def _gists(records: Sequence[Record], requests: Sequence[Request]) -> list[Gist]:
+    """Leave out a request with an answer in another topic, whose deletion would not erase it."""
+    own = {(each.channel, each.id): each for each in records}
+    return [
+        gist_of(question, answer, own[question.channel, question.id].mentions)
+        for question, answer, _ in requests
+        if all((each.channel, each.id) in own for each in answer)
+    ]

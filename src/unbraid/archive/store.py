@@ -33,6 +33,7 @@ from unbraid.core.messages import Message, is_snowflake
 from unbraid.core.progress import Progress, silent
 from unbraid.core.records import Record
 from unbraid.core.scores import Indexes, Scores
+from unbraid.insights.words.sentences import ENCODED_FOR_A_REPORT, sentence_vectors
 from unbraid.linking.context import Numbered
 from unbraid.linking.pieces import Piece, score
 from unbraid.linking.settings import LinkSettings
@@ -248,10 +249,18 @@ class Archive:
             self._correct(channel, said)
 
     def update_search(self, beyond: int = 0, progress: Progress = silent) -> None:
-        """Store the passages of the topics that have changed, if there are more than `beyond`."""
+        """Store the passages of the topics that have changed, if there are more than `beyond`.
+
+        The latest requests get their sentence vectors too, so that a report need not make them.
+        """
         with self.reading():
             total = SearchIndex(self._db).count_stale()
-        for done in range(0, total if total > beyond else 0, _TOPICS_AT_ONCE):
+            if total <= beyond:
+                return
+            gists = SearchIndex(self._db).recent_gists(ENCODED_FOR_A_REPORT)
+        # These are made while others can write, and are stored with their topics below.
+        sentence_vectors(gists, progress)
+        for done in range(0, total, _TOPICS_AT_ONCE):
             progress("Indexing", done, total)
             with self._lock, transaction(self._db):
                 index = SearchIndex(self._db)

@@ -1,11 +1,15 @@
 """`unbraid faq`: each answered question once, with its best answer."""
 
+from dataclasses import replace
+
 import click
 
+from unbraid.cli.console import progress_bar
 from unbraid.cli.language_model import LanguageModel, language_model_options
 from unbraid.cli.output import check_output, format_option, opened, output_option, print_summary
 from unbraid.cli.period import likeness_options, period_options
 from unbraid.cli.results import Input, input_options
+from unbraid.core.progress import silent
 from unbraid.insights.report.faq import make_faq
 from unbraid.insights.report.repeats import Likeness
 from unbraid.result import links_of
@@ -48,14 +52,16 @@ def command(
     result, summary = given.load()
     if llm:
         result = llm.mended(given, result, since, until)
-    entries = make_faq(
-        links_of(result),
-        since=since,
-        until=until,
-        likeness=likeness,
-        min_asked=min_asked,
-        writer=llm.faq_entries if llm else None,
-    )
+    # A language model draws its own bar.
+    with progress_bar() as progress:
+        entries = make_faq(
+            links_of(result),
+            since=since,
+            until=until,
+            likeness=replace(likeness, progress=silent if llm else progress),
+            min_asked=min_asked,
+            writer=llm.faq_entries if llm else None,
+        )
     with opened(output) as file:
         write(entries, file, to=to)
     confirmed = sum(entry["confirmed"] for entry in entries)

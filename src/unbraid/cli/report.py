@@ -1,9 +1,11 @@
 """`unbraid report`: what a period was about, who is waiting, what is asked again, who helps."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import click
 
+from unbraid.cli.console import progress_bar
 from unbraid.cli.language_model import LanguageModel, language_model_options
 from unbraid.cli.output import check_output, format_option, opened, output_option, print_summary
 from unbraid.cli.period import likeness_options, period_options
@@ -59,7 +61,9 @@ def command(
     result, summary = given.load()
     if llm:
         result = llm.mended(given, result, since, until)
-    report = make_report(links_of(result), since=since, until=until, likeness=likeness)
+    with progress_bar() as progress:
+        likeness = replace(likeness, progress=progress)
+        report = make_report(links_of(result), since=since, until=until, likeness=likeness)
     if llm:
         report = llm.summarised(report)
     # It is written first, so that a webhook's failure loses nothing.

@@ -5,10 +5,13 @@ from collections.abc import Sequence
 
 from unbraid.core.messages import SPOKEN
 from unbraid.core.records import Record
+from unbraid.insights.words.sentences import Gist
 from unbraid.insights.words.terms import prose_of, words_of
 from unbraid.requests.question import Question
 
 MOST_MESSAGES = 4
+
+_LONGEST_GIST = 1200
 
 _CONTINUES = 0.25
 """The least probability of being an answer, for a message with which an answer's author goes on."""
@@ -54,6 +57,14 @@ def answer_of(question: Question) -> tuple[Record, ...]:
 def text_of(answer: Sequence[Record]) -> str:
     """Return an answer's messages as one text."""
     return "\n".join(each.text for each in answer)
+
+
+def gist_of(question: Question, answer: Sequence[Record], names: Sequence[str]) -> Gist:
+    """Return what a request and its answer say, without the `names` that the request mentions."""
+    return Gist(
+        prose_of(question.text[:_LONGEST_GIST], names),
+        prose_of(text_of(answer)[:_LONGEST_GIST], [question.asker]),
+    )
 
 
 def speakers_of(answer: Sequence[Record]) -> str:

@@ -2,6 +2,7 @@
 
 import asyncio
 import mimetypes
+import threading
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -45,6 +46,7 @@ def make_app(archive: Archive, access: Access) -> ASGIApp:
         exception_handlers={RequestValidationError: _invalid, UnbraidError: _refused},
     )
     app.state.archive, app.state.search = archive, ArchiveSearch(archive.path)
+    app.state.indexing = threading.Lock()
     app.include_router(routes.router)
     app.include_router(search.router)
     # The Windows registry may call scripts plain text, which a browser then refuses to run.
@@ -58,7 +60,12 @@ def make_app(archive: Archive, access: Access) -> ASGIApp:
     # A report holds its period in memory, so only one is made at a time.
     reporting = asyncio.Lock()
 
-    @app.get("/report", response_class=HTMLResponse, tags=["Questions"])
+    @app.get(
+        "/report",
+        response_class=HTMLResponse,
+        tags=["Questions"],
+        dependencies=[Depends(search.catch_up)],
+    )
     async def report(since: str = _REPORT_PERIOD, channel: str = "") -> Response:
         """Show the page of `unbraid report`, with people's marks applied."""
         async with reporting:

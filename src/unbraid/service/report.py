@@ -17,7 +17,7 @@ import msgspec
 from unbraid.archive.channel_table import ChannelTable, stamp_of
 from unbraid.archive.database import snapshot
 from unbraid.archive.message_table import Stored
-from unbraid.archive.reading import links_of_records, rows_since, start_of
+from unbraid.archive.reading import links_of_records, load_vectors, rows_since, start_of
 from unbraid.archive.request_index import RequestIndex
 from unbraid.archive.request_list import Query, RequestList
 from unbraid.archive.store import Archive, NotFoundError
@@ -63,6 +63,7 @@ def write_page(path: Path, since: str, channel: str, file: BinaryIO) -> None:
             for name, rows in rows_since(connection, dict.fromkeys(latest, start))
         ]
         questions = _questions(connection, channel, start)
+        load_vectors(connection)
     write(make_report(channels, since=since, questions=questions), file, to="html")
 
 

@@ -1,9 +1,9 @@
 """The routes that search. Their docstrings appear in the OpenAPI docs."""
 
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi import APIRouter, BackgroundTasks, Depends, Query, Request, Response
 
 from unbraid.archive.search import ArchiveSearch
 from unbraid.archive.store import NotFoundError
@@ -23,10 +23,22 @@ still going on would otherwise leave an erased row behind for each of its messag
 router = APIRouter(prefix="/v1", responses=giving(replies.Problem, "4XX"), tags=["Search"])
 
 
-def _search(request: Request) -> ArchiveSearch:
-    # A search works without stored passages too, so a full disk need not stop it.
-    with suppress(OutputError):
-        request.app.state.archive.update_search(beyond=_MOST_STALE)
+def catch_up(request: Request, tasks: BackgroundTasks) -> None:
+    """Store the changed topics' passages and vectors, once this request has been answered."""
+    state = request.app.state
+
+    def update() -> None:
+        if state.indexing.acquire(blocking=False):
+            # Nothing depends on what is stored here, so a full disk is no error.
+            with ExitStack() as stack, suppress(OutputError):
+                stack.callback(state.indexing.release)
+                state.archive.update_search(beyond=_MOST_STALE)
+
+    tasks.add_task(update)
+
+
+def _search(request: Request, tasks: BackgroundTasks) -> ArchiveSearch:
+    catch_up(request, tasks)
     return request.app.state.search
 
 

@@ -14,10 +14,16 @@ from unbraid.insights.period import Period
 from unbraid.insights.report.asked import asked_in
 from unbraid.insights.report.health import Health, health_of, period_before
 from unbraid.insights.report.helpers import Helper, helpers_of
-from unbraid.insights.report.repeats import Likeness, Repeat, find_repeats, rarity_in
+from unbraid.insights.report.repeats import (
+    Likeness,
+    Repeat,
+    find_repeats,
+    rarity_in,
+)
 from unbraid.insights.report.topics import Excerpt, Topic, excerpt_around, largest_topics
 from unbraid.insights.subjects import Subject, find_subjects
 from unbraid.insights.timeline import Timeline
+from unbraid.insights.words.sentences import ENCODED_FOR_A_REPORT
 from unbraid.requests.order import surest_first
 from unbraid.requests.question import Question
 from unbraid.requests.whole_log import find_questions
@@ -105,7 +111,9 @@ def make_report(
     requests = [each for each in requests if not each.seconds < period.start]
     counted = _written_in(period, channels, timeline)
     rarity = rarity_in(channels, requests)
-    repeats = find_repeats(requests, rarity, likeness or Likeness(), min_asked=2)
+    repeats = find_repeats(
+        requests, rarity, likeness or Likeness(), min_asked=2, encoded=ENCODED_FOR_A_REPORT
+    )
     still_open = (each.question for each in requests if each.question.is_open)
     return Report(
         channels=tuple(timeline.channels),

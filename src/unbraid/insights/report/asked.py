@@ -4,13 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from unbraid.core.records import Record
-from unbraid.insights.answers import answer_of
+from unbraid.insights.answers import answer_of, gist_of
 from unbraid.insights.period import Period
 from unbraid.insights.timeline import Timeline
-from unbraid.insights.words.terms import prose_of
+from unbraid.insights.words.sentences import Gist
 from unbraid.requests.question import Question
-
-_LONGEST = 1200
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +22,7 @@ class Asked:
         shown: The messages that make its answer, that one among them.
         helpers: The name of each person who answered, by their id or else their name.
         names: People whom its text may name, which say nothing of its subject.
+        replies: How many messages follow from it.
     """
 
     question: Question
@@ -32,11 +31,12 @@ class Asked:
     shown: tuple[Record, ...]
     helpers: tuple[tuple[str, str], ...]
     names: tuple[str, ...]
+    replies: int
 
     @property
-    def subject(self) -> str:
-        """The start of its text, without names, links and emoji."""
-        return prose_of(self.question.text[:_LONGEST], self.names)
+    def gist(self) -> Gist:
+        """What it and its answer say."""
+        return gist_of(self.question, self.shown, self.names)
 
     @property
     def confirmed(self) -> bool:
@@ -60,4 +60,5 @@ def asked_in(period: Period, questions: Iterable[Question], timeline: Timeline) 
             answer_of(question),
             tuple({a.speaker_id or a.speaker: a.speaker for a in answers if not a.bot}.items()),
             times.mentions[index],
+            len(question.replies),
         )

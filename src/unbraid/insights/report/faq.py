@@ -8,8 +8,14 @@ from unbraid.core.messages import Message
 from unbraid.insights.answers import speakers_of, text_of
 from unbraid.insights.arguments import When
 from unbraid.insights.report.asked import asked_in
-from unbraid.insights.report.repeats import Likeness, Repeat, find_repeats, rarity_in
+from unbraid.insights.report.repeats import (
+    Likeness,
+    Repeat,
+    find_repeats,
+    rarity_in,
+)
 from unbraid.insights.timeline import Timeline
+from unbraid.insights.words.sentences import ENCODED_FOR_AN_FAQ
 from unbraid.insights.written import Written
 from unbraid.requests.whole_log import find_questions
 
@@ -37,7 +43,9 @@ def make_faq(
     timeline = Timeline(channels, since, until)
     requests = list(asked_in(timeline.period, find_questions(channels), timeline))
     rarity = rarity_in(channels, requests)
-    repeats = find_repeats(requests, rarity, likeness or Likeness(), min_asked=min_asked)
+    repeats = find_repeats(
+        requests, rarity, likeness or Likeness(), min_asked=min_asked, encoded=ENCODED_FOR_AN_FAQ
+    )
     repeats.sort(key=lambda each: -each.worth)
     repeats = [each for each in repeats if each.worth]
     entries = list(map(entry_of, repeats))

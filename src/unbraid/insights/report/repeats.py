@@ -7,6 +7,7 @@ from itertools import chain, compress, islice
 from unbraid.core.errors import UnbraidError
 from unbraid.core.links import Links
 from unbraid.core.messages import SPOKEN
+from unbraid.core.progress import Progress, silent
 from unbraid.core.records import Record
 from unbraid.insights.answers import says_something, text_of
 from unbraid.insights.period import DAY
@@ -16,14 +17,14 @@ from unbraid.insights.words import embeddings
 from unbraid.insights.words.grouping import Vectors, group
 from unbraid.insights.words.key_words import Rarity, key_words
 from unbraid.insights.words.likeness import SIMILARITY, TermsAndMeaning
-from unbraid.insights.words.terms import prose_of, terms_of
+from unbraid.insights.words.sentences import sentence_vectors
+from unbraid.insights.words.terms import terms_of
 from unbraid.insights.words.titles import heading_of
 
 _SAMPLE = 10_000
 """About this many requests, and as many messages, tell which terms are rare."""
 
 _MOST_FOR_KEY_WORDS = 50
-_LONGEST_ANSWER = 1200
 
 _CONFIRMED = 0.5
 """Within a group, an answer that its asker confirmed counts for this much more."""
@@ -36,10 +37,12 @@ class Likeness:
     Attributes:
         embeddings: The name or folder of a sentence-transformers model; None for the default.
         similarity: The least mean similarity within a group; None for the method's default.
+        progress: Is told how many have been encoded.
     """
 
     embeddings: str | None = None
     similarity: float | None = None
+    progress: Progress = silent
 
     def __post_init__(self) -> None:
         if self.similarity is not None and not 0 < self.similarity <= 1:
@@ -100,12 +103,17 @@ def rarity_in(channels: Sequence[Links], requests: Sequence[Asked]) -> Rarity:
 
 
 def find_repeats(
-    requests: Sequence[Asked], rarity: Rarity, likeness: Likeness, *, min_asked: int
+    requests: Sequence[Asked], rarity: Rarity, likeness: Likeness, *, min_asked: int, encoded: int
 ) -> list[Repeat]:
-    """Return the groups asked at least `min_asked` times, those that most people asked first."""
-    groups = [own for own in groups_of(requests, rarity, likeness) if _times(own) >= min_asked]
+    """Return the groups asked at least `min_asked` times, those that most people asked first.
+
+    Args:
+        encoded: The most requests that are compared by sentence vectors.
+    """
+    groups = groups_of(requests, rarity, likeness, encoded)
+    groups = [own for own in groups if _times(own) >= min_asked]
     able = [(each, askers_of(own)) for own in groups for each in own if is_usable(each)]
-    worth = worth_of([each for each, _ in able], [askers for _, askers in able], rarity).tolist()
+    worth = worth_of(able, requests, rarity).tolist()
     worth_by_id = {id(each): value for (each, _), value in zip(able, worth, strict=True)}
 
     def merit(each: Asked) -> tuple[float, bool]:
@@ -121,23 +129,21 @@ def find_repeats(
 
 
 def groups_of(
-    requests: Sequence[Asked], rarity: Rarity, likeness: Likeness
+    requests: Sequence[Asked], rarity: Rarity, likeness: Likeness, encoded: int
 ) -> list[tuple[Asked, ...]]:
     """Return the requests in groups. A model's are those in the languages that it can read."""
     groups: list[tuple[Asked, ...]] = []
     if name := likeness.embeddings:
-        is_read = [embeddings.can_read(each.subject, name) for each in requests]
+        is_read = [embeddings.can_read(each.gist.text, name) for each in requests]
         if read := list(compress(requests, is_read)):
             vectors = embeddings.Embeddings(embeddings.embed([a.question.text for a in read], name))
             groups += _grouped(read, vectors, likeness.similarity or embeddings.SIMILARITY)
         requests = [each for each, taken in zip(requests, is_read, strict=True) if not taken]
     if requests:
-        texts = [each.subject for each in requests]
-        answers = [
-            prose_of(text_of(a.shown)[:_LONGEST_ANSWER], [a.question.asker]) for a in requests
-        ]
+        gists = [each.gist for each in requests]
+        sentences = sentence_vectors(gists, likeness.progress) if len(gists) <= encoded else None
         least = SIMILARITY if name else likeness.similarity or SIMILARITY
-        groups += _grouped(requests, TermsAndMeaning(texts, answers, rarity), least)
+        groups += _grouped(requests, TermsAndMeaning(gists, rarity, sentences), least)
     return groups
 
 

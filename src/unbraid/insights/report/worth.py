@@ -6,6 +6,7 @@
 import json
 import math
 import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 
@@ -24,34 +25,50 @@ WEIGHTS = BUNDLED.parent / "faq" / "weights.json"
 _FILE = re.compile(r"\[attachment\]|\.(?:png|jpe?g|gif|webp|mp4|mov)\b", re.I)
 
 
-def worth_of(requests: Sequence[Asked], askers: Sequence[int], rarity: Rarity) -> Floats:
-    """Return the probability that each is worth pinning, given how many people asked the like."""
+def worth_of(able: Sequence[tuple[Asked, int]], every: Sequence[Asked], rarity: Rarity) -> Floats:
+    """Return the probability that each of some answered requests is worth pinning.
+
+    Args:
+        able: Those requests, each with how many people asked the like.
+        every: All the period's requests, which tell who asks and who answers.
+    """
     weights = json.loads(_weights())
-    odds = np.full(len(requests), weights["bias"], np.float32)
-    for name, values in features_of(requests, askers, rarity).items():
+    odds = np.full(len(able), weights["bias"], np.float32)
+    for name, values in features_of(able, every, rarity).items():
         odds += np.dot(values, weights[name])
     return 1 / (1 + np.exp(-odds))
 
 
 def features_of(
-    requests: Sequence[Asked], askers: Sequence[int], rarity: Rarity
+    able: Sequence[tuple[Asked, int]], every: Sequence[Asked], rarity: Rarity
 ) -> dict[str, Floats]:
-    """Return a column for each feature of some answered requests, and a matrix for each wording."""
-    rows = [_features(each, count, rarity) for each, count in zip(requests, askers, strict=True)]
+    """Return a column for each feature, and a matrix for each wording."""
+    asked = Counter(each.question.asker for each in every)
+    answered = Counter(name for each in every for _, name in each.helpers)
+    rows = [
+        _features(each, askers, rarity)
+        | {
+            "asker_requests": _log(asked[each.question.asker]),
+            "asker_answers": _log(answered[each.question.asker]),
+            "helper_answers": _log(max(answered[record.speaker] for record in each.shown)),
+        }
+        for each, askers in able
+    ]
     columns = {
         name: np.array([row[name] for row in rows], np.float32) for name in (rows or [{}])[0]
     }
     return columns | {
-        "request_wording": vectors_of((each.subject for each in requests), stop_words=True),
-        "answer_wording": vectors_of((text_of(each.shown) for each in requests), stop_words=True),
+        "request_wording": vectors_of((each.gist.text for each, _ in able), stop_words=True),
+        "answer_wording": vectors_of((text_of(each.shown) for each, _ in able), stop_words=True),
     }
 
 
 def _features(request: Asked, askers: int, rarity: Rarity) -> dict[str, float]:
     question, answer = request.question, text_of(request.shown)
-    asked, answered = terms_of(request.subject), terms_of(answer, [question.asker])
+    subject = request.gist.text
+    asked, answered = terms_of(subject), terms_of(answer, [question.asker])
     sure = [each.answer_probability or 1.0 for each in request.shown]
-    length = math.log1p(len(request.subject))
+    length = math.log1p(len(subject))
     return {
         "askers": math.log(askers),
         "request_probability": question.probability,
@@ -61,7 +78,7 @@ def _features(request: Asked, askers: int, rarity: Rarity) -> dict[str, float]:
         "names_someone": bool(request.names),
         "has_file": bool(_FILE.search(question.text)),
         "has_link": "://" in question.text,
-        "has_question_mark": "?" in request.subject or "？" in request.subject,
+        "has_question_mark": "?" in subject or "？" in subject,
         "request_terms": math.log1p(min(len(asked), 6)),
         "request_too_long": max(length - 5.5, 0),
         "request_rarity": sum(map(rarity.__getitem__, asked)) / len(asked) if asked else 7.0,
@@ -71,7 +88,14 @@ def _features(request: Asked, askers: int, rarity: Rarity) -> dict[str, float]:
         "answer_is_direct": request.shown[0].parent == question.id,
         "shared_terms": math.log1p(min(len(asked.keys() & answered.keys()), 4)),
         "answers": math.log(max(len(question.answers), 1)),
+        "answer_messages": len(request.shown) / 2,
+        "replies": _log(request.replies),
     }
+
+
+def _log(count: int) -> float:
+    """Return a count as a feature, within the range that the weights were fitted on."""
+    return math.log1p(min(count, 40)) / 2
 
 
 @cache

@@ -1,23 +1,26 @@
-"""How alike texts are, by the rare terms that they share and by what their words mean."""
+"""How alike texts are, by the rare terms that they share and by what they mean."""
 
 from array import array
 from collections.abc import Iterable, Sequence
+from itertools import starmap
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from unbraid.core.scores import Floats, Indexes
-from unbraid.insights.words.grouping import group, nearest_pairs
+from unbraid.insights.words.encoder import usual_vector
+from unbraid.insights.words.grouping import nearest_pairs
 from unbraid.insights.words.key_words import Rarity
 from unbraid.insights.words.meaning import centred, vectors_of
+from unbraid.insights.words.sentences import Gist
 from unbraid.insights.words.terms import prose_of, terms_of
 
 SIMILARITY = 0.23
 """The least mean similarity within a group. docs/faq.md has what it gives."""
 
-_MEANING = 0.2
-"""The share of the similarity that comes from meaning. The rest comes from terms."""
+_WORDS, _SENTENCES = 0.2, 0.4
+"""The share of the similarity that comes from either kind of vector. The rest is from terms."""
 
 _ANSWER = 0.7
 """What a word of an answer counts for, beside one of its request."""
@@ -51,15 +54,21 @@ class TermsAndMeaning:
     """A vector for each text: its TF-IDF beside its meaning. It fits `grouping.Vectors`.
 
     Args:
-        answers: For each text, another that says more of its subject, or "".
+        sentences: Their sentence vectors. Without them, the meaning is that of their words.
     """
 
-    def __init__(self, texts: Sequence[str], answers: Sequence[str], rarity: Rarity) -> None:
-        terms = _tf_idf(map(_counts, texts, answers), rarity)
-        meaning = centred(vectors_of(texts) + _ANSWER * vectors_of(answers))
-        self._terms = terms * np.float32(np.sqrt(1 - _MEANING))
+    def __init__(
+        self, gists: Sequence[Gist], rarity: Rarity, sentences: Floats | None = None
+    ) -> None:
+        terms = _tf_idf(starmap(_counts, gists), rarity)
+        if sentences is None:
+            texts, answers = map(vectors_of, zip(*gists, strict=True))
+            share, meaning = _WORDS, centred(texts + _ANSWER * answers)
+        else:
+            share, meaning = _SENTENCES, centred(sentences, usual_vector())
+        self._terms = terms * np.float32(np.sqrt(1 - share))
         sizes = np.diff(terms.indptr)
-        self._meaning = meaning * np.sqrt(_MEANING * _said_share(sizes), dtype=np.float32)[:, None]
+        self._meaning = meaning * np.sqrt(share * _said_share(sizes), dtype=np.float32)[:, None]
 
     def __len__(self) -> int:
         return len(self._meaning)
@@ -87,14 +96,6 @@ class TermsAndMeaning:
 
         firsts, seconds, values = nearest_pairs(len(self), similarities, least)
         return order[firsts], order[seconds], values
-
-
-def alike(texts: Sequence[str], least: float | None = None) -> list[list[int]]:
-    """Return the texts' indexes in groups, each in order. A text may be a group of one."""
-    if not texts:
-        return []
-    vectors = TermsAndMeaning(texts, [""] * len(texts), Rarity(map(terms_of, texts)))
-    return group(vectors, least or SIMILARITY)
 
 
 def _counts(text: str, answer: str) -> dict[str, float]:

@@ -18,7 +18,7 @@ _LONGEST_TEXT = 2000
 _SHORTEST_BEGINNING = 4
 
 _PRIOR_TEXTS = 20
-"""The mean of a few texts is mostly their own subjects, so this many zeros are added to it."""
+"""The mean of a few texts is mostly their own subjects, so this many usual ones are added."""
 
 
 def word_vectors(words: Sequence[str]) -> Floats:
@@ -40,9 +40,9 @@ def vectors_of(texts: Iterable[str], *, stop_words: bool = False) -> Floats:
     return unit_rows(np.array(sums, np.float32).reshape(len(sums), table.width))
 
 
-def centred(matrix: Floats) -> Floats:
+def centred(matrix: Floats, usual: Floats | float = 0.0) -> Floats:
     """Return the rows less what they all share, at length one. Rows of zeros stay so."""
-    mean = matrix.sum(axis=0) / (len(matrix) + _PRIOR_TEXTS)
+    mean = (matrix.sum(axis=0) + _PRIOR_TEXTS * usual) / (len(matrix) + _PRIOR_TEXTS)
     return unit_rows(matrix - mean * matrix.any(axis=1, keepdims=True))
 
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
+from msgspec import structs
+
 from unbraid.insights.period import Period
 from unbraid.insights.report import Report
 from unbraid.insights.report.faq import entry_of
@@ -77,7 +79,10 @@ def _compared(figures: Compared) -> dict[str, Any]:
 
 def _repeat(repeat: Repeat) -> dict[str, Any]:
     names = ("channel", "id", "time", "asker", "text", "url")
-    requests = [{name: each.question[name] for name in names} for each in repeat.requests]
+    requests = []
+    for each in repeat.requests:
+        first = {name: each.question[name] for name in names}
+        requests += [first, *(first | structs.asdict(copy) for copy in each.question.also_asked)]
     return {**entry_of(repeat), "waiting": repeat.waiting, "requests": requests}
 
 
