@@ -17,14 +17,27 @@ class Roles:
 
     def __init__(self, channels: Sequence[Links]) -> None:
         self._ids: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+        shared: set[str] = set()
         for question in find_questions(channels):
-            self._ids["has_request", question.channel].add(question.id)
-            for reply in question.replies:
-                if reply.id in question.answers:
-                    self._ids["answered", reply.channel].add(reply.id)
-            if question.solved:
-                solution = _solution(question)
-                self._ids["solved", solution.channel].add(solution.id)
+            self._add(question)
+            if others := {copy.channel for copy in question.also_asked} - {question.channel}:
+                shared |= {question.channel, *others}
+        # A cross-posted request is listed once, but each of its copies has its own solution.
+        for links in channels:
+            for question in find_questions([links]) if links.channel.name in shared else ():
+                self._add(question)
+
+    def _add(self, question: Question) -> None:
+        self._ids["has_request", question.channel].add(question.id)
+        for copy in question.also_asked:
+            if copy.channel == question.channel:
+                self._ids["has_request", copy.channel].add(copy.id)
+        for reply in question.replies:
+            if reply.id in question.answers:
+                self._ids["answered", reply.channel].add(reply.id)
+        if question.solved:
+            solution = _solution(question)
+            self._ids["solved", solution.channel].add(solution.id)
 
     def among(self, channel: str, ids: Iterable[str]) -> dict[str, bool]:
         """Say, for each of `ROLES`, whether one of some messages has it."""

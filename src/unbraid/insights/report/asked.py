@@ -18,6 +18,7 @@ class Asked:
     Attributes:
         question: Unless it is open, its `replies` are left out, to keep a long log small.
         seconds: When it was asked; NaN if that is not known.
+        again: When its asker made it again in the same channel and period.
         answer: The record of its best answer.
         shown: The messages that make its answer, that one among them.
         helpers: The name of each person who answered, by their id or else their name.
@@ -27,6 +28,7 @@ class Asked:
 
     question: Question
     seconds: float
+    again: tuple[float, ...]
     answer: Record | None
     shown: tuple[Record, ...]
     helpers: tuple[tuple[str, str], ...]
@@ -51,11 +53,14 @@ def asked_in(period: Period, questions: Iterable[Question], timeline: Timeline) 
         index = times.index_of(question.id)
         if not period.holds(seconds := times.seconds.item(index)):
             continue
+        copies = (each.id for each in question.also_asked if each.channel == question.channel)
+        again = (times.seconds.item(times.index_of(id_)) for id_ in copies)
         ids = set(question.answers)
         answers = [reply for reply in question.replies if reply.id in ids]
         yield Asked(
             question if question.is_open else replace(question, replies=()),
             seconds,
+            tuple(each for each in again if period.holds(each)),
             next((each for each in answers if each.id == question.best_answer), None),
             answer_of(question),
             tuple({a.speaker_id or a.speaker: a.speaker for a in answers if not a.bot}.items()),

@@ -164,7 +164,13 @@ def _grouped(requests: Sequence[Asked], vectors: Vectors, least: float) -> list[
 
 def _times(requests: Sequence[Asked]) -> int:
     # The day is compared as text, since an unknown one is NaN, which equals nothing.
-    return len({(a.question.asker or a.question.id, str(a.seconds // DAY)) for a in requests})
+    return len(
+        {
+            (each.question.asker or each.question.id, str(seconds // DAY))
+            for each in requests
+            for seconds in (each.seconds, *each.again)
+        }
+    )
 
 
 def _key_words(requests: Sequence[Asked], rarity: Rarity) -> tuple[str, ...]:
