@@ -88,12 +88,12 @@ def test_threads_are_listed_in_turn_with_doubtful_links_marked(result):
     output = written(result, "threads")
 
     assert output.splitlines()[:6] == [
-        "Topic 0 · 2031-03-01 · 3 messages · 2 people",
+        "Topic 1 · 2031-03-01 · 3 messages · 2 people",
         "│ 09:00 ana  my wifi drops after suspend, any ideas?",
         "│ 09:02 lee  ana: which card?",
         "? 09:05 ana  an Intel one",
         "",
-        "Topic 1 · 2031-03-01 · 3 messages · 2 people",
+        "Topic 2 · 2031-03-01 · 3 messages · 2 people",
     ]
     assert "has joined" not in output
 
@@ -103,7 +103,7 @@ def test_threads_get_a_colour_each_unless_no_color_is_set(result, monkeypatch):
     coloured = written(result, "threads")
     monkeypatch.setenv("NO_COLOR", "1")
 
-    assert "\x1b[1;36mTopic 0" in coloured and "\x1b[1;33mTopic 1" in coloured
+    assert "\x1b[1;36mTopic 1" in coloured and "\x1b[1;33mTopic 2" in coloured
     assert "\x1b" not in written(result, "threads")
 
 

@@ -14,8 +14,8 @@ def write(channels: Sequence[Links], file: BinaryIO) -> None:
     """Write a section for each topic, leaving out system lines that nobody answered."""
     for links in channels:
         file.write(f"# {plain(one_line(links.channel.name)) or 'Chat'}\n\n".encode())
-        for thread in conversations(links):
-            heading = f"## {links.unit.title()} {plain(one_line(thread.id))}"
+        for number, thread in enumerate(conversations(links), 1):
+            heading = f"## {links.unit.title()} {number}"
             lines = [heading, "", plain(" · ".join(facts_of(thread))), "", *map(_item, thread)]
             file.write(("\n".join(lines) + "\n\n").encode())
 

@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import cycle
+from itertools import count, cycle
 from typing import BinaryIO
 
 from unbraid.core.conversations import conversations
@@ -17,15 +17,18 @@ _WIDEST_NAME = 16
 
 
 def write(channels: Sequence[Links], file: BinaryIO) -> None:
-    """Write each topic in turn, leaving out system lines that nobody answered."""
+    """Write each topic in turn, leaving out system lines that nobody answered.
+
+    Topics are numbered from 1 in each channel, as in the page, since an id says little to a reader.
+    """
     screen = Screen.of(file)
     for links in channels:
         if len(channels) > 1:
             title = screen.paint(f"== {one_line(links.channel.name)} ==", BOLD)
             file.write(f"{title}\n\n".encode())
-        for thread, colour in zip(conversations(links), cycle(_COLOURS)):
+        for number, thread, colour in zip(count(1), conversations(links), cycle(_COLOURS)):
             lines = [
-                _heading(thread, links.unit.title(), screen, colour),
+                _heading(thread, f"{links.unit.title()} {number}", screen, colour),
                 *_messages(thread, screen, colour),
             ]
             file.write(("\n".join(lines) + "\n\n").encode())
@@ -36,8 +39,8 @@ def write_log(records: Iterable[Record], file: BinaryIO) -> None:
     file.write(("\n".join(_messages(list(records), Screen.of(file), "")) + "\n\n").encode())
 
 
-def _heading(thread: Thread, unit: str, screen: Screen, colour: str) -> str:
-    title = screen.paint(f"{unit} {one_line(thread.id)}", f"{BOLD};{colour}")
+def _heading(thread: Thread, name: str, screen: Screen, colour: str) -> str:
+    title = screen.paint(name, f"{BOLD};{colour}")
     return title + screen.paint("".join(f" · {fact}" for fact in facts_of(thread)), DIM)
 
 
