@@ -36,7 +36,7 @@ def test_split_pipes_records_and_sums_up_on_stderr(run, raw_log):
         ("o.md", b"# help"),
         ("o.graph", b"help:0 0 -"),
         ("o.clusters.txt", b"help:0 2 5"),
-        ("o.txt", b"Topic 0"),
+        ("o.txt", b"Topic 1"),
     ],
 )
 def test_the_ending_picks_the_format(run, saved, no_model, name, start):
@@ -118,7 +118,21 @@ def test_chunks_heed_the_cap(run, saved, no_model):
 def test_the_demo_shows_its_log_before_and_after(run, tmp_path):
     before, after = run("demo").stdout.split("After:")
 
-    assert "Topic" not in before and after.count("Topic ") > 1
+    numbers = [int(line.split()[1]) for line in after.splitlines() if line.startswith("Topic ")]
+    assert "Topic" not in before and numbers[:4] == [1, 2, 3, 4]
     assert all(line.split("  ")[-1] in after for line in before.splitlines() if " ana " in line)
     assert run("demo", "-o", tmp_path / "demo.html").exit_code == 0
     assert "linux-help" in (tmp_path / "demo.html").read_text()
+
+
+def test_the_demos_export_is_read_whole_and_replaces_no_file(run, tmp_path):
+    export = tmp_path / "fernpad.zip"
+    assert run("demo", "--export", export).exit_code == 0
+
+    records = objects(run("split", export))
+    assert len({record["channel"] for record in records}) == 6
+    assert all(record["url"].startswith("https://discord.com/") for record in records)
+
+    export.write_text("mine")
+    assert "exists already" in run("demo", "--export", export).stderr
+    assert export.read_text() == "mine"

@@ -15,26 +15,13 @@ from unbraid.cli.shell import expand_patterns_of, prepare_stdout, with_home
 from unbraid.core.errors import UnbraidError, UnbraidWarning
 from unbraid.core.process import allow_many_open_files, collector_paused, exit_when_terminated
 
-_COMMANDS = (
-    "demo",
-    "split",
-    "add",
-    "search",
-    "questions",
-    "report",
-    "faq",
-    "chunks",
-    "channels",
-    "follow",
-    "serve",
-    "mcp",
-    "batch",
-    "label",
-    "eval",
-    "train",
-    "models",
-    "data",
-)
+COMMANDS_BY_USE = {
+    "Getting started": ("demo", "channels", "split"),
+    "Running a community": ("add", "questions", "search", "faq", "report"),
+    "Building on a chat": ("chunks", "follow", "serve", "mcp", "batch"),
+    "Models and research": ("eval", "label", "train", "models", "data"),
+}
+_COMMANDS = [name for names in COMMANDS_BY_USE.values() for name in names]
 
 
 class _Commands(click.Group):
@@ -59,6 +46,18 @@ class _Commands(click.Group):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         return super().parse_args(ctx, list(map(with_home, map(os.fspath, args))))
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, _COMMANDS))
+        for use, names in COMMANDS_BY_USE.items():
+            with formatter.section(use):
+                formatter.write_dl(
+                    [
+                        (name.ljust(width), command.get_short_help_str(limit=200))
+                        for name in names
+                        if (command := self.get_command(ctx, name))
+                    ]
+                )
 
     def invoke(self, ctx: click.Context) -> None:
         with warnings.catch_warnings(), exit_when_terminated():
@@ -102,4 +101,7 @@ def _abandon_stdout() -> None:
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="unbraid")
 def main() -> None:
-    """Separate the interleaved conversations of a chat into threads."""
+    """Separate a chat's conversations, see who waits for help, and find old answers.
+
+    To see what it does, run `unbraid demo`. Each command has its own --help.
+    """

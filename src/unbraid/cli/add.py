@@ -10,6 +10,7 @@ from unbraid.archive.database import open_database
 from unbraid.archive.loading import load_log
 from unbraid.archive.store import Archive
 from unbraid.cli.console import note, progress_bar
+from unbraid.cli.help import Command
 from unbraid.cli.reading import describe, read_logs, reading_options
 from unbraid.cli.splitting import Splitting, splitting_options
 from unbraid.core.process import collect_seldom
@@ -18,7 +19,7 @@ from unbraid.model import live_settings
 from unbraid.writers.display import counted
 
 
-@click.command("add")
+@click.command("add", cls=Command)
 @click.argument("archive", type=click.Path(dir_okay=False, path_type=Path))
 @click.argument("exports", nargs=-1, metavar="EXPORT...")
 @splitting_options

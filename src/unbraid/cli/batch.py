@@ -9,13 +9,14 @@ import click
 from unbraid.batch.job import PART_SIZE, Settings
 from unbraid.batch.run import run_batch
 from unbraid.cli.console import note, progress_bar
+from unbraid.cli.help import Command
 from unbraid.cli.reading import reading_options
 from unbraid.cli.splitting import Splitting, candidates_option, splitting_options
 from unbraid.scorers.fingerprint import folder_of
 from unbraid.writers.display import counted
 
 
-@click.command("batch")
+@click.command("batch", cls=Command)
 @click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
 @click.option("-o", "--output", required=True, metavar="FOLDER", help="The folder for the parts.")
 @click.option(

@@ -5,13 +5,14 @@ from typing import Any
 import click
 
 from unbraid.cli.console import note, progress_bar
+from unbraid.cli.help import Command
 from unbraid.cli.reading import describe, read_logs, reading_options
 from unbraid.core.log import Channel
 from unbraid.core.messages import SPOKEN
 from unbraid.core.terminal import inert
 
 
-@click.command("channels")
+@click.command("channels", cls=Command)
 @click.argument("logs", nargs=-1, required=True, metavar="LOG...")
 @reading_options
 def command(logs: tuple[str, ...], reading: dict[str, Any]) -> None:

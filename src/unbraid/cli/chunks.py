@@ -4,6 +4,7 @@ from collections import Counter
 
 import click
 
+from unbraid.cli.help import Command
 from unbraid.cli.output import (
     by_option,
     check_output,
@@ -22,7 +23,7 @@ from unbraid.writers.chunks import FORMATS, format_for, write
 from unbraid.writers.display import counted
 
 
-@click.command("chunks")
+@click.command("chunks", cls=Command)
 @output_option
 @format_option(FORMATS)
 @by_option
@@ -62,9 +63,8 @@ def command(
 ) -> None:
     """Write each topic as a document, for search or a language model.
 
-    LOG is an export, saved JSONL results, or - for stdin. Each line of the output is a JSON
-    object with an id, text and metadata. A long topic is cut between messages, and each part
-    repeats the start of the opening message.
+    LOG is an export, an archive, saved results, or - for stdin. Each line of the output is a
+    JSON object with an id, text and metadata.
     """
     inputs = [*given.logs, *filter(None, [changed_since])]
     to = to or (format_for(output) if output else "jsonl")

@@ -3,6 +3,7 @@
 import click
 
 from unbraid.cli.console import note, progress_bar
+from unbraid.cli.help import Command
 from unbraid.evaluation.download import CORPORA, download
 
 
@@ -11,7 +12,7 @@ def command() -> None:
     """Download a labelled corpus."""
 
 
-@command.command("download")
+@command.command("download", cls=Command)
 @click.argument("name", type=click.Choice(list(CORPORA)), metavar="NAME")
 @click.option(
     "--cache",

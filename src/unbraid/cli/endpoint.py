@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from unbraid.cli.console import note
+from unbraid.cli.help import Section
 
 
 def _base_url(context: click.Context, option: click.Parameter, url: str | None) -> str | None:
@@ -24,15 +25,17 @@ def _base_url(context: click.Context, option: click.Parameter, url: str | None) 
 
 def endpoint_options(sheet_size: int) -> Callable[[Callable[..., Any]], Any]:
     """Return a decorator that adds `--llm`, `--llm-model`, `--sheet-size` and `--timeout`."""
-    url = click.option(
+    url = Section.LANGUAGE_MODEL.option(
         "--llm",
         metavar="URL",
         callback=_base_url,
         help="Send the chat to the language model at this OpenAI-compatible base URL, with any "
         "key in UNBRAID_LLM_KEY. Without it, nothing is sent.",
     )
-    model = click.option("--llm-model", metavar="NAME", help="The model's name at that endpoint.")
-    size = click.option(
+    model = Section.LANGUAGE_MODEL.option(
+        "--llm-model", metavar="NAME", help="The model's name at that endpoint."
+    )
+    size = Section.LANGUAGE_MODEL.option(
         "--sheet-size",
         type=click.IntRange(1, 2000),
         default=sheet_size,
@@ -40,7 +43,7 @@ def endpoint_options(sheet_size: int) -> Callable[[Callable[..., Any]], Any]:
         metavar="N",
         help="How many messages each request to the language model asks about.",
     )
-    timeout = click.option(
+    timeout = Section.LANGUAGE_MODEL.option(
         "--timeout",
         type=click.FloatRange(0, 86_400, min_open=True),
         default=600,

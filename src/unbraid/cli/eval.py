@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from unbraid.cli.console import note, progress_bar
+from unbraid.cli.help import Command
 from unbraid.cli.reading import reading_options
 from unbraid.cli.splitting import Splitting, splitting_options
 from unbraid.core.errors import InputError
@@ -34,7 +35,7 @@ _TWO_RUNS_NOTE = (
 )
 
 
-@click.command("eval")
+@click.command("eval", cls=Command)
 @click.argument("gold", nargs=-1, required=True)
 @click.option(
     "--pred", metavar="FILE", help="Saved predictions: JSONL, CSV, Parquet, graph or clusters."

@@ -5,6 +5,7 @@ from dataclasses import replace
 import click
 
 from unbraid.cli.console import progress_bar
+from unbraid.cli.help import Command
 from unbraid.cli.language_model import LanguageModel, language_model_options
 from unbraid.cli.output import check_output, format_option, opened, output_option, print_summary
 from unbraid.cli.period import likeness_options, period_options
@@ -17,7 +18,7 @@ from unbraid.writers.display import counted
 from unbraid.writers.faq import FORMATS, write
 
 
-@click.command("faq")
+@click.command("faq", cls=Command)
 @period_options
 @output_option
 @format_option(FORMATS)
@@ -44,8 +45,8 @@ def command(
 ) -> None:
     """Write each answered question once, with its best answer.
 
-    LOG is an export, saved JSONL results, or - for stdin. Those most worth pinning come first.
-    A terminal gets Markdown, and a pipe gets a JSON object for each entry.
+    LOG is an export, an archive, saved results, or - for stdin. Those most worth pinning come
+    first. A terminal gets Markdown, and a pipe gets a JSON object for each entry.
     """
     to = check_output(output, to, FORMATS, inputs=given.logs, on_terminal="markdown")
     likeness = Likeness(embeddings, similarity)

@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from unbraid.cli.console import note
+from unbraid.cli.help import Command
 from unbraid.cli.reading import reading_options
 from unbraid.cli.splitting import Splitting, candidates_option, splitting_options
 from unbraid.core.errors import InputError
@@ -21,7 +22,7 @@ from unbraid.writers import jsonl
 from unbraid.writers.display import counted
 
 
-@click.command("follow")
+@click.command("follow", cls=Command)
 @click.argument("log", metavar="FILE|-")
 @click.option(
     "--lookahead",

@@ -8,6 +8,7 @@ import click
 
 from unbraid.cli.console import note, progress_bar
 from unbraid.cli.endpoint import endpoint_options, note_usage
+from unbraid.cli.help import Command
 from unbraid.cli.output import check_output
 from unbraid.cli.results import Input, input_options
 from unbraid.core.errors import OutputError
@@ -22,7 +23,7 @@ from unbraid.writers.display import counted
 _AGAIN = "Run the same command again to go on: the labels so far are kept."
 
 
-@click.command("label")
+@click.command("label", cls=Command)
 @endpoint_options(SHEET_SIZE)
 @click.option("-o", "--output", metavar="FILE", help="The JSONL file for the labels.")
 @click.option("--only-waiting", is_flag=True, help="Label only the topics of open requests.")

@@ -6,12 +6,13 @@ from pathlib import Path
 import click
 
 from unbraid.cli.console import note
+from unbraid.cli.help import Command
 from unbraid.cli.results import Input, input_options
 from unbraid.core.errors import require
 from unbraid.readers.choice import ChannelChoice
 
 
-@click.command("mcp")
+@click.command("mcp", cls=Command)
 @input_options
 def command(given: Input) -> None:
     """Give an assistant read-only tools over a chat, by MCP on stdin and stdout.

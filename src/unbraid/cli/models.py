@@ -3,10 +3,11 @@
 import click
 
 from unbraid.cli.console import note
+from unbraid.cli.help import Command
 from unbraid.scorers.loading import BUILT_IN, BUNDLED
 
 
-@click.command("models")
+@click.command("models", cls=Command)
 def command() -> None:
     """List the built-in models."""
     for name, description in BUILT_IN.items():

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from unbraid.cli.help import Section
 from unbraid.core.errors import UnbraidError
 from unbraid.insights.period import parse_bound
 
@@ -38,13 +39,13 @@ def period_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 def likeness_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Add `--embeddings` and `--similarity` to a command."""
-    embeddings = click.option(
+    embeddings = Section.GROUPING.option(
         "--embeddings",
         metavar="MODEL",
         help="Group requests with this sentence-transformers model, a folder or a name to "
         "download, in place of the bundled word vectors.",
     )
-    similarity = click.option(
+    similarity = Section.GROUPING.option(
         "--similarity",
         type=click.FloatRange(0, 1, min_open=True),
         metavar="S",

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import click
 
+from unbraid.cli.help import Command
 from unbraid.cli.language_model import LanguageModel, language_model_options
 from unbraid.cli.output import check_output, format_option, opened, output_option, print_summary
 from unbraid.cli.period import period_options
@@ -16,7 +17,7 @@ from unbraid.result import links_of
 from unbraid.writers.questions import FORMATS, summary_of, write
 
 
-@click.command("questions")
+@click.command("questions", cls=Command)
 @click.option(
     "--unanswered",
     is_flag=True,
@@ -37,10 +38,10 @@ def command(
     output: str | None,
     to: str | None,
 ) -> None:
-    """List the requests for help, with their answers.
+    """List the requests for help, or only those still waiting for an answer.
 
-    LOG is an export, saved JSONL results, or - for stdin. A terminal gets a table, and a pipe
-    gets a JSON object for each question.
+    LOG is an export, an archive, saved results, or - for stdin. A terminal gets a table, and a
+    pipe gets a JSON object for each question.
     """
     to = check_output(output, to, FORMATS, inputs=given.logs, on_terminal="table")
     result, summary = given.load()

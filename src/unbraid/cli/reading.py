@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from unbraid.cli.help import Section
 from unbraid.core.files import StrPath
 from unbraid.core.log import Log
 from unbraid.core.process import cores
@@ -18,58 +19,58 @@ MOST_WORKERS = 4
 """One process joins, links and writes for all, so more than this gain little for their memory."""
 
 _COLUMNS = {
-    "speaker": "who wrote",
-    "text": "what they wrote",
-    "time": "when",
-    "id": "the message's id",
-    "channel": "the channel",
-    "reply_to": "the id of the message replied to",
-    "export_thread": "the id of the marked thread's root",
+    "speaker": "Who wrote the message",
+    "text": "What they wrote",
+    "time": "When",
+    "id": "The message's id",
+    "channel": "The channel",
+    "reply_to": "The id of the message replied to",
+    "export_thread": "The id of the marked thread's root",
 }
 
-corrections_option: Callable[[Callable[..., Any]], Any] = click.option(
+corrections_option: Callable[[Callable[..., Any]], Any] = Section.CHAT.option(
     "--corrections",
     metavar="FILE",
     help="Corrected parents, topics, requests and answers, as the page saves them.",
 )
 
 _OPTIONS = [
-    click.option(
+    Section.READING.option(
         "--from",
         "from_format",
         type=click.Choice(format_names(), case_sensitive=False),
         metavar="FORMAT",
         help=f"The input's format, if it is not detected: {', '.join(format_names())}.",
     ),
-    click.option(
+    Section.CHAT.option(
         "--channel",
         multiple=True,
         metavar="PATTERN",
         help="Read only this channel, category or forum; * and ? are wildcards. Repeatable.",
     ),
-    click.option(
+    Section.CHAT.option(
         "--exclude-channel",
         multiple=True,
         metavar="PATTERN",
         help="Leave out this channel, category or forum. Repeatable.",
     ),
-    click.option(
+    Section.READING.option(
         "--date-order",
         type=click.Choice(["dmy", "mdy", "ymd"], case_sensitive=False),
         help="How to read dates such as 03/04/25, if the file does not settle it.",
     ),
-    click.option(
+    Section.READING.option(
         "--encoding",
         metavar="NAME",
         help="The text's encoding, such as utf-8 or cp1252.  [default: guessed from its start]",
     ),
     corrections_option,
     *(
-        click.option(
+        Section.COLUMNS.option(
             f"--{field.removeprefix('export_').replace('_', '-')}-column",
             f"{field}_column",
             metavar="NAME",
-            help=f"In a table, the column that gives {meaning}.",
+            help=f"{meaning}.",
         )
         for field, meaning in _COLUMNS.items()
     ),

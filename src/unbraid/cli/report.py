@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from unbraid.cli.console import progress_bar
+from unbraid.cli.help import Command
 from unbraid.cli.language_model import LanguageModel, language_model_options
 from unbraid.cli.output import check_output, format_option, opened, output_option, print_summary
 from unbraid.cli.period import likeness_options, period_options
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     from unbraid.writers.webhook import Webhook
 
 
-@click.command("report")
+@click.command("report", cls=Command)
 @period_options
 @output_option
 @format_option(FORMATS)
@@ -44,9 +45,9 @@ def command(
 ) -> None:
     """Report what a period was about, who is waiting, and who helps.
 
-    LOG is an export, saved JSONL results, or - for stdin. For last week's page, add --since 7d
-    -o report.html. Without -o, a terminal gets Markdown and a pipe gets the page. The formats
-    discord, slack and digest (plain text) fit one chat message.
+    LOG is an export, an archive, saved results, or - for stdin. For last week's page, add
+    --since 7d -o report.html. Without -o, a terminal gets Markdown and a pipe gets the page. The
+    formats discord, slack and digest (plain text) fit one chat message.
     """
     webhook, markup = _webhook_for(to) if post else (None, "")
     to = check_output(

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import click
 
 from unbraid.cli.console import progress_bar
+from unbraid.cli.help import Section
 from unbraid.cli.reading import MOST_WORKERS, describe, reading_options, usual_workers
 from unbraid.cli.splitting import Splitting, splitting_options
 from unbraid.core.links import Links
@@ -130,24 +131,24 @@ class Input(NamedTuple):
 
 _PARAMETERS = (
     click.argument("logs", nargs=-1, required=True, metavar="LOG..."),
-    click.option(
+    Section.MODEL.option(
         "--min-confidence",
         type=click.FloatRange(0, 1),
         metavar="P",
         help="Keep only the threads whose links are all at least this sure.",
     ),
-    click.option(
+    Section.MODEL.option(
         "--cut-below",
         type=click.FloatRange(0, 1),
         metavar="P",
         help="Start a new topic at each reply that is less sure than this. Nothing is dropped.",
     ),
-    click.option(
+    Section.CHAT.option(
         "--pseudonymize",
         is_flag=True,
         help="Replace speakers' names and ids, e-mail addresses and phone numbers.",
     ),
-    click.option(
+    Section.MODEL.option(
         "--workers",
         type=click.IntRange(1, 60),
         metavar="N",
@@ -163,10 +164,10 @@ def input_options(command: Callable[..., None]) -> Callable[..., None]:
     def with_input(**arguments: Any) -> None:
         command(given=Input(*map(arguments.pop, Input._fields)), **arguments)
 
-    decorated = splitting_options(reading_options(with_input))
+    decorated: Callable[..., None] = with_input
     for parameter in reversed(_PARAMETERS):
         decorated = parameter(decorated)
-    return decorated
+    return splitting_options(reading_options(decorated))
 
 
 class _SpooledInput(SpooledTemporaryFile[bytes]):

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from unbraid.archive.search import ArchiveSearch
+from unbraid.cli.help import Command
 from unbraid.cli.output import check_output, format_option, opened, output_option, print_summary
 from unbraid.cli.period import period_options
 from unbraid.cli.results import Input, input_options
@@ -13,7 +14,7 @@ from unbraid.writers.display import counted
 from unbraid.writers.hits import FORMATS, write
 
 
-@click.command("search")
+@click.command("search", cls=Command)
 @click.argument("words")
 @click.option(
     "--limit",

@@ -11,13 +11,14 @@ from unbraid.archive.database import open_database
 from unbraid.archive.store import Archive
 from unbraid.cli.add import add_exports, archive_settings
 from unbraid.cli.console import note
+from unbraid.cli.help import Command
 from unbraid.cli.reading import reading_options
 from unbraid.cli.splitting import Splitting, splitting_options
 from unbraid.core.errors import require
 from unbraid.core.files import locked
 
 
-@click.command("serve")
+@click.command("serve", cls=Command)
 @click.option(
     "--db",
     required=True,

@@ -4,6 +4,7 @@ import sys
 
 import click
 
+from unbraid.cli.help import Command
 from unbraid.cli.output import (
     by_option,
     check_output,
@@ -22,18 +23,18 @@ from unbraid.writers import FORMATS, jsonl
 from unbraid.writers.display import REVIEW_CHOICES, counted
 
 
-@click.command("split")
+@click.command("split", cls=Command)
 @output_option
 @format_option(FORMATS)
 @by_option
 @candidates_option
 @input_options
 def command(given: Input, output: str | None, to: str | None, by: By, candidates: int) -> None:
-    """Separate a chat log into threads.
+    """Separate a chat into its conversations, to read or to process.
 
-    LOG is an export (a file, a folder or a zip), saved JSONL results, or - for stdin. A terminal
-    gets coloured topics, and a pipe gets a JSON record for each message. For a page to read,
-    add -o threads.html.
+    LOG is an export (a file, a folder or a zip), an archive, saved results, or - for stdin. A
+    terminal gets coloured topics, and a pipe gets a JSON record for each message. For a page to
+    read, add -o topics.html.
     """
     to = check_output(output, to, FORMATS, inputs=given.logs, on_terminal="threads")
     # A terminal's records would be mixed up with the progress bar.

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from unbraid.cli.help import Section
 from unbraid.decoders import DECODERS
 from unbraid.linking.settings import LinkSettings
 from unbraid.model import ENSEMBLES, Model, load, settings_of
@@ -52,35 +53,38 @@ candidates_option: Callable[[Callable[..., Any]], Any] = click.option(
 )
 
 _OPTIONS = (
-    click.option(
+    Section.MODEL.option(
         "--model",
         "models",
         multiple=True,
         metavar="NAME|FOLDER",
         help="A name from `unbraid models`, or a trained folder. Repeat it for an ensemble.",
     ),
-    click.option(
+    Section.MODEL.option(
         "--ensemble",
         type=click.Choice(ENSEMBLES),
-        help="How several models are combined.  [default: prob]",
+        metavar="NAME",
+        help=f"How several models are combined: {', '.join(ENSEMBLES)}.  [default: prob]",
     ),
-    click.option(
+    Section.MODEL.option(
         "--decoder",
         type=click.Choice(DECODERS),
-        help="How scores become links. matching-oracle works in eval only.  [default: the model's]",
+        metavar="NAME",
+        help=f"How scores become links: {', '.join(DECODERS)}. The last works in eval only.  "
+        "[default: the model's]",
     ),
-    click.option(
+    Section.MODEL.option(
         "--counts",
         metavar="rule|FOLDER",
         help="Where the matching decoder gets its reply counts.  [default: rule]",
     ),
-    click.option(
+    Section.MODEL.option(
         "--device",
         default="auto",
         metavar="NAME",
         help="Where the papers' models run: cpu, cuda, cuda:N or mps.  [default: cuda if there]",
     ),
-    click.option(
+    Section.MODEL.option(
         "--ignore-replies",
         is_flag=True,
         help="Hide the replies and threads that the export marks from the model.",

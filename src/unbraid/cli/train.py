@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from unbraid.cli.console import note, progress_bar
+from unbraid.cli.help import Command
 from unbraid.cli.reading import corrections_option
 from unbraid.core.errors import require
 from unbraid.core.files import output_path
@@ -21,7 +22,7 @@ from unbraid.readers.logs import read
 _SEVERAL = ("--data", "--dev", "--unlabelled")
 
 
-class _Command(click.Command):
+class _Command(Command):
     """Reads `--data A B` as `--data A --data B`, so that a shell pattern can follow the flag."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -61,7 +62,11 @@ class _Command(click.Command):
     help="Start from this model's weights. model-average takes several.",
 )
 @click.option(
-    "--seed", type=click.IntRange(0, 2**32 - 1), default=0, metavar="N", help="[default: 0]"
+    "--seed",
+    type=click.IntRange(0, 2**32 - 1),
+    default=0,
+    metavar="N",
+    help="The random seed.  [default: 0]",
 )
 @click.option(
     "--device",
