@@ -11,7 +11,7 @@ _PairTokens = Annotated[int, Meta(ge=8, description="a whole number, 8 or more")
 
 
 class Design(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """Everything about a model that must be known to run it. docs/training.md has each field."""
+    """All that must be known to run a model. docs/research/training.md has each field."""
 
     reader: Literal["none", "words", "decomposable", "esim", "single", "cross", "poly"] = "none"
     pooling: Literal["cls", "pooler"] = "cls"

@@ -1,1 +1,1 @@
-"""Live chat over HTTP: the routes, their guard and the page. See docs/serve.md."""
+"""Live chat over HTTP: the routes, their guard and the page. See docs/developers/serve.md."""

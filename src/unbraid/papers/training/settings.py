@@ -1,4 +1,4 @@
-"""Every setting of training. docs/training.md explains each."""
+"""Every setting of training. docs/research/training.md explains each."""
 
 from typing import Annotated, Literal
 
