@@ -44,7 +44,7 @@ class Decoding(NamedTuple):
     """
 
     decoder: str = "greedy"
-    topic_threshold: float = 0.15
+    topic_threshold: float = 0.2
     thresholds: Thresholds = STANDARD
     reach_back: int = REACH_BACK
 
