@@ -3,7 +3,7 @@ BIN := .venv/bin
 # pip's arguments for PyTorch: the version that the tests and the bundled model were run with.
 TORCH ?= torch==2.13.0
 
-.PHONY: demo test lint
+.PHONY: demo test lint docs
 
 demo: .venv/.core
 	$(BIN)/unbraid demo
@@ -18,6 +18,11 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# A broken link, or a page that the README does not list, is an error.
+docs: .venv/.docs
+	$(BIN)/python docs/reference/commands.py
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env --conf-dir docs . build/site
+
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
@@ -26,8 +31,12 @@ $(BIN)/python:
 	$(BIN)/python -m compileall -q src
 	touch $@
 
+.venv/.docs: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[docs]"
+	touch $@
+
 .venv/.dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet $(TORCH)
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
 	$(BIN)/python -m compileall -q src
-	touch $@ .venv/.core
+	touch $@ .venv/.core .venv/.docs

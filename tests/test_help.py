@@ -21,7 +21,7 @@ def test_a_commands_own_options_come_first_and_research_ones_last():
     own, *_, research = help_of("report").split("\nOptions:\n")[1].split("\n\n")
 
     assert "--since" in own and "--channel" not in own
-    assert research.startswith("Models and research:") and "--decoder" in research
+    assert research.startswith("Models and their settings:") and "--decoder" in research
 
 
 @pytest.mark.parametrize("name", [name for names in COMMANDS_BY_USE.values() for name in names])

@@ -17,16 +17,26 @@ FLAGS = (
 )
 
 
-def main() -> None:
+def unbraid(*arguments: str | Path) -> None:
+    subprocess.run([sys.executable, "-m", "unbraid", *arguments], check=True)
+
+
+def photograph(page: Path, picture: Path, *, height: int, once: str) -> None:
+    """Save the top of a page as a picture, once the selector `once` finds something in it."""
     chromium = shutil.which("chromium") or sys.exit("There is no `chromium` on PATH. Install it.")
-    with TemporaryDirectory() as folder, sync_playwright() as playwright:
-        path = Path(folder, "demo.html")
-        subprocess.run([sys.executable, "-m", "unbraid", "demo", "-o", path], check=True)
+    with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=FLAGS.split())
-        page = browser.new_page(viewport={"width": 1280, "height": 800}, device_scale_factor=1.5)
-        page.goto(path.as_uri())
-        page.wait_for_selector(".message")
-        page.screenshot(path=Path(__file__).with_suffix(".png"))
+        tab = browser.new_page(viewport={"width": 1280, "height": height}, device_scale_factor=1.5)
+        tab.goto(page.as_uri())
+        tab.wait_for_selector(once)
+        tab.screenshot(path=picture)
+
+
+def main() -> None:
+    with TemporaryDirectory() as folder:
+        page = Path(folder, "demo.html")
+        unbraid("demo", "-o", page)
+        photograph(page, Path(__file__).with_suffix(".png"), height=800, once=".message")
 
 
 if __name__ == "__main__":

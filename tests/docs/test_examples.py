@@ -56,11 +56,6 @@ def run_or_fail(shell, command):
     )
 
 
-def in_running_order(page):
-    """A cluster's scheduler and workers have to run before the command that joins them."""
-    return sorted(examples_in(page), key=lambda example: not example[1].startswith("dask "))
-
-
 @pytest.fixture
 def names(monkeypatch):
     """What the Python examples take from a user's own program, or from libraries we lack."""
@@ -71,7 +66,7 @@ def names(monkeypatch):
         return Mock()
 
     for name, members in {
-        "datasets": {"Dataset": SimpleNamespace(from_json=opens, from_parquet=opens)},
+        "datasets": {"Dataset": SimpleNamespace(from_parquet=opens)},
         "convokit": {"Corpus": opens},
     }.items():
         monkeypatch.setitem(sys.modules, name, SimpleNamespace(**members))
@@ -92,11 +87,7 @@ def test_a_pages_examples_run(page, inputs, encoder, endpoint, port, names, tmp_
                 run_or_fail(
                     shell, f"unbraid train linear --data logs/train --dev logs/dev -o runs/{name}"
                 )
-        if page.stem == "usage":
-            shutil.copytree(ROOT / "src/unbraid/models/default", "my-model")
-        if page.stem == "outputs":
-            run_or_fail(shell, "unbraid split export.zip -o records.parquet")
-        for language, text in in_running_order(page):
+        for language, text in examples_in(page):
             if language in ("sh", "console"):
                 for command in commands_in(text):
                     run_or_fail(shell, with_stand_ins(command, patterns))

@@ -16,7 +16,7 @@ class Section(Enum):
     LANGUAGE_MODEL = "Asking a language model"
     READING = "If a file is misread"
     COLUMNS = "Naming the columns of a table"
-    MODEL = "Models and research"
+    MODEL = "Models and their settings"
 
     def option(self, *names: str, **settings: Any) -> Callable[[Callable[..., Any]], Any]:
         """Return a `click.option` that is listed under this heading."""

@@ -1,4 +1,4 @@
-"""A report as one JSON object. docs/community/report.md lists its fields."""
+"""A report as one JSON object. docs/reference/outputs.md lists its fields."""
 
 import math
 from collections.abc import Iterator
