@@ -12,8 +12,12 @@ from unbraid.core.records import Record
 from unbraid.core.surrogates import encodable
 
 # JSON allows these raw, but terminals obey them or line readers break at them.
-_UNSAFE = re.compile(rb"\x7f|\xc2[\x80-\x9f]|\xe2\x80[\xa8-\xae]|\xe2\x81[\xa6-\xa9]")
-_UNSAFE_STARTS = (b"\x7f", b"\xc2", b"\xe2")
+# A pattern that starts with a fixed byte is found many times faster than one with alternatives.
+_UNSAFE = {
+    b"\x7f": re.compile(rb"\x7f"),
+    b"\xc2": re.compile(rb"\xc2[\x80-\x9f]"),
+    b"\xe2": re.compile(rb"\xe2(?:\x80[\xa8-\xae]|\x81[\xa6-\xa9])"),
+}
 _ENCODER = msgspec.json.Encoder()
 
 
@@ -46,7 +50,7 @@ def encode(value: Any) -> bytes:
 
 
 def _escaped(data: bytes) -> bytes:
-    # Searching for single bytes is far faster than the pattern, and most text has none of them.
-    if not any(start in data for start in _UNSAFE_STARTS):
-        return data
-    return _UNSAFE.sub(lambda found: b"\\u%04x" % ord(found[0].decode()), data)
+    for start, pattern in _UNSAFE.items():
+        if start in data:
+            data = pattern.sub(lambda found: b"\\u%04x" % ord(found[0].decode()), data)
+    return data

@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NoReturn
 
 from unbraid.core.errors import InputError
@@ -13,7 +14,7 @@ HEAD = 1 << 16
 
 _BINARY_STARTS = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"%PDF-", b"SQLite format", b"\x7fELF")
 # Control characters other than white space, the terminal's bell and escape, and IRC's codes.
-_CONTROLS = re.compile("[\x00\x05\x06\x0e\x10\x12-\x15\x17-\x19\x1c]")
+_CONTROLS = "\x00\x05\x06\x0e\x10\x12\x13\x14\x15\x17\x18\x19\x1c"
 # chardet takes a log with IRC's colour codes for a binary file, so it is shown spaces instead.
 _CODES_TO_SPACES = bytes.maketrans(b"\x01\x02\x03\x04\x07\x0f\x11\x16\x1b\x1d\x1e\x1f", b" " * 12)
 # In UTF-16 and UTF-32, zero bytes can follow the byte of a line feed.
@@ -41,15 +42,17 @@ def guess_encoding(head: bytes, *, whole: bool) -> str:
     """
     if not whole and (lines := _WHOLE_LINES.match(head)):
         head = lines[0]
-    guess = None
-    # ASCII gives nothing to guess from, and loading chardet takes a tenth of a second.
-    if (wide := b"\x00" in head) or not head.isascii():
-        import chardet
+    # chardet takes valid UTF-8 for just that, and loading it takes a tenth of a second.
+    if not (wide := b"\x00" in head) and not head.startswith(codecs.BOM_UTF8):
+        with suppress(UnicodeError):
+            head.decode()
+            return "utf-8"
+    import chardet
 
-        # In UTF-16 and UTF-32, the bytes of the codes are also parts of other characters.
-        sample = head if wide else head.translate(_CODES_TO_SPACES)
-        era = chardet.EncodingEra.MODERN_WEB
-        guess = chardet.detect(sample, encoding_era=era, compat_names=False)["encoding"]
+    # In UTF-16 and UTF-32, the bytes of the codes are also parts of other characters.
+    sample = head if wide else head.translate(_CODES_TO_SPACES)
+    era = chardet.EncodingEra.MODERN_WEB
+    guess = chardet.detect(sample, encoding_era=era, compat_names=False)["encoding"]
     # UTF-8 includes ASCII, and is by far the likeliest encoding of the rest of the file.
     return "utf-8" if guess in (None, "ascii") or _would_garble(head) else str(guess)
 
@@ -82,6 +85,8 @@ def refuse_bad_bytes(name: str, encoding: str, line: int) -> NoReturn:
 
 def line_end_of(head: bytes, encoding: str) -> str:
     """Return a carriage return if that alone ends the file's lines, and else a line feed."""
+    if b"\r" not in head:
+        return "\n"
     text = head.decode(encoding, "replace")
     # Excel on a Mac ends rows with it, but keeps line feeds inside cells.
     # A final carriage return may be the first half of a CRLF.
@@ -92,7 +97,7 @@ def line_end_of(head: bytes, encoding: str) -> str:
 def is_binary(head: bytes, encoding: str) -> bool:
     """Say whether the start of a file is something other than text."""
     text = head.decode(encoding, "replace")
-    controls = len(_CONTROLS.findall(text))
+    controls = sum(text.count(each) for each in _CONTROLS if each in text)
     if controls and "\x00" * 16 in text and text.lstrip("\x00")[:200].count("\x00") < 20:
         # A crash can leave a run of zeros in a log.
         controls -= text.count("\x00") * (not text.startswith("\x00"))

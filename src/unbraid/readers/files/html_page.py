@@ -46,18 +46,22 @@ class Part:
 
     def first(self, *classes: str) -> Element | None:
         """Return the first element that `all` would."""
-        found = self.all(*classes)
-        return found[0] if found else None
+        for name in classes:
+            if name in self.by_class:
+                return self.by_class[name][0]
+        return None
 
     def text(self, *classes: str) -> str:
         """Return the visible text of the element that `first` would, or nothing."""
-        return visible_text(self.first(*classes))
+        return "" if (found := self.first(*classes)) is None else visible_text(found)
 
     def attribute(self, name: str, *classes: str) -> str:
         """Return an attribute of the element that `first` would, or of one inside it."""
-        outer = self.first(*classes)
-        values = () if outer is None else (element.get(name) for element in outer.iter())
-        return next(filter(None, values), "")
+        if (outer := self.first(*classes)) is not None:
+            for element in outer.iter():
+                if value := element.get(name):
+                    return value
+        return ""
 
 
 class PageWalker:
@@ -78,11 +82,16 @@ class PageWalker:
         self.line = 1
         self.open_parts: list[Part] = []
         self._parser = etree.HTMLPullParser(
-            ("start", "end"), encoding="utf-8", huge_tree=True, remove_comments=True
+            ("start", "end"),
+            encoding="utf-8",
+            huge_tree=True,
+            remove_comments=True,
+            collect_ids=False,
         )
         self._ending = ""
         self._depth = self._fed = self._held = self._lines_before = 0
         self._still_open: Element | None = None
+        self._latest: Element | None = None
         self._since_last_tag: list[str] = []
 
     @property
@@ -93,7 +102,7 @@ class PageWalker:
         return is_inside or bool(self.open_parts)
 
     def parts(self, pieces: Iterable[str]) -> Iterator[Part]:
-        """Yield each part as it ends. It is emptied when the next is asked for."""
+        """Yield each part as it ends. It may be emptied when the next is asked for."""
         for text in pieces:
             at = 0
             while at < len(text):
@@ -104,6 +113,7 @@ class PageWalker:
                     end = text.find(">", at, end) + 1 or end
                 self._feed(text[at:end])
                 yield from self._ended_parts()
+                self._free()
                 self._check_unfinished_tag()
                 if is_due and self._still_open is not None:
                     self._restart(self._still_open)
@@ -139,49 +149,47 @@ class PageWalker:
         self._still_open = None
 
     def _ended_parts(self) -> Iterator[Part]:
-        open_parts = self.open_parts
-        events = list(self._parser.read_events())
-        if events:
-            del self._since_last_tag[:-1]
-        for event, element in events:
-            if event == "start":
-                self._start(element)
+        # This loop runs twice for each element of a page, so it calls no methods of its own.
+        open_parts, kinds, depth = self.open_parts, self._kinds, self._depth
+        part, element, event = open_parts[-1] if open_parts else None, None, ""
+        for event, element in self._parser.read_events():
+            if event == "end":
+                depth -= 1
+                if part and part.element is element:
+                    yield open_parts.pop()
+                    if part := open_parts[-1] if open_parts else None:
+                        element.clear(keep_tail=True)
+                if not part:
+                    self._held = 0
                 continue
-            self._depth -= 1
-            if open_parts and open_parts[-1].element is element:
-                yield open_parts.pop()
-                element.clear(keep_tail=True)
-            if not open_parts:
-                self._held, self._still_open = 0, element.getparent()
-                _free(element)
-
-    def _start(self, element: Element) -> None:
-        self._depth, self._still_open = self._depth + 1, None
-        if self._depth > DEEPEST_NESTING:
-            raise too_deep(self._place(self._line_of(element)), "HTML")
-        if len(element.attrib) > MOST_ATTRIBUTES:
-            raise too_many_attributes(self._place(self._line_of(element)))
-        open_parts = self.open_parts
-        for name in (classes := element.get("class", "").split()):
+            depth += 1
+            if depth > DEEPEST_NESTING:
+                raise too_deep(self._place(self._line_of(element)), "HTML")
+            if len(element.attrib) > MOST_ATTRIBUTES:
+                raise too_many_attributes(self._place(self._line_of(element)))
+            classes = element.get("class", "").split()
             # A tag that is never closed puts the later messages inside the present one.
-            if name == open_parts[-1].kind if open_parts else name in self._kinds:
-                open_parts.append(Part(name, element, self._line_of(element)))
-                break
-        if open_parts:
-            part = open_parts[-1]
-            part.size += 1
-            if part.size > MOST_ELEMENTS:
-                raise too_many_elements(self._place(part.line))
-            for name in classes:
-                part.by_class.setdefault(name, []).append(element)
+            if part.kind in classes if part else not kinds.isdisjoint(classes):
+                kind = part.kind if part else next(filter(kinds.__contains__, classes))
+                open_parts.append(part := Part(kind, element, self._line_of(element)))
+            if part:
+                part.size += 1
+                if part.size > MOST_ELEMENTS:
+                    raise too_many_elements(self._place(part.line))
+                for name in classes:
+                    part.by_class.setdefault(name, []).append(element)
+        self._depth = depth
+        if element is not None:
+            del self._since_last_tag[:-1]
+            self._latest = open_parts[0].element if part else element
+            self._still_open = element.getparent() if event == "end" and not part else None
+
+    def _free(self) -> None:
+        """Drop all before the latest element. That is quick once Python holds none of it."""
+        element, self._latest = self._latest, None
+        while element is not None and (parent := element.getparent()) is not None:
+            del parent[: parent.index(element)]
+            element = parent
 
     def _line_of(self, element: Element) -> int:
         return self._lines_before + (element.sourceline or 1)
-
-
-def _free(element: Element) -> None:
-    """Drop what an element holds, and its earlier siblings. The parser may still add its tail."""
-    element.clear(keep_tail=True)
-    if (parent := element.getparent()) is not None:
-        while element.getprevious() is not None:
-            del parent[0]

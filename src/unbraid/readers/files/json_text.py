@@ -16,6 +16,7 @@ _SPACE = re.compile(r"\s*")
 _COMMA = re.compile(r"\s*,\s*")
 _NEXT_OBJECT = re.compile(r'\s*,\s*(\{\s*"\w+")')
 _RAW_ITEMS = msgspec.json.Decoder(list[msgspec.Raw])
+_NOT_OPENING = bytes(set(range(256)) - set(b"[{"))
 # An escaped backslash is matched too, so that the "x" after it is left alone.
 _HEX_ESCAPE = re.compile(r"\\\\|\\x([0-9A-Fa-f]{2})")
 _BARE_DOCUMENT_ID = re.compile(r'(?m)^([ \t]*"document_id": )[^"\n]*?(?=,?\n)')
@@ -134,7 +135,8 @@ class Cursor:
             values = list(map(self._narrow.decode, items))
         except (ValueError, RecursionError, msgspec.DecodeError):
             return []
-        if not values or any(i.count(b"[") + i.count(b"{") > DEEPEST_NESTING for i in items):
+        long = (item for item in items if len(item) > 2 * DEEPEST_NESTING)
+        if not values or any(len(i.translate(None, _NOT_OPENING)) > DEEPEST_NESTING for i in long):
             return []
         self._at = end
         # The next object is cut off, and its error would count every line in hand again.

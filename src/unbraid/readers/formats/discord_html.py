@@ -33,6 +33,10 @@ _ATTACHMENTS = ("chatlog__attachment", "chatlog__forwarded-attachment")
 _EMBED_TEXTS = frozenset(
     f"chatlog__embed-{name}" for name in ("title", "description", "field-name", "field-value")
 )
+_CODE_BLOCKS = frozenset({"chatlog__markdown-pre--multiline", "pre--multiline"})
+_INLINE_CODE = frozenset({"chatlog__markdown-pre--inline", "pre--inline"})
+_MENTIONS = frozenset({"chatlog__markdown-mention", "mention"})
+_SPELLED = _CODE_BLOCKS | _INLINE_CODE | _MENTIONS | {"chatlog__edited-timestamp"}
 _TITLES = ("preamble__entry", "info__guild-name", "info__channel-name")
 _ICONS = ("preamble__guild-icon", "info__guild-icon")
 # Before April 2022, these stood in a group, above its messages. The oldest pages have no element
@@ -151,15 +155,20 @@ class _Page:
         if not about.id and (found := _UPLOAD.search(part.attribute("href", _ATTACHMENTS[0]))):
             self.uploaded_to[found[1]] += 1
         has_link = about.server and about.id and not self.bare_messages
-        return self.author._replace(
-            text=" ".join(text.split()) if notice else text,
-            id=id_,
-            time=time,
-            kind="system" if is_notice else "message",
-            mentions=tuple(dict.fromkeys(mentions or by_handle(text, self.names))),
-            url=permalink(about.server, about.id, id_) if has_link else None,
-            reply_to=None if is_notice else target,
-            channel_category=self.category,
+        return Message(
+            self.author.speaker,
+            " ".join(text.split()) if notice else text,
+            id_,
+            time,
+            self.name,
+            "system" if is_notice else "message",
+            self.author.speaker_id,
+            self.author.bot,
+            tuple(dict.fromkeys(mentions or by_handle(text, self.names))),
+            permalink(about.server, about.id, id_) if has_link else None,
+            None if is_notice else target,
+            None,
+            self.category,
         )
 
     def _id_and_time(self, part: Part) -> tuple[str, str | None]:
@@ -182,16 +191,16 @@ def _words(part: Part, mentions: list[str]) -> str:
             name = element.get("alt") or ""
             is_custom = name.isascii() and name.replace("_", "a").isalnum()
             return f":{name}:" if is_custom else name
+        if _SPELLED.isdisjoint(classes):
+            return None
         if "chatlog__edited-timestamp" in classes:
             return ""
-        if "chatlog__markdown-pre--multiline" in classes or "pre--multiline" in classes:
+        if not _CODE_BLOCKS.isdisjoint(classes):
             return _fenced(element)
-        if "chatlog__markdown-pre--inline" in classes or "pre--inline" in classes:
+        if not _INLINE_CODE.isdisjoint(classes):
             return f"`{''.join(map(str, element.itertext()))}`"
         # Of the mentions, only a person's has a title.
-        if element.get("title") and not {"chatlog__markdown-mention", "mention"}.isdisjoint(
-            classes
-        ):
+        if element.get("title"):
             mentions.append(visible_text(element).removeprefix("@"))
         return None
 

@@ -227,7 +227,8 @@ def _revise(channel: _Channel) -> None:
         if message.id in openings and message.time == openings[message.id].time:
             message = openings[message.id]
         url = permalink(about.server, about.id, message.id) if has_links else message.url
-        return message._replace(url=url, channel_category=channel.category)
+        # This is several times faster than `_replace`.
+        return Message._make((*message[:9], url, *message[10:12], channel.category))
 
     for fragment in channel.fragments:
         if about.needs_links and about.id:

@@ -15,6 +15,7 @@ _NUMBER = re.compile(r"(\d{1,19})(?:[.,](\d{1,30}))?")
 _SCIENTIFIC = re.compile(r"\d(?:\.\d+)?[Ee]\+?\d\d?")
 _PLAIN_COLUMN = re.compile(r"(?:....-..-..T..:..:..Z?,)*+")
 _CLOCK = re.compile(r"(?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]")
+_UTC_MILLIS = re.compile(r"(\d{4}-\d\d-\d\dT(?:[01]\d|2[0-3]):\d\d:\d\d(?:\.\d{3})?)(?:Z|\+00:00)")
 _DOT_NET = re.compile(r"/Date\((\d+)(?:[-+]\d{4})?\)/")
 _COMPACT = re.compile(r"((?:19|20)\d{6})T?(\d{6}Z?)?")
 
@@ -30,7 +31,10 @@ def iso(moment: datetime) -> str:
 
 def from_iso(text: str) -> str:
     """Normalise an ISO 8601 stamp."""
-    return iso(datetime.fromisoformat(text))
+    moment = datetime.fromisoformat(text)
+    if found := _UTC_MILLIS.fullmatch(text):  # Writing a moment takes far longer than reading it.
+        return f"{found[1]}Z" if moment.microsecond else f"{text[:19]}Z"
+    return iso(moment)
 
 
 def is_normal(text: str) -> bool:
@@ -46,6 +50,9 @@ def from_epoch(number: Any) -> str:
     text = str(number)
     if len(text) == 10 and text.isdecimal():  # Whole seconds, the usual case.
         return strftime("%Y-%m-%dT%H:%M:%SZ", gmtime(int(text)))
+    if len(text) == 13 and text.isdecimal() and (millis := int(text)) >= 10**12:
+        fraction = f".{millis % 1000:03}" if millis % 1000 else ""
+        return f"{strftime('%Y-%m-%dT%H:%M:%S', gmtime(millis // 1000))}{fraction}Z"
     found = _NUMBER.fullmatch(text)
     if not found:
         raise ValueError(f"{number!r} is not a time")
