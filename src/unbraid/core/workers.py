@@ -1,5 +1,6 @@
 """Sharing work with other processes. If one cannot start, or dies, that costs only time."""
 
+import gc
 import os
 import threading
 from collections import deque
@@ -171,6 +172,7 @@ def _end_with_parent() -> None:
 
 def _learn(job: Callable[[Any], Any]) -> None:
     _jobs.append(job)
+    gc.freeze()  # Jobs and modules stay to the end, so searching them for garbage is a waste.
 
 
 def _do(job: int, task: Any) -> Any:

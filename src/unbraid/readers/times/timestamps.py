@@ -9,6 +9,7 @@ from typing import Any
 from unbraid.readers.times.date_order import Dates
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_NAIVE_EPOCH, _MILLISECOND = datetime(1970, 1, 1), timedelta(milliseconds=1)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _SPREADSHEET_DAYS = (32_874, 54_789)  # 1990 to 2050.
 _NUMBER = re.compile(r"(\d{1,19})(?:[.,](\d{1,30}))?")
@@ -51,8 +52,8 @@ def from_epoch(number: Any) -> str:
     if len(text) == 10 and text.isdecimal():  # Whole seconds, the usual case.
         return strftime("%Y-%m-%dT%H:%M:%SZ", gmtime(int(text)))
     if len(text) == 13 and text.isdecimal() and (millis := int(text)) >= 10**12:
-        fraction = f".{millis % 1000:03}" if millis % 1000 else ""
-        return f"{strftime('%Y-%m-%dT%H:%M:%S', gmtime(millis // 1000))}{fraction}Z"
+        written = (_NAIVE_EPOCH + _MILLISECOND * millis).isoformat()
+        return f"{written[:23]}Z"
     found = _NUMBER.fullmatch(text)
     if not found:
         raise ValueError(f"{number!r} is not a time")

@@ -73,7 +73,7 @@ class Network:
             landmarks.reshape(len(first), -1),
             *phrases,
         ]
-        own = np.maximum(_product(inputs, weights["message"]) + weights["message_bias"], 0)
+        own = _relu(_product(inputs, weights["message"]) + weights["message_bias"])
         summaries = [_product([own], weights["summary"])] if self._meanings else []
         return own, np.concatenate(
             [_product([own], weights["parent"]), *subjects, *summaries], axis=1
@@ -114,20 +114,20 @@ class Network:
         if self._meanings:
             inputs += self._surroundings(described.around, parent_rows, rows[:, 0], first_row)
         child = _product(inputs, weights["child"]) + weights["child_bias"]
-        parents = parent_rows.take(rows, axis=0)[:, :, : parent_rows.shape[1] - self._sizes.summary]
-        dots = self._queries(child, parents[:, 0]) @ parents[:, :, first:].transpose(0, 2, 1)
+        keys = parent_rows[:, first : parent_rows.shape[1] - self._sizes.summary].take(rows, axis=0)
+        dots = self._queries(child, keys[:, 0]) @ keys.transpose(0, 2, 1)
         pairs = np.concatenate([described.pairs, dots.transpose(1, 0, 2)])
         hidden = pairs.transpose(1, 2, 0) @ weights["pair"]
-        hidden += parents[:, :, :first]
+        hidden += parent_rows[:, :first].take(rows, axis=0)
         hidden += child[:, None, :first]
-        np.maximum(hidden, 0, out=hidden)
+        _relu(hidden)
         if described.numbers[:, -1].min() < 0:
             hidden[described.numbers < 0] = 0
         # Each candidate is scored beside the strongest signs that any of its rivals shows.
-        strongest = hidden.max(axis=1)
+        strongest = _strongest(hidden)
         second = hidden @ weights["second"]
         second += (_product([strongest], weights["rivals"]) + weights["second_bias"])[:, None]
-        links = np.maximum(second, 0, out=second) @ weights["link"]
+        links = _relu(second) @ weights["link"]
         if not self._meanings:
             return Logits(links)
         links[~described.allowed] = BARRED
@@ -135,15 +135,15 @@ class Network:
         shares /= shares.sum(axis=1, keepdims=True)
         likely = (shares[:, None] @ hidden)[:, 0]
         seen = _product([*inputs, likely, strongest, shares[:, :1]], weights["head"])
-        heads = _product([np.maximum(seen + weights["head_bias"], 0)], weights["outputs"])
+        heads = _product([_relu(seen + weights["head_bias"])], weights["outputs"])
         heads += weights["outputs_bias"]
         return Logits(links, second @ weights["topic_start"] + heads[:, :1], heads[:, 1:])
 
-    def _queries(self, child: Floats, parent_row: Floats) -> Floats:
+    def _queries(self, child: Floats, keys: Floats) -> Floats:
         """Lay out what each message asks of its candidates, so that one product gives each dot."""
         first, sizes = self._sizes.first, self._sizes
         widths = [DOT_WIDTH] * DOTS + [sizes.word] + [sizes.subject] * bool(sizes.subject)
-        asked = np.concatenate([child[:, first:], parent_row[:, child.shape[1] :]], axis=1)
+        asked = np.concatenate([child[:, first:], keys[:, DOTS * DOT_WIDTH :]], axis=1)
         queries, start = np.zeros((len(child), len(widths), asked.shape[1]), np.float32), 0
         for row, width in enumerate(widths):
             queries[:, row, start : start + width] = asked[:, start : start + width]
@@ -157,13 +157,25 @@ class Network:
         sizes = self._sizes
         width = sizes.word + sizes.subject
         tails = parent_rows[:, -width - sizes.summary :]
-        near = tails[np.maximum(around - first_row, 0)]
+        near = tails.take(np.maximum(around - first_row, 0), axis=0)
         near[around < 0] = 0
         before = _unit(near[:, :NEAR, :width].sum(axis=1))
         after = _unit(near[:, NEAR : 2 * NEAR, :width].sum(axis=1))
         here = tails[own, :width]
         alike = np.array([before * here, after * here, before * after]).sum(axis=2).T
         return [near[:, 2 * NEAR :, width:].reshape(len(own), -1), alike]
+
+
+def _relu(values: Floats) -> Floats:
+    """Raise negative values to 0, in place. numpy is twice as fast with zeros in an array."""
+    return np.maximum(values, np.zeros(values.shape[1:], np.float32), out=values)
+
+
+def _strongest(hidden: Floats) -> Floats:
+    """Return the maximum over the candidates. Folding them in halves makes fewer, longer loops."""
+    while (count := hidden.shape[1]) > 1:
+        hidden = np.maximum(hidden[:, : -(-count // 2)], hidden[:, count // 2 :])
+    return hidden[:, 0]
 
 
 def _unit(vectors: Floats) -> Floats:

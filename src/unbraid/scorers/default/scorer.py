@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from unbraid.core.messages import Message
+from unbraid.core.messages import SPOKEN, Message
 from unbraid.core.process import raise_mmap_threshold
 from unbraid.core.records import ROLE_FIELDS
 from unbraid.core.scores import Floats, Scores, offsets_of
@@ -28,7 +28,8 @@ from unbraid.scorers.default.features.scales import WINDOW
 from unbraid.scorers.default.network import Logits, Network
 from unbraid.scorers.text.mentions import MEMORY
 
-REACH_BACK = 2 * WINDOW + MEMORY + 1
+_READ_BACK = 2 * WINDOW + 1
+REACH_BACK = _READ_BACK + MEMORY
 """How far back the features read. A candidate lies within the window, its features look one window
 further, and the names in those messages were learned within `MEMORY` before that."""
 
@@ -119,8 +120,12 @@ class _Feed:
 
     def skip(self, messages: Iterable[Message]) -> None:
         """Take a channel's first messages as context only."""
-        remaining, blocks = iter(messages), list[Arrived]()
-        while block := list(islice(remaining, WINDOW * 2)):
+        earlier = list(messages)
+        spoken = [at for at, message in enumerate(earlier) if message.kind in SPOKEN]
+        self._scored = spoken[-_READ_BACK] if len(spoken) > _READ_BACK else 0
+        self._extractor.learn_names(earlier[: self._scored])
+        remaining, blocks = islice(earlier, self._scored, None), list[Arrived]()
+        while block := list(islice(remaining, _READ_BACK)):
             self._scored += len(block)
             if arrived := self._extractor.skip(block):
                 blocks.append(arrived)

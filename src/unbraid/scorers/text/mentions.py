@@ -3,9 +3,10 @@
 import re
 import zlib
 from collections import deque
-from collections.abc import Container, Iterator
+from collections.abc import Collection, Container
 from dataclasses import dataclass
-from itertools import islice
+from functools import lru_cache
+from itertools import compress, count
 
 from unbraid.core.messages import Message
 from unbraid.scorers.text.tokens import tokenize
@@ -35,6 +36,8 @@ class Person:
     Attributes:
         key: Equal for the same person, whatever name they go by.
         name: Empty for a stranger: a word that is used like a name, but is nobody's known name.
+        initial: The first character of their tokens, or a space.
+        handles: The tokens that may start a mention of them.
         last: The number of their latest message.
         absence: How many messages before that their previous one was; 0 if it is forgotten.
     """
@@ -42,6 +45,8 @@ class Person:
     key: int
     name: str
     tokens: list[str]
+    initial: str = " "
+    handles: Collection[str] = ()
     last: int = -1
     absence: int = 0
 
@@ -56,12 +61,14 @@ class MentionFinder:
 
     def __init__(self, common: Container[str] = (), known: Container[str] = ()) -> None:
         self._common, self._known = common, known
-        self._count = 0
+        # Whoever last spoke before the message number `_oldest` is no longer remembered.
+        self._count = self._oldest = 0
         self._people: dict[tuple[str, str | None], Person] = {}
         self._by_name: dict[str, list[Person]] = {}
         self._by_token: dict[str, list[Person]] = {}
         self._authors: dict[str, tuple[int, Person]] = {}
         self._latest: deque[Person] = deque(maxlen=_LATELY)
+        self._initials = ""
 
     def read(self, message: Message, tokens: list[str]) -> tuple[Person, list[Person], int | None]:
         """Take the next message, and replace the names in its tokens by `NAME`.
@@ -72,23 +79,26 @@ class MentionFinder:
         """
         speaker = self._people.get((message.speaker, message.speaker_id)) or self._meet(message)
         addressed = self._in_text(tokens, speaker) if tokens else []
-        for name in message.mentions[:_LATELY]:
+        number = self._count
+        for name in message.mentions and message.mentions[:_LATELY]:
             person = self._freshest(self._by_name.get(name, [])) or _stranger(name)
             if person.key != speaker.key and all(person.key != each.key for each in addressed):
                 addressed.append(person)
         answered = None
         if message.reply_to in self._authors:
-            number, author = self._authors[message.reply_to]
-            if self._count - number <= MEMORY and author.key != speaker.key:
+            seen, author = self._authors[message.reply_to]
+            if number - seen <= MEMORY and author.key != speaker.key:
                 answered = author.key
-        absence = self._count - speaker.last
-        speaker.absence = absence if absence <= MEMORY and speaker.last >= 0 else 0
-        speaker.last = self._count
-        self._authors[message.id] = self._count, speaker
+        speaker.absence = number - speaker.last if speaker.last >= self._oldest else 0
+        speaker.last = number
+        self._authors[message.id] = number, speaker
         self._latest.appendleft(speaker)
-        self._count += 1
-        if self._count % (4 * MEMORY) == 0:
-            self._forget()
+        self._initials = speaker.initial + self._initials[: _LATELY - 1]
+        self._count = number = number + 1
+        if number > MEMORY:
+            self._oldest += 1
+            if number % (4 * MEMORY) == 0:
+                self._forget()
         return speaker, addressed, answered
 
     def distance_to(self, message_id: str) -> int | None:
@@ -97,17 +107,21 @@ class MentionFinder:
         return distance if 0 < distance <= MEMORY else None
 
     def _in_text(self, tokens: list[str], speaker: Person) -> list[Person]:
-        by_token = self._by_token
-        places = []
+        by_token, places = self._by_token, []
         if not by_token.keys().isdisjoint(tokens):
-            places = [at for at, token in enumerate(tokens) if token in by_token]
-            # A name that has expired must not count while it waits to be forgotten.
-            places = [at for at in places if any(map(self._remembered, by_token[tokens[at]]))]
+            for at in compress(count(), map(by_token.__contains__, tokens)):
+                # A name that has expired must not count while it waits to be forgotten.
+                for person in by_token[tokens[at]]:
+                    if person.last >= self._oldest:
+                        places.append(at)
+                        break
         if "@" in tokens:
             after = (at + 1 for at, token in enumerate(tokens[:-1]) if token == "@")
             places = sorted({*places, *after})
         if tokens[0] not in self._known and 0 not in places:
             places.insert(0, 0)
+        if not places:
+            return []
         addressed: list[Person] = []
         removed = end = 0
         for place in places:
@@ -126,13 +140,13 @@ class MentionFinder:
         token = tokens[at]
         best, best_rank = None, (-1, -1)
         for person in self._by_token.get(token, ()):
-            if not self._remembered(person):
+            if person.last < self._oldest:
                 continue
             whole = tokens[at : at + len(person.tokens)] == person.tokens
             rank = len(person.tokens) if whole else 0, person.last
             if rank > best_rank:
                 best, best_rank = person, rank
-        length = max(best_rank[0], 1)
+        length = best_rank[0] if best_rank[0] > 1 else 1
         called = _is_called(tokens, at, length)
         if best and (called or length > 1):
             return best, length
@@ -153,11 +167,12 @@ class MentionFinder:
 
     def _nearly(self, token: str, *, speaker_called: bool) -> Person | None:
         """Return the latest speaker whose name the token shortens, runs on from or mistypes."""
-        start = token[0]
-        for person in self._latest:
-            if not person.tokens or person.tokens[0][0] != start:
-                continue
+        at = -1
+        while (at := self._initials.find(token[0], at + 1)) >= 0:
+            person = self._latest[at]
             name = person.tokens[0]
+            if name[1:2] != token[1] and name[-1] != token[-1]:
+                continue  # Only the first character is shared.
             shared = _shared_start(name, token)
             if name[shared : shared + 1].isdigit() and token[shared : shared + 1].isdigit():
                 continue  # guest12 is not guest13.
@@ -170,34 +185,31 @@ class MentionFinder:
         return None
 
     def _remembered(self, person: Person) -> bool:
-        return person.last >= max(self._count - MEMORY, 0)
+        return person.last >= self._oldest
 
     def _freshest(self, people: list[Person]) -> Person | None:
         return max(filter(self._remembered, people), key=lambda each: each.last, default=None)
 
     def _meet(self, message: Message) -> Person:
-        tokens = tokenize(message.speaker)
-        while tokens and not (tokens[0][0].isalnum() or tokens[0][0] == "_"):
-            del tokens[0]
-        key = key_of(message.speaker_id or _plain(message.speaker))
-        person = self._people[message.speaker, message.speaker_id] = Person(
-            key, message.speaker, tokens
-        )
+        name, (tokens, handles) = message.speaker, _spellings(message.speaker)
+        key = key_of(message.speaker_id or _plain(name))
+        person = Person(key, name, tokens, tokens[0][0] if tokens else " ", handles)
+        self._people[name, message.speaker_id] = person
         self._index(person)
         return person
 
     def _index(self, person: Person) -> None:
         self._by_name.setdefault(person.name, []).append(person)
-        for token in {*person.tokens[:1], *_aliases(person.name)}:
+        for token in person.handles:
             self._by_token.setdefault(token, []).append(person)
 
     def _forget(self) -> None:
         """Free the memory of what has expired. What is found does not depend on when this runs."""
-        self._people = {k: each for k, each in self._people.items() if self._remembered(each)}
+        self._people = {k: each for k, each in self._people.items() if each.last >= self._oldest}
         self._by_name, self._by_token = {}, {}
         for person in self._people.values():
             self._index(person)
-        oldest = self._count - MEMORY
+        oldest = self._oldest
         self._authors = {k: seen for k, seen in self._authors.items() if seen[0] >= oldest}
 
 
@@ -217,10 +229,17 @@ def _shared_start(one: str, other: str) -> int:
     return min(len(one), len(other))
 
 
-def _aliases(name: str) -> Iterator[str]:
-    """Yield a name without its digits and punctuation, and its first word."""
-    words = [found[0] for found in islice(_LETTERS.finditer(name.lower()), 8)]
-    return (alias for alias in ("".join(words), *words[:1]) if len(alias) >= 3)
+@lru_cache(4096)
+def _spellings(name: str) -> tuple[list[str], set[str]]:
+    """Return a name's tokens, and the tokens that may start a mention of it.
+
+    Those are its first token, its first word, and the name without digits and punctuation.
+    """
+    tokens = tokenize(name)
+    while tokens and not (tokens[0][0].isalnum() or tokens[0][0] == "_"):
+        del tokens[0]
+    words = _LETTERS.findall(name.lower())[:8]
+    return tokens, {*tokens[:1], *(each for each in ("".join(words), *words[:1]) if len(each) >= 3)}
 
 
 def _is_called(tokens: list[str], at: int, length: int) -> bool:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from unbraid.core.scores import Indexes
 from unbraid.scorers.default.features.history import Mask, running_counts
 from unbraid.scorers.default.features.lookahead import Lookahead
+from unbraid.scorers.default.features.message_arrays import FAR
 from unbraid.scorers.default.features.scales import DISTANCES
 
 CANDIDATES = 16
@@ -36,7 +37,8 @@ _SILENCE = 20
 
 SIMILAR = 0.25
 _BARRED = 20_000
-_BY_DISTANCE = (DISTANCES * RULES["any"][2]).astype(np.int16)
+_AT_DISTANCE = np.arange(FAR + 1)[:, None] == DISTANCES
+_SAVED_BY_DISTANCE = (_BARRED - DISTANCES * RULES["any"][2]).astype(np.int16)
 
 
 def candidates(window: Lookahead, rules: Container[str]) -> Indexes:
@@ -48,10 +50,11 @@ def candidates(window: Lookahead, rules: Container[str]) -> Indexes:
     fits = np.array(list(masks.values()))
     fits &= window.real
     bases, each = _prices(tuple(masks))
-    prices = running_counts(fits) * each
-    prices += bases
-    prices += ~fits * np.int16(_BARRED)
-    price = np.minimum(np.where(window.real, _BY_DISTANCE, np.int16(_BARRED)), prices.min(axis=0))
+    savings = running_counts(fits).astype(np.int16)
+    savings *= each
+    np.subtract(bases, savings, out=savings)
+    savings *= fits
+    price = _BARRED - np.maximum(savings.max(axis=0), window.real * _SAVED_BY_DISTANCE)
     price[:, 0] = 0
     ranked = price.astype(np.int32) << 8 | DISTANCES.astype(np.int32)
     ranked.sort(axis=1)
@@ -60,29 +63,30 @@ def candidates(window: Lookahead, rules: Container[str]) -> Indexes:
 
 @cache
 def _prices(names: tuple[str, ...]) -> tuple[NDArray[np.int16], NDArray[np.int16]]:
-    """Return the rules' prices for each distance, and for each nearer message that fits."""
+    """Return how far each rule's prices lie below `_BARRED`, and its price for a nearer fit."""
     base, each, step = np.array([RULES[name] for name in names], np.int16).T[:, :, None, None]
-    return base + step * DISTANCES.astype(np.int16), each
+    return _BARRED - base - step * DISTANCES.astype(np.int16), each
 
 
 def _masks(window: Lookahead) -> dict[str, Mask]:
     facts, ties, span = window.history.facts, window.history.ties, window.span
-    speakers = window.speakers
-    addressee, second = facts.addressee[span, None], facts.second_addressee[span, None]
-    next_addressee = facts.addressee.take(window.next_called[span, None], mode="clip")
+    speakers, addressee = window.speakers, window.addressees[:, :1]
+    next_addressee = facts.addressee.take(window.next_called[span], mode="clip")
+    # No key is negative, so nobody is the partner in a call that is not yet in sight.
+    next_addressee[window.next_called[span] > window.horizon] = -1
+    others = facts.second_addressee[span], ties.last_addressee[span], ties.last_caller[span]
+    second, *partners = speakers == np.array([*others, next_addressee], np.int32)[:, :, None]
     masks = {
-        "latest": window.latest(),
+        "latest": window.latest,
         "own": window.own,
-        "addressee": (speakers == addressee) | (speakers == second),
+        "addressee": (speakers == addressee) | second,
         "calls_me": window.calls_me,
-        "partner": (speakers == ties.last_addressee[span, None])
-        | (speakers == ties.last_caller[span, None])
-        | ((speakers == next_addressee) & (window.next_called[span] <= window.horizon)[:, None]),
-        "same_addressee": (window.addressees == addressee) & (addressee != 0),
+        "partner": partners[0] | partners[1] | partners[2],
+        "same_addressee": (window.addressees == addressee) & window.calls,
         "similar": window.history.overlap[span, :, 0] > SIMILAR,
-        "marked": facts.reply[span, None] == DISTANCES,
-        "question": (window.behind(facts.asks) != 0) & ~window.own,
-        "after_silence": window.behind(facts.silence) >= _SILENCE,
+        "marked": _AT_DISTANCE.take(facts.reply[span], axis=0),
+        "question": window.behind(facts.asks != 0) & ~window.own,
+        "after_silence": window.behind(facts.silence >= _SILENCE),
     }
     if (threads := facts.export_thread[span, None]).any():
         masks["export_thread"] = (window.behind(facts.export_thread) == threads) & (threads != 0)

@@ -19,7 +19,7 @@ from unbraid.scorers.default.features.pair_features import Pairs, later_features
 from unbraid.scorers.default.features.scales import WINDOW
 from unbraid.scorers.default.features.surroundings import surroundings
 
-STEP = 384
+STEP = 512
 """Messages to hand over at a time: enough to spread numpy's overhead, few enough for the cache."""
 
 MOST_LOOKAHEAD = 100
@@ -89,6 +89,10 @@ class Extractor:
         self._waiting += len(tokens.counts)
         features = self._stacked("message", message_features(history, window, tokens))
         return Arrived(features, tokens), mentions
+
+    def learn_names(self, messages: Sequence[Message]) -> None:
+        """Take a channel's first messages, which lie too far back for more than names to count."""
+        self._reader.learn_names(messages)
 
     def skip(self, messages: Sequence[Message]) -> Arrived | None:
         """Take messages as `read` does, which are never to be described."""

@@ -36,7 +36,7 @@ def habit_features(history: History, window: Window) -> dict[str, NDArray[Any]]:
     addressee = history.facts.addressee[window.span]
     partner = np.where(addressee, addressee, history.ties.other_before[window.span])
     masks = np.empty((len(partner), len(_PEOPLE), WINDOW + 1), np.float32)
-    theirs = window.real & (window.speakers == partner[:, None])
+    theirs = window.real & (window.speakers == partner.astype(np.int32)[:, None])
     for at, mask in enumerate((window.own, theirs, window.calls_me & window.real, window.real)):
         masks[:, at] = mask
     windows = sliding_window_view(_traits(history.facts)[::-1].copy(), WINDOW + 1, axis=0)[::-1]

@@ -1,7 +1,7 @@
 """The latest spoken messages of a channel, as arrays with a row for each."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from unbraid.scorers.default.features.scales import DISTANCES, WINDOW
 
 Mask = NDArray[np.bool_]
 
+_REAL = (DISTANCES[:, None] >= DISTANCES) & (DISTANCES != 0)
 _EACH_BYTE = np.uint64(0x0101010101010101)
 
 
@@ -23,7 +24,12 @@ def running_counts(masks: Mask) -> NDArray[np.uint8]:
     # Read as one number, eight bytes are each added to all later ones by a single product.
     eights = counts.view("<u8")
     eights *= _EACH_BYTE
-    eights[..., 1:] += (eights[..., :-1] >> np.uint64(56)).cumsum(axis=-1) * _EACH_BYTE
+    # One sum over all rows is faster than one for each.
+    totals = eights >> np.uint64(56)
+    earlier = totals.cumsum().reshape(totals.shape) - totals
+    earlier -= earlier[..., :1].copy()
+    earlier *= _EACH_BYTE
+    eights += earlier
     return counts[..., :width]
 
 
@@ -91,6 +97,7 @@ class Window:
     Attributes:
         real: Not before the channel's start.
         own: By the same speaker.
+        calls: Addressed to someone. Here column 0 counts too.
         own_calls: By the same speaker, and addressed to someone.
         calls_me: Addressed to the speaker.
     """
@@ -98,21 +105,23 @@ class Window:
     def __init__(self, facts: Facts, start: int, stop: int) -> None:
         self.span = slice(start, stop)
         self.rows = np.arange(start, stop)
-        self.speakers = self.behind(facts.speaker)
-        self.addressees = self.behind(facts.addressee)
-        me = self.speakers[:, :1]
+        # A key fits four bytes, which are compared twice as fast as eight.
+        keys = np.array([facts.speaker, facts.addressee, facts.second_addressee], np.int32)
+        self.speakers, self.addressees, seconds = map(self.behind, keys)
+        me = keys[0, self.span, None]
         self.positions = facts.position[self.span, None]
-        self.real: Mask = self.positions >= DISTANCES
+        self.real: Mask = _REAL.take(self.positions[:, 0], axis=0, mode="clip")
         self.own: Mask = self.speakers == me
-        self.real[:, 0] = self.own[:, 0] = False
-        self.own_calls: Mask = self.own & (self.addressees != 0)
-        self.calls_me: Mask = (self.addressees == me) | (self.behind(facts.second_addressee) == me)
+        self.own[:, 0] = False
+        self.calls: Mask = self.behind(facts.addressee != 0).copy()
+        self.own_calls: Mask = self.own & self.calls
+        self.calls_me: Mask = (self.addressees == me) | (seconds == me)
 
     def back(self, values: Indexes, distances: Sequence[int]) -> Indexes:
         """Return a column of values for each distance, with 0 before the channel's start."""
-        return self.behind(values)[:, distances] * (self.positions >= distances)
+        return values.take(self.rows[:, None] - distances) * (self.positions >= distances)
 
-    def behind(self, values: Indexes) -> Indexes:
+    def behind(self, values: NDArray[Any]) -> NDArray[Any]:
         """Lay out an item for each row as a matrix whose rows overlap in memory."""
         # numpy compares several times faster when a row runs forwards in memory.
         backwards, step = values[::-1].copy(), values.itemsize

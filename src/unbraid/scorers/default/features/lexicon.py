@@ -92,11 +92,11 @@ class _Codes(dict[str, bytes]):
     def __init__(
         self, known: dict[str, int], topical: NDArray[np.bool_], meanings: Meanings | None
     ) -> None:
-        self._known, self._topical, self._meanings = known, topical, meanings
+        self._known, self._topical, self._meanings = known, topical.tobytes(), meanings
 
     def __missing__(self, token: str) -> bytes:
-        word = token if token in self._known else _shape(token)
-        position = self._known[word]
+        if (position := self._known.get(word := token)) is None:
+            position = self._known[word := _shape(token)]
         stem = key_of(token[:_STEM] if token.isalpha() else token) if self._topical[position] else 0
         cues = _CUE_BITS.get(token, 0) | _CUE_BITS.get(word, 0)
         meaning = self._meanings.row_of(token) if self._meanings else 0

@@ -19,6 +19,7 @@ class Lookahead(Window):
         next_spoke: For each row, the next row by the same speaker; huge if there is none.
         next_called: The next row in which that speaker addresses someone.
         next_was_called: The next row that addresses that speaker.
+        latest: Which cells of a matrix are their speaker's latest message.
         ordinal: For each row, how many rows its speaker has up to it.
     """
 
@@ -46,15 +47,19 @@ class Lookahead(Window):
         spoke[every, self.person] = 1
         self.spoken_so_far: NDArray[np.int16] = spoke.cumsum(axis=0, dtype=np.int16)
         self.ordinal = self.spoken_so_far[every, self.person]
-        upcoming = np.full((len(history) + 1, 3, self.people), _NEVER, np.int16)
-        calls = facts.addressee.nonzero()[0]
-        upcoming[every, 0, self.person] = every
-        upcoming[calls, 1, self.person[calls]] = calls
-        upcoming[every, 2, column] = every
+        upcoming = np.full((len(history) + 1, self.people), _NEVER, np.int16)
+        upcoming[every, self.person] = every
         self.upcoming = np.minimum.accumulate(upcoming[::-1], axis=0)[-2::-1]
-        own = np.ascontiguousarray(self.upcoming[every, :, self.person].T, np.int64)
-        self.next_spoke, self.next_called, self.next_was_called = own
+        self.next_spoke = self.upcoming[every, self.person].astype(np.int64)
+        calls = facts.addressee.nonzero()[0]
+        self.next_called = self._next(self.person[calls], calls)
+        self.next_was_called = self._next(column, every)
+        rows = self.rows.astype(np.int16)[:, None]
+        self.latest: Mask = self.behind(self.next_spoke.astype(np.int16)) >= rows
 
-    def latest(self) -> Mask:
-        """Return which cells of a matrix are their speaker's latest message."""
-        return self.behind(self.next_spoke) >= self.rows[:, None]
+    def _next(self, people: Indexes, rows: Indexes) -> Indexes:
+        """Return for each row the first later one of `rows` at which `people` has its speaker."""
+        events = np.sort(np.append(people << 16 | rows, self.people << 16))
+        own = self.person << 16
+        found = events[events.searchsorted(own | np.arange(len(own)), "right")] - own
+        return np.minimum(found, _NEVER)

@@ -4,7 +4,6 @@ They let what the model learned in one language carry over to another, and to ra
 """
 
 import zlib
-from bisect import bisect_left
 from collections.abc import Sequence
 
 import numpy as np
@@ -54,11 +53,15 @@ class Meanings:
         if token.isalpha():
             # Two characters of a script without spaces may be two words.
             shortest = min(len(token), 3) if token[0] < "\u0e00" else 1
+        # A byte is a character in ASCII, so such a word is encoded only once.
+        data = token.encode() if token.isascii() else None
         for length in range(min(len(token), max(shortest, _LONGEST)), shortest - 1, -1):
-            key = _key(token[:length])
-            row = bisect_left(keys, key, starts[key >> 16], starts[(key >> 16) + 1])
-            if row < len(keys) and keys[row] == key:
-                return row
+            key = zlib.crc32(data[:length]) if data else _key(token[:length])
+            row, stop = starts[key >> 16], starts[(key >> 16) + 1]
+            while row < stop:
+                if keys[row] == key:
+                    return row
+                row += 1
         return 0
 
     def vectors(self, rows: Indexes) -> Floats:

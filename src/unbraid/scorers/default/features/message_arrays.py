@@ -1,5 +1,6 @@
 """Reading spoken messages one by one into arrays: the only step that is not vectorised."""
 
+import struct
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -66,6 +67,9 @@ class Facts(NamedTuple):
     cues: Indexes
 
 
+_pack = struct.Struct(f"{len(Facts._fields)}q").pack
+
+
 class MessageArrays(NamedTuple):
     """What was read from a block of messages.
 
@@ -94,51 +98,61 @@ class MessageReader:
         self._minute = self._position = 0
         self._asked = False
 
+    def learn_names(self, messages: Sequence[Message]) -> None:
+        """Take a channel's first messages only to know who wrote them, which is far quicker."""
+        for message in messages:
+            if message.kind in SPOKEN:
+                self._finder.read(message, [])
+        self.lines += len(messages)
+
     def read(self, messages: Sequence[Message]) -> MessageArrays:
         """Take the channel's next messages."""
-        facts: list[int] = []
+        rows: list[bytes] = []
         texts: list[list[str]] = []
         mentions: list[tuple[str, ...]] = []
         finder, gap_before = self._finder, self._clock.gap
         for line, message in enumerate(messages, self.lines):
-            if message.kind not in SPOKEN:
-                mentions.append(message.mentions)
+            _, text, id_, stamp, _, kind, _, bot, names, _, reply_to, thread, _ = message
+            if kind not in SPOKEN:
+                mentions.append(names)
                 if message is END_OF_CHANNEL:
                     self._channels += 1
                     self._start_channel()
                     finder, gap_before = self._finder, self._clock.gap
                 continue
-            text, names = message.text, message.mentions
             tokens = tokenize(text)
             speaker, addressed, answered = finder.read(message, tokens)
-            first = second = 0
-            if addressed or answered:
+            first = second = reply = silence = 0
+            if len(addressed) == 1 and not (answered or names):
+                [person] = addressed
+                first, names = person.key, (person.name,) if person.name else ()
+            elif addressed or answered:
                 keys = [person.key for person in addressed if person.key != answered]
                 first, second = (answered, *keys, 0)[:2] if answered else (*keys, 0)[:2]
                 found = tuple([person.name for person in addressed if person.name])
                 names = tuple(dict.fromkeys(found + names)) if names else found
-            opens_with_name = NAME in tokens[:2] and tokens[0] in _CALLING
+            opens_with_name = bool(tokens) and tokens[0] in _CALLING and NAME in tokens[:2]
             # Strip a leading "ana:", so that the first words are the same with or without it.
             while opens_with_name and tokens and tokens[0] in _CALLING:
                 del tokens[0]
-            if gap := gap_before(message.time):
-                self._minute += min(gap // 60, _MOST_MINUTES)
-            thread = key_of(message.export_thread) if message.export_thread else 0
-            stamp, reply = message.time or "", 0
-            if message.reply_to is not None:
-                reply = min(finder.distance_to(message.reply_to) or FAR, FAR)
-            facts += (
-                line, self._minute, speaker.key, first, second, thread, speaker.absence,
-                gap is not None, message.bot, len(text), text[:1].isupper(), opens_with_name,
-                _SECONDS.get(stamp[17:19] or stamp[6:8], 0), reply, "?" in tokens, (gap or 0) // 60,
-                self._position, self._channels, message.export_thread == message.id,
-                self._asked, 0,
+            if gap := gap_before(stamp):
+                silence = gap // 60
+                self._minute += min(silence, _MOST_MINUTES)
+            if reply_to is not None:
+                reply = min(finder.distance_to(reply_to) or FAR, FAR)
+            asks = "?" in tokens
+            row = _pack(
+                line, self._minute, speaker.key, first, second, key_of(thread) if thread else 0,
+                speaker.absence, gap is not None, 1 if bot else 0, len(text), text[:1].isupper(),
+                opens_with_name, _SECONDS.get(stamp[17:19] or stamp[6:8], 0) if stamp else 0,
+                reply, asks, silence, self._position, self._channels, thread == id_, self._asked, 0,
             )  # fmt: skip
-            self._position, self._asked = self._position + 1, "?" in tokens
+            self._position, self._asked = self._position + 1, asks
+            rows.append(row)
             texts.append(tokens or [EMPTY])
             mentions.append(names)
         self.lines += len(messages)
-        table = np.array(facts, np.int64).reshape(-1, len(Facts._fields)).T
+        table = np.frombuffer(b"".join(rows), np.int64).reshape(-1, len(Facts._fields)).T.copy()
         if self._channels:
             _keep_channels_apart(Facts(*table))
         encoded = self._lexicon.encode(texts)

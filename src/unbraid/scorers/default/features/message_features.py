@@ -9,7 +9,7 @@ from unbraid.scorers.default.features.habits import habit_features
 from unbraid.scorers.default.features.history import History, Window
 from unbraid.scorers.default.features.lexicon import CUES, Tokens
 from unbraid.scorers.default.features.message_arrays import FAR, Facts
-from unbraid.scorers.default.features.scales import DISTANCES, amount, nearness
+from unbraid.scorers.default.features.scales import DISTANCES, WINDOW, amount, nearness
 
 Features = dict[str, NDArray[Any]]
 
@@ -40,12 +40,12 @@ def _text(facts: Facts, tokens: Tokens) -> Features:
 
 
 def _people(history: History, window: Window, facts: Facts) -> Features:
-    addressee = facts.addressee[:, None]
-    theirs = window.real & (window.speakers == addressee)
+    theirs = window.real & (window.speakers == window.addressees[:, :1])
     distances = np.array([window.own, window.own_calls, window.calls_me, theirs]).argmax(axis=2)
     near = nearness(distances)
     minutes = amount(facts.minute - history.facts.minute[window.rows - distances])
-    overlap = history.overlap[window.span, :, 0]
+    overlap = history.overlap[window.span, :, 0].copy()
+    with_own = overlap * window.own
     return {
         "addresses": facts.addressee != 0,
         "addresses_two": facts.second_addressee != 0,
@@ -59,21 +59,26 @@ def _people(history: History, window: Window, facts: Facts) -> Features:
         "addressed_since_own": near[2] > near[0],
         "addressee_last_spoke": near[3],
         "addressee_spoke_since_own": near[3] > near[0],
-        "most_overlap_with_own": (overlap * window.own).max(axis=1),
-        "most_overlap_with_others": (overlap * ~window.own).max(axis=1),
+        "most_overlap_with_own": _greatest(with_own),
+        "most_overlap_with_others": _greatest(overlap - with_own),
     }
+
+
+def _greatest(matrix: NDArray[Any]) -> NDArray[Any]:
+    """Return `matrix.max(axis=1)`, which for short rows is slower than this."""
+    return matrix[np.arange(len(matrix)), matrix.argmax(axis=1)]
 
 
 def _room(history: History, window: Window, facts: Facts) -> Features:
     """Say how fast and crowded the room is, and how much its people name each other."""
-    previous = window.behind(history.ties.previous)
-    arrives = window.real & ((previous == 0) | (previous > 16))
-    turns = window.real & (previous != 1)
+    previous = history.ties.previous
+    arrives = window.real & window.behind((previous == 0) | (previous > 16))
+    turns = window.real & window.behind(previous != 1)
     masks = {
         "own": window.own,
         "own_calls": window.own_calls,
         "calls_me": window.calls_me,
-        "calls": window.real & (window.addressees != 0),
+        "calls": window.real & window.calls,
         "arrivals": arrives,
         "turns": turns,
         "messages": window.real,
@@ -83,9 +88,9 @@ def _room(history: History, window: Window, facts: Facts) -> Features:
     counts[3:6] /= np.maximum(counts[6], 1) / 2
     counts[6] /= _SPANS
     minutes = amount(facts.minute[:, None] - window.back(history.facts.minute, [1, *_SPANS]))
-    marks = ((window.behind(history.facts.reply) != 0) & window.real).sum(axis=1) + (
-        facts.reply != 0
-    )
+    marked = (history.facts.reply != 0).cumsum()
+    oldest = window.rows - np.minimum(facts.position, WINDOW)
+    marks = marked[window.span] - marked[oldest] + (history.facts.reply[oldest] != 0)
     return {
         "timed": facts.timed,
         "timed_to_the_second": window.back(history.facts.second, [0, 1, 2]).any(axis=1),

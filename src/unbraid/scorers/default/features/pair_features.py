@@ -1,6 +1,9 @@
 """The features of a message and a candidate parent. "I" wrote the first, and "they" the second."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from unbraid.core.scores import Indexes
 from unbraid.scorers.default.features.history import running_counts
@@ -121,10 +124,10 @@ class Pairs:
         calls, called = window.next_called[self._parent], window.next_was_called[self._parent]
         horizon = window.horizon[:, None]
         people = np.empty((len(_ROLES), *self._parent.shape), np.int32)
-        people[:-2] = known[:, self._parent]
+        people[:-2] = known.take(self._parent, axis=1)
         people[-2] = facts.addressee.take(calls, mode="clip") * (calls <= horizon)
         people[-1] = facts.speaker.take(called, mode="clip") * (called <= horizon)
-        mine = np.where(people[:, :, :1], people[:, :, :1], -1)
+        mine = np.where(people[:, :, :1], people[:, :, :1], -1).repeat(people.shape[2], axis=2)
         same = (mine[_MINE] == people[_THEIRS]) & (self._distances != 0)
         return dict(zip(_SAME, same, strict=True)) | {
             "they_are_called_next": nearness((called - self._parent) * (called <= horizon)),
@@ -135,12 +138,16 @@ class Pairs:
     def _between(self) -> Features:
         """Count what happened after the candidate and before the message."""
         window, child, them = self._look, self._child, self._them
-        masks = np.array([window.own, window.calls_me, window.latest() & window.real])
-        nearer = (running_counts(masks) - masks).reshape(3, -1)[:, self._cells]
+        masks = np.array([window.own, window.calls_me, window.latest & window.real])
+        nearer = (running_counts(masks) - masks).reshape(3, -1).take(self._cells, axis=1)
+
+        def at(table: NDArray[np.int16], rows: Indexes) -> NDArray[np.int16]:
+            return table.take(rows * window.people + them)
+
         so_far = window.spoken_so_far
-        theirs, ordinal = so_far[child - 1, them], window.ordinal[self._parent]
+        theirs, ordinal = at(so_far, child - 1), window.ordinal[self._parent]
         my_previous = child - self._history.ties.previous[child]
-        their_next = window.upcoming[child, 0, them]
+        their_next = window.upcoming[child, them]
         return {
             "mine_between": amount(nearer[0]),
             "none_of_mine_between": nearer[0] == 0,
@@ -148,12 +155,12 @@ class Pairs:
             "people_between": amount(nearer[2]),
             "theirs_between": amount(theirs - ordinal),
             "their_latest": theirs == ordinal,
-            "theirs_since_my_previous": amount(ordinal - so_far[my_previous, them]),
-            "theirs_in_window": amount(theirs - so_far[child - WINDOW, them]),
+            "theirs_since_my_previous": amount(ordinal - at(so_far, my_previous)),
+            "theirs_in_window": amount(theirs - at(so_far, child - WINDOW)),
             "they_speak_after_me": nearness(
                 (their_next - child) * (their_next <= window.horizon[:, None])
             ),
-            "theirs_ahead": amount(so_far[window.horizon[:, None], them] - so_far[child, them]),
+            "theirs_ahead": amount(at(so_far, window.horizon[:, None]) - at(so_far, child)),
         }
 
     def _exchanges(self) -> Features:
@@ -187,7 +194,7 @@ class Pairs:
             for at, kind in enumerate(kinds)
         }
 
-    def _tally(self, events: Indexes, whom: Indexes, direction: int) -> tuple[Indexes, Indexes]:
+    def _tally(self, events: Indexes, whom: Indexes, direction: int) -> tuple[Any, Any]:
         """Return the distance to the nearest event with each candidate's speaker, and the count.
 
         Args:
@@ -196,22 +203,26 @@ class Pairs:
         """
         window = self._look
         kinds, size, width = events.shape
-        lane, distance = np.divmod(np.flatnonzero(events), width)
-        kind, number = np.divmod(lane, size)
-        cells = lane * window.people + whom[kind, number + window.span.start + direction * distance]
-        nearest = np.full(kinds * size * window.people, WINDOW + 1)
-        np.minimum.at(nearest, cells, distance)
-        counts = np.bincount(cells, minlength=len(nearest)).reshape(kinds, -1)[
-            :, self._person_cells
-        ]
-        return nearest.reshape(kinds, -1)[:, self._person_cells] * (counts != 0), counts
+        found = np.flatnonzero(events)
+        lane = found // width
+        distance = found - lane * width
+        # Each lane is one kind of event for one message, and starts at that message in `whom`.
+        starts = (np.arange(kinds)[:, None] * whom.shape[1] + window.rows).ravel()
+        cells = lane * window.people + whom.take(starts.take(lane) + direction * distance)
+        nearest = np.full(kinds * size * window.people, WINDOW + 1, np.uint8)
+        np.minimum.at(nearest, cells, distance.astype(np.uint8))
+        tallies = np.zeros_like(nearest)
+        np.add.at(tallies, cells, np.uint8(1))
+        counts = tallies.reshape(kinds, -1).take(self._person_cells, axis=1)
+        return nearest.reshape(kinds, -1).take(self._person_cells, axis=1) * (counts != 0), counts
 
     def _words(self) -> Features:
         window, overlap, child = self._look, self._history.overlap, self._child
         mine = overlap[window.span].reshape(-1, 2)
         cosine, rare = mine.take(self._cells, axis=0).transpose(2, 0, 1)
-        shared = np.flatnonzero(mine[:, 1])
-        number, distance = np.divmod(shared, WINDOW + 1)
+        shared = np.flatnonzero(mine[:, 1] != 0)
+        number = shared // (WINDOW + 1)
+        distance = shared - number * (WINDOW + 1)
         cells = number * window.people + window.person[window.rows[number] - distance]
         by_person = np.bincount(cells, mine[shared, 1], len(child) * window.people)
         my_before, my_after = self._before[:, :1], self._after[:, :1]
@@ -219,7 +230,8 @@ class Pairs:
         one[0], one[1], one[2:] = my_before, my_after, child
         other[:2], other[2], other[3] = self._parent, self._before, self._after
         apart = np.abs(one - other)
-        near = np.sqrt(overlap[np.maximum(one, other), apart * (apart <= WINDOW), 0]) * 2
+        places = np.maximum(one, other) * (WINDOW + 1) + apart * (apart <= WINDOW)
+        near = np.sqrt(overlap.take(2 * places)) * 2
         return {
             "cosine": np.sqrt(cosine) * 2,
             "rare_words": np.log1p(rare),
