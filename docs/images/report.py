@@ -14,7 +14,7 @@ def main() -> None:
         export, page = Path(folder, "fernpad.zip"), Path(folder, "report.html")
         unbraid("demo", "--export", export)
         unbraid("report", export, "--since", "7d", "-o", page)
-        photograph(page, Path(__file__).with_suffix(".png"), height=1100, once="h1")
+        photograph(page, Path(__file__).with_suffix(".png"), height=1500, once="h1")
 
 
 if __name__ == "__main__":
