@@ -1,4 +1,4 @@
-"""Time adding a week to a large archive and to an empty one, and the report of that week.
+"""Time adding a week to a large archive and to an empty one, its report, and searches.
 
 UNBRAID_DATA=FOLDER python benchmarks/archive.py
 
@@ -18,7 +18,7 @@ from real_lines import write_log
 import unbraid
 
 CHANNELS = 20
-DISTINCT_LINES = 100_000
+DISTINCT_LINES = 200_000
 START = datetime(2023, 1, 2, tzinfo=UTC)
 
 
@@ -59,6 +59,9 @@ def measure(folder: Path, stored: int, week: int) -> None:
     show("Adding two weeks, of which one is stored", add(large, stored, end + week))
     reports = [run("report", large, "--since", "7d", "--to", "html") for _ in range(3)]
     show("The report of the last week, best of three", min(reports))
+    script = Path(__file__).with_name("search_speed.py")
+    show("A process that searches", cost([sys.executable, script, large], folder / "output"))
+    print((folder / "output").read_text(), end="")
     show("Adding a week from before the first", add(large, -week, 0))
     show("Writing every record as JSONL", run("split", large))
 

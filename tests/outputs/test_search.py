@@ -69,6 +69,8 @@ def test_a_hit_has_the_question_its_whole_answer_and_the_links(chat):
         ("密码", "password"),
         ("打印机", "printer"),
         ("резервная копия", "russian"),
+        ("pasword", "password"),
+        ("резревные", "russian"),
         ("KRAKOW", "accents"),
         ("lodzi", "accents"),
         ("cafe\u0301", "accents"),

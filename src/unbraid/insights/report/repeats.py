@@ -25,6 +25,7 @@ _SAMPLE = 10_000
 """About this many requests, and as many messages, tell which terms are rare."""
 
 _MOST_FOR_KEY_WORDS = 50
+_LONGEST_TITLE = 120
 
 _CONFIRMED = 0.5
 """Within a group, an answer that its asker confirmed counts for this much more."""
@@ -78,7 +79,8 @@ class Repeat:
     @property
     def title(self) -> str:
         """The sentence of the best request that states it best."""
-        return heading_of(self.best.question.text, text_of(self.answer), self.best.names)
+        request, answer = self.best.question.text, text_of(self.answer)
+        return heading_of(request, answer, self.best.names, longest=_LONGEST_TITLE)
 
     @property
     def waiting(self) -> int:

@@ -4,16 +4,18 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import count, islice
+from string import ascii_lowercase
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from unbraid.core.scores import Floats, Indexes
 from unbraid.insights.words.meaning import word_vectors
-from unbraid.insights.words.terms import folded, stem_of
+from unbraid.insights.words.terms import LONGEST_STEM, folded, stem_of
 
 _OTHER_FORM = 0.9
 _SPELLED_ALIKE = 0.5
+_MISTYPED = 0.8
 _LEAST_COSINE = 0.3
 _MOST_RELATED = 100
 
@@ -21,6 +23,9 @@ _COMMON = 0.2
 """A word in this share of a large chat's passages is not worth looking for in other words."""
 
 _MOST_BEGINNINGS = 2000
+
+_FAR_MORE = 30
+_CYRILLIC = "".join(map(chr, range(ord("а"), ord("я") + 1)))
 
 
 class Related(NamedTuple):
@@ -73,16 +78,19 @@ class Vocabulary:
         return _rarity(holding, passages) if holding else 0.0
 
     def related(self, word: str, passages: int) -> Related:
-        """Return a word's forms, the words that begin with it, and those of like meaning."""
+        """Return a word's forms, its correction, the words that begin with it, and its synonyms."""
         plain, stem, likeness = folded(word), stem_of(word), np.zeros(len(self), np.float32)
         for key, each in self._beginning(stem[: max(3, len(stem) - 1)], _MOST_BEGINNINGS):
             if key == plain:
                 likeness[self._numbers[each]] = 1
-            elif stem_of(each) == stem:
+            elif _has_stem(each, key, stem):
                 likeness[self._numbers[each]] = _OTHER_FORM
             elif key.startswith(plain) and (len(plain) > 3 or plain >= "\u0e00"):
                 likeness[self._numbers[each]] = _SPELLED_ALIKE
         holding = min(int(self._counts[likeness >= _OTHER_FORM].sum()), passages)
+        if (meant := self._meant(word, holding)) is not None:
+            likeness[meant] = _MISTYPED
+            holding = holding or self._counts.item(meant)
         rarity = _rarity(holding, passages)
         if holding < max(_COMMON * passages, 1000):
             self._add_meanings(word, likeness)
@@ -91,6 +99,19 @@ class Vocabulary:
         discount = np.minimum(1, _rarity(self._counts[words], passages) / rarity)
         weights = (likeness[words] * discount).astype(np.float32)
         return Related(rarity, words, weights, likeness[words])
+
+    def _meant(self, word: str, holding: int) -> int | None:
+        """Return the number of a far more common word that is one slip of the keys away."""
+        if not (word.isalpha() and 5 <= len(word) <= 24 and word < "\u0e00"):
+            return None
+        letters = {*word, *(ascii_lowercase if word[0] < "а" else _CYRILLIC)}
+        near = set()
+        for head, tail in ((word[:at], word[at:]) for at in range(len(word) + 1)):
+            near |= {head + tail[1:], head + tail[1:2] + tail[:1] + tail[2:]}
+            near |= {head + letter + rest for letter in letters for rest in (tail, tail[1:])}
+        known = self.numbers_of(sorted(each for each in near if each in self._numbers))
+        known = known[self._counts[known] > _FAR_MORE * holding]
+        return known.item(self._counts[known].argmax()) if len(known) else None
 
     def _add_meanings(self, word: str, likeness: Floats) -> None:
         [vector] = word_vectors([word])
@@ -124,6 +145,15 @@ class Vocabulary:
             # The first block is the large one, and is not copied again.
             numbers, blocks = zip(*self._vectors[1:], strict=True)
             self._vectors[1:] = [(np.concatenate(numbers), np.concatenate(blocks))]
+
+
+def _has_stem(word: str, plain: str, stem: str) -> bool:
+    """Say whether a word has a stem. Stemming is slow, so its spelling decides where it can."""
+    if len(stem) == LONGEST_STEM and plain.startswith(stem):
+        return word.isalpha()
+    # A stem can end in a letter that the word lacks, as "tri" does for "try".
+    may = plain.startswith(stem) or stem.endswith(("i", "e"))
+    return may and len(plain) <= len(stem) + 6 and stem_of(word) == stem
 
 
 def _rarity(holding: int | Indexes, passages: int) -> Any:

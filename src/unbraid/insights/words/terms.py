@@ -12,7 +12,7 @@ import stopwordsiso
 _LONGEST_TEXT = 600
 """A request states its subject early. What follows is mostly a pasted log."""
 
-_STEM = 6
+LONGEST_STEM = 6
 """Stems that share this many first letters count as one, which serves any language."""
 
 _LANGUAGES = "en ru de es pt fr it pl nl ja"
@@ -116,8 +116,8 @@ def stem_of(word: str) -> str:
     if not word.isalpha() or word[0] >= "\u0e00":
         return folded(word)
     if "а" <= word[0] <= "ё":
-        return folded(snowballstemmer.stemmer("russian").stemWord(word))[:_STEM]
-    return snowballstemmer.stemmer("english").stemWord(folded(word))[:_STEM]
+        return folded(snowballstemmer.stemmer("russian").stemWord(word))[:LONGEST_STEM]
+    return snowballstemmer.stemmer("english").stemWord(folded(word))[:LONGEST_STEM]
 
 
 def is_stop_word(word: str) -> bool:
