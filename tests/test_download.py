@@ -133,6 +133,7 @@ def test_a_bad_download_leaves_nothing(server, small, tmp_path, status, body, co
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="names the cache folder of Linux")
 def test_the_cache_is_the_users_unless_another_is_named(monkeypatch, tmp_path):
     monkeypatch.delenv("UNBRAID_CACHE", raising=False)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))

@@ -2,6 +2,7 @@
 
 import json
 import mimetypes
+import mmap
 import os
 import sqlite3
 import subprocess
@@ -12,12 +13,14 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 
 import pytest
 from click.testing import CliRunner
+from invented_chat import chat
 from serving import client_of
 
 import unbraid
 from unbraid.archive.channel_table import stamp_of
 from unbraid.cli import main
 from unbraid.core import files
+from unbraid.readers.channels.store import Spool
 from unbraid.readers.files.archive_file import sqlite_uri
 
 LOG = "[09:00] <Юля> 設定はどこ? how do I fix it?\n[09:01] <raj> Юля: restart it 🙂\n"
@@ -160,6 +163,20 @@ def test_a_folder_may_hold_more_zips_than_a_process_starts_out_able_to_open():
     listed = subprocess.check_output([sys.executable, "-c", program, "channels", "."])
 
     assert len(listed.splitlines()) == 80
+
+
+def test_a_long_logs_temporary_file_survives_a_map_that_moves_its_position(monkeypatch):
+    def rewinding(number, *arguments, real=mmap.mmap, **options):
+        os.lseek(number, 0, os.SEEK_SET)
+        return real(number, *arguments, **options)
+
+    monkeypatch.setattr(mmap, "mmap", rewinding)
+    spool, blocks = Spool(), [chat(20, seed=seed, channel="help") for seed in range(3)]
+    places = [spool.spill(block) for block in blocks[:2]]
+    spool.fetch(places[1], "help")
+    places.append(spool.spill(blocks[2]))
+
+    assert [spool.fetch(place, "help") for place in places] == blocks
 
 
 def test_a_time_before_1970_has_a_stamp():

@@ -177,8 +177,8 @@ def test_a_second_run_with_the_same_state_is_refused_until_the_first_is_killed(f
     first.process.wait()
     append(log, b"[23:59] <zed> still here?\n")
     third = follow(*arguments)
-    until(lambda: b"still here?" in third.output.read_bytes() or third.process.poll() is not None)
-    assert third.interrupt()[-1]["text"] == "still here?"
+    until(lambda: third.records()[-1]["text"] == "still here?" or third.process.poll() is not None)
+    assert third.records()[-1]["text"] == "still here?"
 
 
 def test_an_average_of_models_gives_the_links_of_split(log):

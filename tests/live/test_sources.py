@@ -65,6 +65,7 @@ def test_a_truncated_file_is_read_from_its_start(log, source, content):
         assert drained(source) == content
 
 
+@pytest.mark.posix("a way to replace an open file")
 def test_a_log_saved_again_under_its_name_is_not_repeated(log, source):
     log.with_name("new").write_bytes(b"one\ntwo\n")
     log.with_name("new").replace(log)
@@ -149,6 +150,7 @@ def test_files_rotated_and_compressed_between_two_runs_are_read(log, source, end
 
 
 @pytest.mark.filterwarnings("error")
+@pytest.mark.posix("a way to replace an open file")
 def test_a_log_that_is_compressed_while_it_is_followed_is_read_once(log, source):
     append(log, b"two\n")
     log.with_name("room.log.1.gz").write_bytes(gzip.compress(log.read_bytes()))
@@ -178,6 +180,7 @@ def test_a_stop_on_an_empty_log_saves_the_state(log):
 
 @pytest.mark.parametrize("count", [4, 400])
 @pytest.mark.parametrize("edited", [1, -1])
+@pytest.mark.posix("a way to replace an open file")
 def test_an_edited_log_gives_only_its_new_lines(log, count, edited):
     lines = [b"line %d\n" % number for number in range(count)]
     log.write_bytes(b"".join(lines))
@@ -191,6 +194,7 @@ def test_an_edited_log_gives_only_its_new_lines(log, count, edited):
             assert drained(source) == b"new\n"
 
 
+@pytest.mark.posix("a way to replace an open file")
 def test_a_log_replaced_by_another_is_read_from_its_start_with_a_warning(log, source):
     log.with_name("new").write_bytes(b"another\n")
     log.with_name("new").replace(log)

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -157,6 +158,8 @@ def stop_if_unwanted() -> None:
 def _start(line: "Connection[Any, Any]") -> None:
     global _line
     _line = line
+    # On Windows a process does not inherit that Ctrl-C is ignored.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     collect_seldom()
     raise_mmap_threshold()
     threading.Thread(target=_end_with_parent, daemon=True).start()

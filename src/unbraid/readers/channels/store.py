@@ -2,6 +2,7 @@
 
 import marshal
 import mmap
+import os
 import threading
 import weakref
 from bisect import bisect_right
@@ -57,7 +58,8 @@ class Spool:
 
                     self._file = TemporaryFile()  # noqa: SIM115
                     weakref.finalize(self, _discard, self._file)
-                place = self._file.tell(), self._file.write(data)
+                # On Windows, mapping the file moves its position to the start.
+                place = self._file.seek(0, os.SEEK_END), self._file.write(data)
                 self._file.flush()
             except OSError as error:
                 raise no_temporary_room(error) from error
