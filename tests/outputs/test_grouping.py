@@ -65,6 +65,17 @@ def test_requests_about_one_thing_are_grouped_in_any_language(one, other, unrela
     assert ids == ["0", "2"] and word in key_words
 
 
+def test_a_paraphrase_is_grouped_although_it_shares_no_word():
+    texts = [
+        "I forgot my password, how do I get back in?",
+        "Which antenna is best?",
+        "Lost my login credentials, can the account be recovered?",
+        "Where are the docs?",
+    ]
+
+    assert [ids for ids, _ in groups(chat_of(texts))] == [["0", "2"]]
+
+
 def test_a_subject_that_fills_a_small_chat_is_still_one_group():
     details = "laptop phone tablet urgent forgot locked admin email safari firefox".split()
     chat = chat_of([*(f"{word}: how do I reset my password?" for word in details), "wifi drops"])

@@ -123,6 +123,19 @@ def test_a_request_late_in_a_long_topic_is_shown_with_its_own_answer():
     assert hit["title"] == "Where is the firmware?"
 
 
+def test_a_hit_is_headed_by_its_own_request_and_shows_no_asides():
+    rows = [
+        asks("01T09:00", "ana", "Can I sort a notebook by the date of a page?"),
+        asks("01T09:01", "raj", "Where is the trash?", parent=0),
+        answers("01T09:02", "lee", "At the bottom of the sidebar", 1),
+        answers("01T09:03", "ben", "same here, it seems to be gone", 1),
+        answers("01T09:04", "lee", "@yu no, that needs a plan", 2, mentions=["yu"]),
+    ]
+    [hit] = loaded(records(rows)).search("trash")
+
+    assert (hit["title"], hit["answer"]) == ("Where is the trash?", "At the bottom of the sidebar")
+
+
 def test_the_command_gives_the_same_hits_and_a_list_for_people(run, chat):
     saved = jsonl([*FORTNIGHT, *OTHER])
     lines = run("search", "pdf", "-", input=saved).stdout.splitlines()

@@ -43,7 +43,7 @@ def likeness_options(command: Callable[..., Any]) -> Callable[..., Any]:
         "--embeddings",
         metavar="MODEL",
         help="Group requests with this sentence-transformers model, a folder or a name to "
-        "download, in place of the bundled word vectors.",
+        "download, in place of the bundled encoder.",
     )
     similarity = Section.GROUPING.option(
         "--similarity",

@@ -26,6 +26,10 @@ _POINTS_AWAY = re.compile(
     r"|sent you a [dp]m|google it|(?:смотри|читай)\w* выше|в личку",
     re.I,
 )
+_ADDS_NOTHING = re.compile(
+    r"[^.!\n]{0,50}[?？]|(?:me too|same (?:here|problem|issue)|\+1|у меня тоже)\b[^.!\n]{0,80}\W?",
+    re.I,
+)
 _FEW_WORDS = 12
 _REPEATED = re.compile(r"(.)\1+")
 _FILLER = """
@@ -46,6 +50,7 @@ def answer_of(question: Question) -> tuple[Record, ...]:
             each
             for each in left
             if (each.id in ids and says_something(each.text)) or _continues(each, chosen)
+            if not _is_aside(each, question, chosen)
         ]
         if not able:
             break
@@ -78,6 +83,15 @@ def says_something(text: str) -> bool:
     if len(words) <= _FEW_WORDS and _POINTS_AWAY.search(text[:2000]):
         return False
     return any(_REPEATED.sub(r"\1", word) not in _FILLERS for word in words)
+
+
+def _is_aside(record: Record, question: Question, chosen: Sequence[Record]) -> bool:
+    """Say whether a message only agrees or asks back, or speaks to somebody who has no part."""
+    if (record.correction or {}).get("gold_answers"):
+        return False
+    people = {question.asker, *(each.speaker for each in chosen)}
+    is_to_others = bool(record.mentions) and people.isdisjoint(record.mentions)
+    return is_to_others or bool(_ADDS_NOTHING.fullmatch(record.text.strip()))
 
 
 def _continues(record: Record, chosen: Sequence[Record]) -> bool:

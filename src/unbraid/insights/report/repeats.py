@@ -16,7 +16,7 @@ from unbraid.insights.report.worth import worth_of
 from unbraid.insights.words import embeddings
 from unbraid.insights.words.grouping import Vectors, group
 from unbraid.insights.words.key_words import Rarity, key_words
-from unbraid.insights.words.likeness import SIMILARITY, TermsAndMeaning
+from unbraid.insights.words.likeness import TermsAndMeaning
 from unbraid.insights.words.sentences import sentence_vectors
 from unbraid.insights.words.terms import terms_of
 from unbraid.insights.words.titles import heading_of
@@ -144,8 +144,9 @@ def groups_of(
     if requests:
         gists = [each.gist for each in requests]
         sentences = sentence_vectors(gists, likeness.progress) if len(gists) <= encoded else None
-        least = SIMILARITY if name else likeness.similarity or SIMILARITY
-        groups += _grouped(requests, TermsAndMeaning(gists, rarity, sentences), least)
+        mixed = TermsAndMeaning(gists, rarity, sentences)
+        least = mixed.least if name else likeness.similarity or mixed.least
+        groups += _grouped(requests, mixed, least)
     return groups
 
 

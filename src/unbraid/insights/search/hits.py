@@ -16,10 +16,10 @@ from unbraid.insights.words.terms import folded, is_stop_word, prose_of, words_o
 from unbraid.insights.words.titles import heading_of, title_of
 from unbraid.requests.question import Question
 
-SIMILAR, _FEW_WORDS = 0.3, 0.5
+SIMILAR, _FEW_WORDS = 0.25, 0.5
 """The least score of a request that is like another, and what one of a single word needs more."""
 
-SIMILAR_COSINE = 0.7
+SIMILAR_COSINE = 0.72
 """The least cosine of the two requests' sentence vectors."""
 
 _MEANING = 0.9
@@ -50,6 +50,7 @@ class _Found(NamedTuple):
     spoken: list[Record]
     start: int
     request: Request | None
+    requests: int
 
     def gist(self) -> Gist:
         if self.request and self.passage.asking:
@@ -104,7 +105,7 @@ def _each_topic(ranked: Iterable[tuple[Passage, float]], read: ReadTopic) -> Ite
         if request is None and requests and len(spoken) <= _SHORT_TOPIC:
             request = requests[0]
         start = next(at for at, each in enumerate(spoken) if each.id == passage.first)
-        yield _Found(passage, score, spoken, start, request)
+        yield _Found(passage, score, spoken, start, request, len(requests))
 
 
 def _reranked(found: Iterator[_Found], words: str) -> Iterator[_Found]:
@@ -131,13 +132,13 @@ def _cosines(text: str, found: Sequence[_Found]) -> list[float]:
 
 def _hit(found: _Found, query: Query) -> Hit:
     """Return a passage as a hit. docs/search.md lists the fields."""
-    passage, score, spoken, start, request = found
+    passage, score, spoken, start, request, requests = found
     question, answer = request[:2] if request else (None, ())
     excerpt = _best_match(spoken[start : start + _NEAR], passage, query)
     shown = next((each for each in spoken if question and each.id == question.id), excerpt)
     best = next((each for each in answer if question and each.id == question.best_answer), None)
-    if question and shown is not spoken[0] and len(spoken) > _SHORT_TOPIC:
-        # A long topic may have moved far from where it began.
+    if question and (requests > 1 or (shown is not spoken[0] and len(spoken) > _SHORT_TOPIC)):
+        # The topic's own title may be that of another request, or far from where it has moved.
         title = heading_of(question.text, text_of(answer), shown.mentions)
     else:
         title = title_of(spoken if start < _SHORT_TOPIC else spoken[start : start + _SHORT_TOPIC])

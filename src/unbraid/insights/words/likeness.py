@@ -3,7 +3,7 @@
 from array import array
 from collections.abc import Iterable, Sequence
 from itertools import starmap
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,11 +16,22 @@ from unbraid.insights.words.meaning import centred, vectors_of
 from unbraid.insights.words.sentences import Gist
 from unbraid.insights.words.terms import prose_of, terms_of
 
-SIMILARITY = 0.23
-"""The least mean similarity within a group. docs/faq.md has what it gives."""
 
-_WORDS, _SENTENCES = 0.2, 0.4
-"""The share of the similarity that comes from either kind of vector. The rest is from terms."""
+class _Mixture(NamedTuple):
+    """How one kind of vector is mixed with terms.
+
+    Attributes:
+        share: Of the similarity. The rest comes from terms.
+        alone: The similarity is at least this times the cosine, so that a paraphrase needs no term.
+        least: The least mean similarity within a group.
+    """
+
+    share: float
+    alone: float
+    least: float
+
+
+_WORDS, _SENTENCES = _Mixture(0.2, 0.0, 0.23), _Mixture(0.55, 0.62, 0.29)
 
 _ANSWER = 0.7
 """What a word of an answer counts for, beside one of its request."""
@@ -36,17 +47,18 @@ that share a couple of words by chance would seem more alike than two long ones 
 class _Sum:
     """The sum of some texts' vectors."""
 
-    def __init__(self, terms: dict[int, float], meaning: Floats) -> None:
-        self._terms, self._meaning = terms, meaning
+    def __init__(self, terms: dict[int, float], meanings: Floats) -> None:
+        self._terms, self._meanings = terms, meanings
 
     def __matmul__(self, other: "_Sum") -> float:
         shared = sum(weight * other._terms.get(term, 0.0) for term, weight in self._terms.items())
-        return shared + float(self._meaning @ other._meaning)
+        mixed, alone = (self._meanings * other._meanings).sum(axis=1).tolist()
+        return max(shared + mixed, alone)
 
     def __iadd__(self, other: "_Sum") -> "_Sum":
         for term, weight in other._terms.items():
             self._terms[term] = self._terms.get(term, 0.0) + weight
-        self._meaning = self._meaning + other._meaning
+        self._meanings = self._meanings + other._meanings
         return self
 
 
@@ -55,6 +67,9 @@ class TermsAndMeaning:
 
     Args:
         sentences: Their sentence vectors. Without them, the meaning is that of their words.
+
+    Attributes:
+        least: The least mean similarity within a group that suits these vectors.
     """
 
     def __init__(
@@ -63,12 +78,16 @@ class TermsAndMeaning:
         terms = _tf_idf(starmap(_counts, gists), rarity)
         if sentences is None:
             texts, answers = map(vectors_of, zip(*gists, strict=True))
-            share, meaning = _WORDS, centred(texts + _ANSWER * answers)
+            mixture, self._meaning = _WORDS, centred(texts + _ANSWER * answers)
         else:
-            share, meaning = _SENTENCES, centred(sentences, usual_vector())
-        self._terms = terms * np.float32(np.sqrt(1 - share))
+            mixture, self._meaning = _SENTENCES, centred(sentences, usual_vector())
+        self.least = mixture.least
+        self._terms = terms * np.float32(np.sqrt(1 - mixture.share))
         sizes = np.diff(terms.indptr)
-        self._meaning = meaning * np.sqrt(share * _said_share(sizes), dtype=np.float32)[:, None]
+        says_enough = np.array([len(terms_of(each.text)) > 1 for each in gists])
+        # The lengths of each text's meaning: beside its terms, and alone.
+        shares = mixture.share * _said_share(sizes), mixture.alone * says_enough
+        self._lengths = np.sqrt(shares).astype(np.float32)
 
     def __len__(self) -> int:
         return len(self._meaning)
@@ -79,7 +98,7 @@ class TermsAndMeaning:
         terms = zip(
             self._terms.indices[span].tolist(), self._terms.data[span].tolist(), strict=True
         )
-        return _Sum(dict(terms), self._meaning[index])
+        return _Sum(dict(terms), self._lengths[:, index, None] * self._meaning[index])
 
     def near_pairs(self, least: float) -> tuple[Indexes, Indexes, Floats]:
         """Return each text's nearest few."""
@@ -90,9 +109,13 @@ class TermsAndMeaning:
             self._terms.multiply(np.log(shared.clip(1, 50))).argmax(axis=1), kind="stable"
         )
         terms, meaning = self._terms[order], self._meaning[order]
+        mixed, alone = self._lengths[:, order]
 
         def similarities(rows: slice, columns: slice) -> Floats:
-            return (terms[rows] @ terms[columns].T).toarray() + meaning[rows] @ meaning[columns].T
+            cosines = meaning[rows] @ meaning[columns].T
+            both = (terms[rows] @ terms[columns].T).toarray()
+            both += cosines * mixed[rows, None] * mixed[columns]
+            return np.maximum(both, cosines * alone[rows, None] * alone[columns])
 
         firsts, seconds, values = nearest_pairs(len(self), similarities, least)
         return order[firsts], order[seconds], values
