@@ -1,9 +1,12 @@
 """Time the whole `unbraid split` process on real chat, beside a small sentence encoder.
 
 UNBRAID_DATA=... python benchmarks/speed.py [--long] [--runs N]
+
+That folder holds `irc-disentanglement`, `modern` and `meshcore-server.zip`; see docs/results.md.
 """
 
 import argparse
+import compileall
 import json
 import os
 import random
@@ -11,6 +14,7 @@ import statistics
 import sys
 import tempfile
 import time
+import warnings
 from datetime import datetime
 from itertools import cycle, islice
 from pathlib import Path
@@ -27,9 +31,9 @@ CHANNELS, EACH = 3000, 5
 SAMPLE, BATCH = 2048, 32
 
 
-def split(log: Path, *options: str) -> Cost:
+def split(log: Path, output: Path, *options: str) -> Cost:
     command = [Path(sys.executable).with_name("unbraid"), "split", log, "--to", "jsonl", *options]
-    return cost(command, log.with_suffix(".out"))
+    return cost(command, output)
 
 
 def embedding_rate(encoder: MiniLM, texts: list[str]) -> float:
@@ -62,6 +66,12 @@ def write_discord(path: Path) -> list[str]:
     return [row["text"] for row in rows]
 
 
+def read_server(path: Path) -> list[str]:
+    """Return the texts of a Discord server's export, system lines included."""
+    with warnings.catch_warnings(action="ignore"):
+        return [message.text for message in unbraid.read(path)]
+
+
 def write_channels(path: Path, log: Path, size: int) -> Path:
     """Write a log's first spoken messages as JSONL, in channels of `size`."""
     spoken = islice((m for m in unbraid.read(log) if m.kind == "message"), CHANNELS * EACH)
@@ -78,15 +88,20 @@ def main() -> None:
     parser.add_argument("--long", action="store_true", help=f"also split {LONG:,} lines, once")
     parser.add_argument("--runs", type=int, default=3, help="medians are of this many rounds")
     arguments = parser.parse_args()
+    # An install compiles the package, but a checkout might be compiled anew by every process.
+    compileall.compile_dir(Path(unbraid.__file__).parent, quiet=1)
+    server = Path(os.environ.get("UNBRAID_DATA", "")) / "meshcore-server.zip"
     encoder, total = MiniLM(threads=os.cpu_count()), CHANNELS * EACH
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
+        folder, output = Path(name), Path(name) / "output"
         irc, export = write_log(folder / "irc.log", LINES), folder / "discord.json"
         texts = {irc: irc.read_text("utf-8", "replace").splitlines(), export: write_discord(export)}
+        texts[server] = read_server(server)
         cases = {
             "#ubuntu": (irc, LINES),
             "#ubuntu, `--workers 1`": (irc, LINES, "--workers", "1"),
             "Discord JSON": (export, DISCORD),
+            "Discord server, 586 HTML files": (server, len(texts[server])),
             "One channel": (write_channels(folder / "one.jsonl", irc, total), total),
             f"{CHANNELS:,} channels": (write_channels(folder / "many.jsonl", irc, EACH), total),
             "A short log": (write_log(folder / "short.log", SHORT), SHORT),
@@ -96,12 +111,12 @@ def main() -> None:
         # The machine's speed drifts, so each round runs everything side by side.
         for _ in range(arguments.runs):
             for title, (path, _, *options) in cases.items():
-                costs[title].append(split(path, *options))
+                costs[title].append(split(path, output, *options))
             for path, own in texts.items():
                 rates[path].append(embedding_rate(encoder, own))
         if arguments.long:
             cases["#ubuntu, long"] = write_log(folder / "long.log", LONG), LONG
-            costs["#ubuntu, long"] = [split(folder / "long.log")]
+            costs["#ubuntu, long"] = [split(folder / "long.log", output)]
     print("| Input | Lines | Seconds | Lines a second | MiniLM's | Times MiniLM | Peak MB |")
     print("| --- " + "| --: " * 6 + "|")
     for title, (path, lines, *_) in cases.items():
