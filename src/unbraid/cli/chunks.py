@@ -72,18 +72,18 @@ def command(
     check_sizes(max_chars, min_chars, merge_short=merge_short)
     before = read_written(changed_since) if changed_since else None
     result, summary = given.load()
-    chunks = result.chunks(
-        max_chars=max_chars, by=by, min_chars=min_chars, merge_short=merge_short, flat=flat
-    )
     counts: Counter[str] = Counter()
 
     def count(chunk: Chunk) -> Chunk:
         counts["gone" if "deleted" in chunk else "written"] += 1
         return chunk
 
-    if before is not None:
-        chunks = changes(chunks, before, links_of(result))
     with opened(output) as file:
+        chunks = result.chunks(
+            max_chars=max_chars, by=by, min_chars=min_chars, merge_short=merge_short, flat=flat
+        )
+        if before is not None:
+            chunks = changes(chunks, before, links_of(result))
         write(map(count, chunks), file, to=to, deletions=before is not None)
     more = "" if before is None else f" new or changed, {counts['gone']:,} gone"
     print_summary(f"{summary}: {counted(counts['written'], 'chunk')}{more}")

@@ -84,8 +84,9 @@ def command(
         for labels, prediction in zip(labelled, predictions, strict=True):
             for wrong_link in wrong_links(labels, prediction):
                 click.echo(f"{wrong_link}\n")
-    ours = tallies(labelled, predictions)
-    evaluation = Evaluation.of(ours, theirs, intervals=with_intervals or not as_json)
+    with progress_bar("Comparing"):
+        ours = tallies(labelled, predictions)
+        evaluation = Evaluation.of(ours, theirs, intervals=with_intervals or not as_json)
     if as_json:
         click.echo(json.dumps({key: round(value, 4) for key, value in evaluation.by_key().items()}))
     else:

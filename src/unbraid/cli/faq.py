@@ -49,12 +49,13 @@ def command(
     first. A terminal gets Markdown, and a pipe gets a JSON object for each entry.
     """
     to = check_output(output, to, FORMATS, inputs=given.logs, on_terminal="markdown")
-    likeness = Likeness(embeddings, similarity)
+    with progress_bar("Loading the model"):
+        likeness = Likeness(embeddings, similarity)
     result, summary = given.load()
     if llm:
         result = llm.mended(given, result, since, until)
     # A language model draws its own bar.
-    with progress_bar() as progress:
+    with progress_bar("Grouping requests") as progress:
         entries = make_faq(
             links_of(result),
             since=since,

@@ -1,14 +1,14 @@
 """Where a command's output goes, and in which format."""
 
 import sys
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 
 import click
 
-from unbraid.cli.console import note
+from unbraid.cli.console import note, progress_bar
 from unbraid.core.errors import OutputError
 from unbraid.core.files import whole_file
 from unbraid.core.links import By
@@ -70,14 +70,52 @@ def check_output(
     return to
 
 
-def opened(output: str | None) -> AbstractContextManager[BinaryIO]:
-    """Open the output file, which appears whole or not at all, or stdout."""
-    return nullcontext(sys.stdout.buffer) if output is None else whole_file(output)
+@contextmanager
+def opened(output: str | None, task: str | None = "Writing") -> Iterator[BinaryIO]:
+    """Open the output file, which appears whole or not at all, or stdout.
+
+    Args:
+        task: The name of a progress bar that shows meanwhile, or None for no bar.
+    """
+    with ExitStack() as bar:
+        if task:
+            bar.enter_context(progress_bar(task))
+        if output is None:
+            yield cast(BinaryIO, _Stdout(bar.close))
+        else:
+            with whole_file(output) as file:
+                yield file
+
+
+class _Stdout:
+    """Standard output, which takes the bar away before it may write on the same screen."""
+
+    def __init__(self, close_bar: Callable[[], None]) -> None:
+        self._close_bar, self._file = close_bar, sys.stdout.buffer
+        # A pipe may end on the screen too, and only a file can seek.
+        self._shares_screen = self._file.isatty() or not self._file.seekable()
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._file, name)
+
+    def write(self, data: bytes) -> int:
+        if self._shares_screen:
+            self._close_bar()
+        return self._file.write(data)
+
+    def writelines(self, lines: Iterable[bytes]) -> None:
+        for line in lines:
+            self.write(line)
 
 
 def write_result(result: Result, output: str | None, to: str, by: By = "topic") -> None:
     """Write a result to the output file or folder, or to stdout."""
-    write(links_of(result), sys.stdout.buffer if output is None else output, to=to, by=by)
+    if output is None:
+        with opened(None) as file:
+            write(links_of(result), file, to=to, by=by)
+    else:
+        with progress_bar("Writing"):
+            write(links_of(result), output, to=to, by=by)
 
 
 def print_summary(text: str) -> None:

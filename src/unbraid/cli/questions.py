@@ -48,10 +48,10 @@ def command(
     if llm:
         result = llm.mended(given, result, since, until)
     tally = Tally()
-    questions = map(tally.add, questions_between(links_of(result), since, until))
-    listed: Iterable[Question] = (each for each in questions if each.is_open or not unanswered)
-    if unanswered and to == "table":
-        listed = surest_first(listed)
-    with opened(output) as file:
+    with opened(output, "Finding requests") as file:
+        questions = map(tally.add, questions_between(links_of(result), since, until))
+        listed: Iterable[Question] = (each for each in questions if each.is_open or not unanswered)
+        if unanswered and to == "table":
+            listed = surest_first(listed)
         write(listed, file, to=to)
     print_summary(f"{summary}\n{summary_of(tally.figures())}")

@@ -58,11 +58,12 @@ def command(
         on_terminal=markup or "markdown",
         in_pipe=markup or "html",
     )
-    likeness = Likeness(embeddings, similarity)
+    with progress_bar("Loading the model"):
+        likeness = Likeness(embeddings, similarity)
     result, summary = given.load()
     if llm:
         result = llm.mended(given, result, since, until)
-    with progress_bar() as progress:
+    with progress_bar("Making the report") as progress:
         likeness = replace(likeness, progress=progress)
         report = make_report(links_of(result), since=since, until=until, likeness=likeness)
     if llm:

@@ -74,8 +74,10 @@ class Input(NamedTuple):
         split_again = self.splitting.chosen or candidates or self.reading["columns"]
         is_final = not self.pseudonymize and self.cut_below is self.min_confidence is None
         since = click.get_current_context().params.get("since") if is_final else None
-        with progress_bar() as progress, ExitStack() as stack:
+        with ExitStack() as stack:
+            # No bar is drawn over what someone types or pastes into stdin.
             logs = [_rereadable(log, stack) for log in self.logs]
+            progress = stack.enter_context(progress_bar())
             if result := None if split_again else self._stored(logs, since, progress):
                 kind = "archive" if self.archive else "saved results"
                 summary = f"{kind}, {counted(len(result), 'record')}"
@@ -84,16 +86,16 @@ class Input(NamedTuple):
                 log, result = self._split(logs, listed, progress, on_block if is_final else None)
                 on_block = None if is_final else on_block
                 summary = describe(log)
-        if self.pseudonymize:
-            result = result.pseudonymized()
-        if self.cut_below is not None:
-            result = result.cut_below(self.cut_below)
-        if self.min_confidence is not None:
-            whole, result = len(result), result.confident(self.min_confidence)
-            summary += f", {whole - len(result):,} left out by --min-confidence"
-        if on_block:
-            for links in links_of(result):
-                on_block(links)
+            if self.pseudonymize:
+                result = result.pseudonymized()
+            if self.cut_below is not None:
+                result = result.cut_below(self.cut_below)
+            if self.min_confidence is not None:
+                whole, result = len(result), result.confident(self.min_confidence)
+                summary += f", {whole - len(result):,} left out by --min-confidence"
+            if on_block:
+                for links in links_of(result):
+                    on_block(links)
         return result, summary
 
     def _split(
@@ -152,7 +154,7 @@ _PARAMETERS = (
         "--workers",
         type=click.IntRange(1, 60),
         metavar="N",
-        help=f"Processes that share a long log.  [default: the cores, up to {MOST_WORKERS}]",
+        help=f"Processes that read and score.  [default: the cores, up to {MOST_WORKERS}]",
     ),
 )
 

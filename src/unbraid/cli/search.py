@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from unbraid.archive.search import ArchiveSearch
+from unbraid.cli.console import progress_bar
 from unbraid.cli.help import Command
 from unbraid.cli.output import check_output, format_option, opened, output_option, print_summary
 from unbraid.cli.period import period_options
@@ -49,10 +50,12 @@ def command(
     wanted: dict[str, Any] = {"limit": limit, "answered": answered, "since": since, "until": until}
     if path := given.unaltered_archive:
         choice = ChannelChoice.of(given.reading["channel"])
-        hits, summary = ArchiveSearch(path).search(words, choice=choice, **wanted), "archive"
+        with progress_bar("Searching"):
+            hits, summary = ArchiveSearch(path).search(words, choice=choice, **wanted), "archive"
     else:
         result, summary = given.load()
-        hits = result.search(words, **wanted)
+        with progress_bar("Searching"):
+            hits = result.search(words, **wanted)
     with opened(output) as file:
         write(hits, file, to=to)
     print_summary(f"{summary}: {counted(len(hits), 'hit')}")

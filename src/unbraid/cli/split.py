@@ -39,7 +39,7 @@ def command(given: Input, output: str | None, to: str | None, by: By, candidates
     to = check_output(output, to, FORMATS, inputs=given.logs, on_terminal="threads")
     # A terminal's records would be mixed up with the progress bar.
     if to == "jsonl" and (output or not sys.stdout.isatty()):
-        with opened(output) as file:
+        with opened(output, task=None) as file:
             result, summary = given.load(
                 candidates=candidates, on_block=lambda block: jsonl.write([block], file)
             )

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from unbraid.cli.console import progress_bar
 from unbraid.cli.help import Section
 from unbraid.decoders import DECODERS
 from unbraid.linking.settings import LinkSettings
@@ -31,7 +32,8 @@ class Splitting:
 
     def load(self) -> Model:
         """Load the model, or the ensemble of several."""
-        return load(self.models or "default", ensemble=self.ensemble, device=self.device)
+        with progress_bar("Loading the model"):
+            return load(self.models or "default", ensemble=self.ensemble, device=self.device)
 
     def settings(self, candidates: int = 0) -> LinkSettings:
         """Load the model, and check the other options against it."""

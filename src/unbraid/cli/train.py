@@ -121,8 +121,8 @@ def command(
         raise click.UsageError("Give the labelled logs with --data, and a folder with -o.")
 
     output = output_path(output)
-    train = _trainer(papers=chosen is not None).train
     with progress_bar() as progress:
+        train = _trainer(papers=chosen is not None).train
         labelled = read_labels(data, marks=not chosen, corrections=corrections, progress=progress)
         logs = labelled, read_labels(dev, marks=not chosen, progress=progress)
         options = {"seed": seed, "progress": progress, "report": note}

@@ -3,6 +3,7 @@
 import gc
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -21,6 +22,10 @@ Outcome = TypeVar("Outcome")
 _QUEUED = 2
 """A process holds its next task too, so that it does not wait while the caller is busy."""
 
+_SWITCH_INTERVAL = 0.0002
+"""Seconds. A thread takes in an outcome 64 kB at a time, and waits this long for Python's lock
+each time. At the usual 5 ms, the process that sends it would stand still for much of the time."""
+
 
 class Workers:
     """Up to `count` processes, the caller's among them. The others start when they are needed.
@@ -32,12 +37,14 @@ class Workers:
     def __init__(self, count: int = 1) -> None:
         self.count = count
         self._others: list[_Worker] = []
+        self._usual_interval = sys.getswitchinterval()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         while self._others:
+            sys.setswitchinterval(self._usual_interval)
             self._others.pop().stop()
 
     def start(self, count: int) -> int:
@@ -45,6 +52,7 @@ class Workers:
         while len(self._others) + 1 < min(count, self.count):
             try:
                 self._others.append(_Worker())
+                sys.setswitchinterval(_SWITCH_INTERVAL)
             except (OSError, NotImplementedError):  # Some sandboxes have no semaphores.
                 self.count = len(self._others) + 1
         return len(self._others) + 1
