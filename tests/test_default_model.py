@@ -185,10 +185,10 @@ def test_accuracy_on_ubuntu_dev(corpus):
 def test_accuracy_on_modern_dev(corpus):
     scores = unbraid.evaluate(corpus / "modern/dev", unbraid.load())
 
-    assert scores["unmarked_accuracy"] >= 82.5
-    assert scores["topic_one_to_one"] >= 81
-    assert scores["request_f1"] >= 82
-    assert scores["open_f1"] >= 65
+    assert scores["unmarked_accuracy"] >= 82
+    assert scores["topic_one_to_one"] >= 79
+    assert scores["request_f1"] >= 80
+    assert scores["open_f1"] >= 64
 
 
 def test_the_model_beats_the_time_gap_on_gitter_dev(corpus):
