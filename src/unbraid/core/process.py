@@ -39,7 +39,7 @@ def raise_mmap_threshold() -> None:
 
     glibc raises its mmap threshold to the size of the largest block that it has seen freed.
     """
-    bytes(24 << 20)
+    bytes(12 << 20)
 
 
 def collect_seldom() -> None:

@@ -19,7 +19,7 @@ LONGEST_TASK = 8192
 WORTH_A_PROCESS = 6000
 """Fewer messages than this are scored in about the time that starting a worker takes."""
 
-_MOST_EARLY = 20
+_MOST_EARLY = 10
 """How many pieces may be scored during reading. The scores of each take 2 MB until it ends."""
 
 _SETTLED_LATE = ("channel", "url", "channel_category")
