@@ -94,7 +94,8 @@ class Network:
     def _phrases(self, vectors: Floats, groups: Sequence[Group], count: int) -> Floats:
         """Return the strongest response of each filter to any three tokens in a row."""
         # A token has three shares of a response: as the left, the middle and the right one.
-        left, middle, right = (_product([vectors], part) for part in self._phrase_parts)
+        tiles = _tiles([vectors])
+        left, middle, right = (_times(tiles, part, len(vectors)) for part in self._phrase_parts)
         middle[-1] = -np.inf  # No response is centred on the padding.
         strongest = np.empty((count, self._sizes.phrase), np.float32)
         for messages, rows in groups:
@@ -116,7 +117,9 @@ class Network:
         child = _product(inputs, weights["child"]) + weights["child_bias"]
         keys = parent_rows[:, first : parent_rows.shape[1] - self._sizes.summary].take(rows, axis=0)
         dots = self._queries(child, keys[:, 0]) @ keys.transpose(0, 2, 1)
-        pairs = np.concatenate([described.pairs, dots.transpose(1, 0, 2)])
+        # With a spare row, features do not lie a power of two apart and crowd the CPU's cache.
+        pairs = np.empty((len(weights["pair"]), len(rows) + 1, rows.shape[1]), np.float32)[:, :-1]
+        np.concatenate([described.pairs, dots.transpose(1, 0, 2)], out=pairs)
         hidden = pairs.transpose(1, 2, 0) @ weights["pair"]
         hidden += parent_rows[:, :first].take(rows, axis=0)
         hidden += child[:, None, :first]
@@ -184,7 +187,16 @@ def _unit(vectors: Floats) -> Floats:
 
 def _product(parts: Sequence[Floats], matrix: Floats) -> Floats:
     """Multiply the parts, side by side, by a matrix, `_TILE` rows at a time."""
-    size = len(parts[0])
-    rows = np.zeros((-size // _TILE * -_TILE, len(matrix)), np.float32)
+    return _times(_tiles(parts), matrix, len(parts[0]))
+
+
+def _tiles(parts: Sequence[Floats]) -> Floats:
+    size, width = len(parts[0]), sum(part.shape[1] for part in parts)
+    rows = np.empty((-size // _TILE * -_TILE, width), np.float32)
     np.concatenate(parts, axis=1, out=rows[:size])
-    return (rows.reshape(-1, _TILE, len(matrix)) @ matrix).reshape(len(rows), -1)[:size]
+    rows[size:] = 0
+    return rows.reshape(-1, _TILE, width)
+
+
+def _times(tiles: Floats, matrix: Floats, size: int) -> Floats:
+    return (tiles @ matrix).reshape(-1, matrix.shape[1])[:size]
