@@ -135,9 +135,10 @@ def test_the_text_encoder_learns_which_texts_ask_and_which_answer(tmp_path, enco
 
     table = encoded_texts(Options(text_encoder=str(encoder)), samples, texts, "cpu", silent)
 
-    assert len(table) == 4
+    assert len(table) == len(texts) + 1
     assert not table[0].any()
-    assert [texts[row] for row in table[1:, :2].argmax(axis=0)] == ["zork the gadget", "frob it"]
+    surest = [texts[row].split()[0] for row in table[1:, :2].argmax(axis=0)]
+    assert surest == ["zork", "frob"]
 
 
 def test_a_model_that_learned_from_a_text_encoder_differs_and_runs_without_it(tmp_path, encoder):

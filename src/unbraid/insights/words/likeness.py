@@ -105,9 +105,8 @@ class TermsAndMeaning:
         # In a long list, texts are compared only with those that stand near them. So they are
         # put in the order of their weightiest term, counting also how many texts share it.
         shared = np.bincount(self._terms.indices, minlength=self._terms.shape[1])
-        order = np.argsort(
-            self._terms.multiply(np.log(shared.clip(1, 50))).argmax(axis=1), kind="stable"
-        )
+        weightiest = self._terms.multiply(np.log(shared.clip(1, 50))).argmax(axis=1)
+        order = np.argsort(np.ravel(weightiest), kind="stable")
         terms, meaning = self._terms[order], self._meaning[order]
         mixed, alone = self._lengths[:, order]
 
