@@ -19,7 +19,7 @@ from unbraid.insights.report.worth import WEIGHTS, features_of
 from unbraid.insights.timeline import Timeline
 from unbraid.result import links_of
 
-PENALTY, WORDING_PENALTY = 2.0, 4.0
+PENALTY, WORDING_PENALTY = 2.0, 15.0
 
 
 def examples(bank):

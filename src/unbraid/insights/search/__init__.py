@@ -1,1 +1,1 @@
-"""Finding topics by their words and by what those mean. docs/search.md describes the method."""
+"""Finding topics by words and by meaning. docs/community/search.md describes the method."""

@@ -131,7 +131,7 @@ def _cosines(text: str, found: Sequence[_Found]) -> list[float]:
 
 
 def _hit(found: _Found, query: Query) -> Hit:
-    """Return a passage as a hit. docs/search.md lists the fields."""
+    """Return a passage as a hit. docs/community/search.md lists the fields."""
     passage, score, spoken, start, request, requests = found
     question, answer = request[:2] if request else (None, ())
     excerpt = _best_match(spoken[start : start + _NEAR], passage, query)
