@@ -22,6 +22,10 @@ from unbraid.scorers.loading import BUNDLED
 
 WEIGHTS = BUNDLED.parent / "faq" / "weights.json"
 
+_DEMAND, _FEW_ASKERS = 0.6, 3
+"""Askers beyond a few count for more than was fitted: the labels say only whether an entry would be
+pinned, and not how many people it would spare from asking."""
+
 _FILE = re.compile(r"\[attachment\]|\.(?:png|jpe?g|gif|webp|mp4|mov)\b", re.I)
 
 
@@ -36,6 +40,7 @@ def worth_of(able: Sequence[tuple[Asked, int]], every: Sequence[Asked], rarity: 
     odds = np.full(len(able), weights["bias"], np.float32)
     for name, values in features_of(able, every, rarity).items():
         odds += np.dot(values, weights[name])
+    odds += _DEMAND * np.log([max(askers / _FEW_ASKERS, 1) for _, askers in able])
     return 1 / (1 + np.exp(-odds))
 
 

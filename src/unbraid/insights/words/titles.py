@@ -41,6 +41,8 @@ _LEAD_IN = re.compile(
         question(?:\ i\ had)?(?=\s*[,:.!-])
     |{_PEOPLE}(?=,)|ok(?:ay)?|so(?!\ (?:far|much|many))|also|and|but
     |btw|fyi|well(?=,)|oh|ah|hm+|um+|yeah|yep|lol|ha(?:ha)+
+    |(?:morning|afternoon|evening)(?:\ {_PEOPLE})?(?=[,!])
+    |(?:sorry|i\ apologi[sz]e)[^.?!]{{0,50}}?\ but
     |anyways?|thanks(?=[,.!])|sorry(?=,)|please|just\ curious|out\ of\ curiosity
     |(?:does\ |do\ )?(?:any|some)(?:one|body)\ (?:here\ )?knows?(?=\ (?:how|where)\ to\b)
     |всем\ привет|привет(?:\ всем)?|добрый\ (?:день|вечер)|доброе\ утро|здравствуйте|коллеги|ребята?
