@@ -3,6 +3,7 @@
 `models/encoder/README.md` says where its weights come from and how they are packed.
 """
 
+from array import array
 from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
@@ -34,7 +35,7 @@ class Encoder:
     def __init__(self) -> None:
         stored = load_file(WEIGHTS)
         tokens = stored.pop("tokens").tobytes().decode().split("\n")
-        self.subwords = Subwords(tokens, stored.pop("token_scores").tolist())
+        self.subwords = Subwords(tokens, array("f", stored.pop("token_scores").tobytes()))
         self._codes = stored.pop("token_codes")
         self._arrays = {name: each.astype(np.float32) for name, each in stored.items()}
         for name, each in stored.items():
