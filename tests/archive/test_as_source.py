@@ -97,6 +97,22 @@ def test_a_period_is_read_without_the_rest_and_has_the_same_requests(
     assert "archive, 300 records" not in done.stderr
 
 
+def test_old_open_requests_that_are_not_read_are_still_counted(db, monkeypatch):
+    with opened_store(db, "time-gap:5") as store:
+        for day in range(1, 30):
+            time = f"2031-03-{day:02}T09:00:00Z"
+            asked = Message(f"user{day}", "where are the logs?", f"m{day}", time, "help")
+            store.add("help", [asked])
+    whole = json.loads(output("report", db, "--since", "2d", "--to", "json"))
+    monkeypatch.setattr(reading, "READ_WHOLE", 0)
+    monkeypatch.setattr(reading, "MOST_OLD_OPEN", 3)
+
+    done = run("report", db, "--since", "2d", "--to", "json")
+
+    assert json.loads(done.stdout)["older_waiting"] == whole["older_waiting"] > 20
+    assert len(reading.read_archive(db, ChannelChoice(), "2d")[0]) < 12
+
+
 def test_a_period_has_the_old_repeats_and_the_usual_wait_of_the_whole(db, monkeypatch):
     chat = [
         ("help", "a", "ana", "how do I print both sides?", "02T09", None),

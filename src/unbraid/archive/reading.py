@@ -33,6 +33,9 @@ SELECT channel, topic FROM messages WHERE channel = ?1 AND position >= ?2 - 1 UN
 SELECT * FROM (SELECT channel, topic FROM messages WHERE channel = ?1 ORDER BY position LIMIT 1)
 """
 
+MOST_OLD_OPEN = 300
+"""A report shows no more open requests from before its period, so the others are only counted."""
+
 
 def read_archive(
     path: Path,
@@ -59,10 +62,11 @@ def read_archive(
         load_vectors(connection)
         spool, found, done = Spool(), [], 0
         starts = {name: start if name in dated else -math.inf for name in names}
-        for name, rows in rows_since(connection, starts):
+        for name, rows, unread in rows_since(connection, starts, MOST_OLD_OPEN):
             links = links_of_records(name, (row.record for row in rows), spool)
             if len(links) < (length := messages.length(name)) and starts[name] > -math.inf:
-                links = replace(links, usual_wait=usual_wait(length, index.waits(name, length)))
+                wait = usual_wait(length, index.waits(name, length))
+                links = replace(links, usual_wait=wait, unread_open=unread)
             found.append(links)
             progress("Reading", done := done + length, total)
     return found
@@ -81,37 +85,42 @@ def start_of(since: When, end: float) -> float:
 
 
 def rows_since(
-    connection: sqlite3.Connection, starts: Mapping[str, float]
-) -> Iterator[tuple[str, Iterator[Stored]]]:
+    connection: sqlite3.Connection, starts: Mapping[str, float], most_open: int | None = None
+) -> Iterator[tuple[str, Iterator[Stored], int]]:
     """Yield each channel's rows from its moment on, after the earlier topics that a report needs.
 
     Those are the topics that go on after it, those with an open request or a thread, the channel's
     first and last, which tell what time it covers, and those with answers to, or repeats of, any
-    of them.
+    of them. Of the earlier open requests only the latest `most_open` are needed, and each channel
+    comes with the number of those that its rows lack.
     """
     messages = MessageTable(connection)
     firsts = {
         name: 0 if start == -math.inf else messages.span(name, start, math.inf).start
         for name, start in starts.items()
     }
-    topics = _needed_topics(connection, firsts) if any(firsts.values()) else {}
+    index = RequestIndex(connection)
+    old = {name: index.open_topics(name, first) for name, first in firsts.items() if first}
+    latest = sorted(((at, name, topic) for name in old for at, topic in old[name]), reverse=True)
+    wanted = [(name, topic) for _, name, topic in latest[:most_open]]
+    topics = _needed_topics(connection, firsts, wanted) if old else {}
     for name, first in firsts.items():
         earlier = messages.in_topics(name, topics[name], first) if first else ()
-        yield name, chain(earlier, messages.onward(name, first))
+        unread = sum(topic not in topics[name] for _, topic in old.get(name, ()))
+        yield name, chain(earlier, messages.onward(name, first)), unread
 
 
 def _needed_topics(
-    connection: sqlite3.Connection, firsts: Mapping[str, int]
+    connection: sqlite3.Connection, firsts: Mapping[str, int], wanted: Iterable[Key]
 ) -> dict[str, set[str]]:
     messages, index = MessageTable(connection), RequestIndex(connection)
     beside = defaultdict[Key, list[Key]](list)
     for one, other in index.repeats():
         beside[one].append(other)
         beside[other].append(one)
-    waiting = list(index.topics_with_threads())
+    waiting = [*wanted, *index.topics_with_threads()]
     for name, first in firsts.items():
         waiting += connection.execute(_CURRENT_AND_FIRST, (name, first))
-        waiting += ((name, topic) for topic in index.open_topics(name, first))
     needed = {name: set[str]() for name in firsts}
     while waiting:
         name, topic = waiting.pop()

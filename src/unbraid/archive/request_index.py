@@ -68,10 +68,13 @@ class RequestIndex:
         self._hold(channel, topic_id, topic)
         return topic
 
-    def open_topics(self, channel: str, stop: int) -> set[str]:
-        """Return the topics that have an open request before a position."""
-        query = "SELECT topic FROM requests WHERE channel = ? AND position < ? AND status = 'open'"
-        return {topic for (topic,) in self._db.execute(query, (channel, stop))}
+    def open_topics(self, channel: str, stop: int) -> list[tuple[float, str]]:
+        """Return the moment and the topic of each open request before a position."""
+        query = (
+            "SELECT moment, topic FROM requests "
+            "WHERE channel = ? AND position < ? AND status = 'open'"
+        )
+        return self._db.execute(query, (channel, stop)).fetchall()
 
     def repeats(self) -> Iterator[tuple[Key, Key]]:
         """Yield the topic of each repeat, and that of what it repeats, by channel and id."""

@@ -53,6 +53,7 @@ class Links:
         earlier_ids: The id of each message before `first` that a row names.
         may_answer: By index, for the few messages that have it: an index and a probability.
         usual_wait: If older topics were left out: see `usual_wait` in `requests/recency.py`.
+        unread_open: How many open requests are in the topics that were left out.
         unit: What views for people should call the groups that `topics` makes.
     """
 
@@ -73,6 +74,7 @@ class Links:
     earlier_ids: Mapping[int, str] = field(default_factory=dict)
     may_answer: Mapping[int, tuple[int, float]] = field(default_factory=dict)
     usual_wait: int | None = None
+    unread_open: int = 0
     unit: By = "topic"
 
     def __len__(self) -> int:

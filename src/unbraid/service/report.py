@@ -60,7 +60,7 @@ def write_page(path: Path, since: str, channel: str, file: BinaryIO) -> None:
         start = start_of(since, end)
         channels = [
             links_of_records(name, _dated(rows, end), spool)
-            for name, rows in rows_since(connection, dict.fromkeys(latest, start))
+            for name, rows, _ in rows_since(connection, dict.fromkeys(latest, start))
         ]
         questions = _questions(connection, channel, start)
         load_vectors(connection)

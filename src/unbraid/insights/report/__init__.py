@@ -61,6 +61,7 @@ class Report:
         messages: How many were written in the period.
         waiting: The period's open requests, the surest first and the too recent last.
         older: The open requests from before the period, the latest first.
+        older_count: How many there are. Of a large archive, `older` has only the latest.
         repeats: The groups that were asked more than once.
     """
 
@@ -74,6 +75,7 @@ class Report:
     subjects: tuple[Subject, ...]
     waiting: tuple[Waiting, ...]
     older: tuple[Waiting, ...]
+    older_count: int
     repeats: tuple[Repeat, ...]
     health: Health
     helpers: tuple[Helper, ...]
@@ -129,6 +131,7 @@ def make_report(
         subjects=tuple(find_subjects(counted, _written_in(before, channels, timeline))),
         waiting=_waiting(surest_first(still_open), channels, timeline, MOST_EXCERPTS),
         older=_waiting((each for _, each in older), channels, timeline, MOST_OLDER_EXCERPTS),
+        older_count=len(older) + sum(links.unread_open for links in channels),
         repeats=tuple(repeats),
         health=health_of(requests, earlier if before else None, timeline),
         helpers=tuple(helpers_of(requests)),

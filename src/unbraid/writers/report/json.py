@@ -55,7 +55,7 @@ def _fields(report: Report) -> dict[str, Any]:
         "messages": report.messages,
         "subjects": map(subject_fields, report.subjects),
         "waiting": (dict(each.question) for each in report.waiting),
-        "older_waiting": len(report.older),
+        "older_waiting": report.older_count,
         "repeated": map(_repeat, report.repeats),
         "health": {
             **_compared(health.total),

@@ -43,9 +43,9 @@ def _waiting(report: Report) -> Iterator[str]:
 def _older(report: Report) -> Iterator[str]:
     if not report.older:
         return
-    yield f"### Still open from before this period: {len(report.older):,}"
+    yield f"### Still open from before this period: {report.older_count:,}"
     yield from map(_request, report.older[:_MOST_OLDER])
-    if len(report.older) > _MOST_OLDER:
+    if report.older_count > _MOST_OLDER:
         yield "These are the latest. For all of them, run unbraid questions --unanswered."
 
 
