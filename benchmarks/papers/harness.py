@@ -14,7 +14,9 @@ import numpy as np
 
 from unbraid.core.files import whole_file
 from unbraid.core.messages import unmarked
+from unbraid.core.progress import silent
 from unbraid.core.scores import Scores
+from unbraid.evaluation.evaluate import predict
 from unbraid.papers.training.recipe import read_recipe
 from unbraid.papers.training.trainer import train
 from unbraid.readers.labels import read_labels
@@ -70,7 +72,7 @@ def corpus(part):
     return read_labels([folder])
 
 
-def fit(recipe, folder, *, data=None, dev=None, seed=0, scorer=None, **settings):
+def fit(recipe, folder, *, data=None, dev=None, seed=0, scorer=None, progress=silent, **settings):
     """Do what `unbraid train` does, without reading the corpus again."""
     return train(
         read_recipe(recipe, {key: str(value) for key, value in settings.items()}),
@@ -79,8 +81,22 @@ def fit(recipe, folder, *, data=None, dev=None, seed=0, scorer=None, **settings)
         folder,
         seed=seed,
         scorer=scorer,
+        progress=progress,
         report=lambda line: print(line, file=sys.stderr, flush=True),
     )
+
+
+def write_predictions(model):
+    """Keep a model's links for the test set in predictions/."""
+    logs = corpus("test")
+    lines = [
+        f"{log.name}:{parent} {child} -\n"
+        for log, prediction in zip(logs, predict(logs, model), strict=True)
+        for child in log.parents
+        for parent in prediction.labels.parents[child]
+    ]
+    path = Path(__file__).with_name("predictions") / f"{model.name}.test.graphs.txt"
+    path.write_text("".join(lines))
 
 
 def once(path, measure):

@@ -7,11 +7,11 @@ import json
 from pathlib import Path
 
 import matplotlib.pyplot as plt
-from harness import SavedScores, corpus, once, parser, row
+from harness import SavedScores, corpus, once, parser, row, write_predictions
 from runs import RUNS
 
 import unbraid
-from unbraid.evaluation.evaluate import evaluate, predict
+from unbraid.evaluation.evaluate import evaluate
 from unbraid.model import Model
 from unbraid.papers.shortlist import Shortlist
 
@@ -58,19 +58,6 @@ def print_shortlist_recall():
         row(size, *shares)
 
 
-def write_predictions(runs, name):
-    logs = corpus("test")
-    predictions = predict(logs, Model(SavedScores(runs / name), name))
-    lines = [
-        f"{log.name}:{parent} {child} -\n"
-        for log, prediction in zip(logs, predictions, strict=True)
-        for child in log.parents
-        for parent in prediction.labels.parents[child]
-    ]
-    (HERE / "predictions").mkdir(exist_ok=True)
-    (HERE / "predictions" / f"{name}.test.graphs.txt").write_text("".join(lines))
-
-
 def write_records(runs):
     """Keep each run's size and dev evaluations, one run a line."""
     lines = []
@@ -107,7 +94,7 @@ def main():
     print_rows(runs)
     print_shortlist_recall()
     for name in MAIN:
-        write_predictions(runs, name)
+        write_predictions(Model(SavedScores(runs / name), name))
     write_records(runs)
     draw_curves(runs)
 

@@ -12,15 +12,14 @@ from unbraid.scorers.loading import load_scorer
 PARTS = ("dev", "test")
 
 
-def save_scores(runs, name, parts):
+def save_scores(folder, parts, device):
     """Score with a run's weights, on the device and at the precision of its training."""
-    device = RUNS[name].settings.get("device", "auto")
-    if missing := [part for part in parts if not (runs / name / f"{part}.scores.npz").exists()]:
-        scorer = load_scorer(runs / name, device)
+    if missing := [part for part in parts if not (folder / f"{part}.scores.npz").exists()]:
+        scorer = load_scorer(folder, device)
         half = scorer.device.type == "cuda"
         with torch.autocast(scorer.device.type, torch.bfloat16, enabled=half):
             for part in missing:
-                SavedScores.write(runs / name, part, scorer)
+                SavedScores.write(folder, part, scorer)
 
 
 def report(folder, scorer, **decoding):
@@ -38,14 +37,14 @@ def run(runs, name, changes):
     folder, task = runs / name, read_recipe(recipe).objective.task
     settings = settings | changes
     if task in ("rule", "counts"):
-        save_scores(runs, uses["scorer"], ["train-third"])
+        save_scores(runs / uses["scorer"], ["train-third"], "auto")
         scorer = SavedScores(runs / uses["scorer"])
         fit(recipe, folder, data=corpus("train-third"), scorer=scorer, **settings)
         report(folder, scorer, decoder="matching", counts=folder)
         return
     fit(recipe, folder, seed=seed, **settings, **{key: runs / each for key, each in uses.items()})
     if task == "links":
-        save_scores(runs, name, PARTS)
+        save_scores(folder, PARTS, settings.get("device", "auto"))
         report(folder, SavedScores(folder))
     elif task == "same-thread":
         report(folder, load_scorer(folder))

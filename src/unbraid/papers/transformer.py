@@ -1,7 +1,7 @@
 """Running a Hugging Face encoder on token ids, with little work spent on padding."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -109,21 +109,40 @@ class Transformer(nn.Module):
         # Half-precision kernels are compiled for each shape, so pad to a multiple of 8 tokens.
         return min(self.longest, len(framed.ids) + -len(framed.ids) % 8)
 
+    def _outputs(self, inputs: Sequence[Framed]) -> Iterator[tuple[list[int], Any]]:
+        """Yield each group with the encoder's output for it."""
+        groups = list(self.groups(inputs))
+        padded = [self.pad([inputs[at] for at in group]) for group in groups]
+        ids = [arguments.pop("input_ids") for arguments in padded]
+        # Each look-up costs a gradient as large as the vocabulary, so all groups share one.
+        vectors = self.model.get_input_embeddings()(torch.cat([each.flatten() for each in ids]))
+        parts = vectors.split([each.numel() for each in ids])
+        for group, arguments, own, part in zip(groups, padded, ids, parts, strict=True):
+            yield group, self.run(arguments, inputs_embeds=part.unflatten(0, own.shape))
+
     def forward(self, inputs: Sequence[Framed], *, pooler: bool = False) -> Tensor:
         """Return each input's first vector, or with `pooler` the pooled one if there is one."""
         order, vectors = [], []
-        for group in self.groups(inputs):
-            output = self.run(self.pad([inputs[at] for at in group]))
-            pooled = getattr(output, "pooler_output", None) if pooler else None
-            vectors.append(output.last_hidden_state[:, 0].clone() if pooled is None else pooled)
-            order += group
+        with self._ending_on_first_token():
+            for group, output in self._outputs(inputs):
+                pooled = getattr(output, "pooler_output", None) if pooler else None
+                vectors.append(output.last_hidden_state[:, 0].clone() if pooled is None else pooled)
+                order += group
         return torch.cat(vectors)[torch.tensor(order).argsort()]
+
+    def _ending_on_first_token(self) -> AbstractContextManager[Any]:
+        """Skip BERT's work on the other tokens after its last attention, since none is read."""
+        if self.model.config.model_type != "bert":
+            return nullcontext()
+        after_attention = self.model.encoder.layer[-1].attention.output
+        return after_attention.register_forward_pre_hook(
+            lambda _, arguments: tuple(each[:, :1] for each in arguments)
+        )
 
     def states(self, inputs: Sequence[Framed]) -> list[Tensor]:
         """Return each input's vectors, shape (tokens, width)."""
         found = {}
-        for group in self.groups(inputs):
-            output = self.run(self.pad([inputs[at] for at in group]))
+        for group, output in self._outputs(inputs):
             for at, states in zip(group, output.last_hidden_state.unbind(), strict=True):
                 found[at] = states[: len(inputs[at].ids)]
         return [found[at] for at in range(len(inputs))]
