@@ -121,6 +121,7 @@ def _needed_topics(
     waiting = [*wanted, *index.topics_with_threads()]
     for name, first in firsts.items():
         waiting += connection.execute(_CURRENT_AND_FIRST, (name, first))
+    waiting += index.topics_in_reach(set(waiting))
     needed = {name: set[str]() for name in firsts}
     while waiting:
         name, topic = waiting.pop()

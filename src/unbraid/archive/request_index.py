@@ -2,7 +2,8 @@
 
 import sqlite3
 from collections import OrderedDict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import islice
 
 from unbraid.archive.asking_table import AskingTable
 from unbraid.archive.corrections import CorrectionTable
@@ -13,7 +14,7 @@ from unbraid.requests import RULES_VERSION
 from unbraid.requests.listing import Listing
 from unbraid.requests.question import Question
 from unbraid.requests.recency import RECENT_MESSAGES
-from unbraid.requests.repeats import Key
+from unbraid.requests.repeats import REACH, WEEK, Key
 from unbraid.requests.topic import TopicRequests, messages_named_by
 
 MOST_RECORDS = 30_000
@@ -79,6 +80,23 @@ class RequestIndex:
     def repeats(self) -> Iterator[tuple[Key, Key]]:
         """Yield the topic of each repeat, and that of what it repeats, by channel and id."""
         return ((row[:2], row[2:]) for row in self._db.execute(_REPEATS))
+
+    def topics_in_reach(self, topics: Container[Key]) -> Iterator[Key]:
+        """Yield the topics that fill the `REACH` of the open requests in these topics.
+
+        Without them, requests of a busy asker that lie too far apart would be taken for repeats.
+        """
+        query = "SELECT channel, topic, id FROM requests WHERE status = 'open'"
+        for channel, topic, id_ in self._db.execute(query).fetchall():
+            if (channel, topic) in topics and (own := self.askings.get((channel, id_))):
+                later = list(islice(self.askings.onward(own), 1, REACH + 1))
+                for side in (self.askings.before(own), later) if own.asker else ():
+                    if sum(abs(each.moment - own.moment) <= WEEK for each in side) == REACH:
+                        yield from ((each.channel, self._topic_id(each.key)) for each in side)
+
+    def _topic_id(self, key: Key) -> str:
+        query = "SELECT topic FROM messages WHERE channel = ? AND id = ?"
+        return self._db.execute(query, key).fetchone()[0]
 
     def topics_with_threads(self) -> set[Key]:
         """Return the topics with a request that a Discord thread was opened on."""
