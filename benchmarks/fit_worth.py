@@ -14,7 +14,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from unbraid.insights.report.asked import asked_in
-from unbraid.insights.report.repeats import Likeness, askers_of, groups_of, is_usable, rarity_in
+from unbraid.insights.report.repeats import Comparison, Likeness, askers_of, is_usable, rarity_in
 from unbraid.insights.report.worth import WEIGHTS, features_of
 from unbraid.insights.timeline import Timeline
 from unbraid.result import links_of
@@ -28,7 +28,7 @@ def examples(bank):
     timeline = Timeline(channels)
     requests = list(asked_in(timeline.period, bank.result.questions(), timeline))
     rarity = rarity_in(channels, requests)
-    groups = groups_of(requests, rarity, Likeness(), len(requests))
+    groups = Comparison(requests, rarity, Likeness(), len(requests)).groups()
     able = [(each, askers_of(own)) for own in groups for each in own if is_usable(each)]
     labels = [
         bank.is_pinned(each.question.channel, each.question.id, [r.id for r in each.shown])

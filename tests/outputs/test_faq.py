@@ -2,6 +2,7 @@ import pytest
 from made_up import loaded, records
 from support_chat import answers, asks, says
 
+from unbraid.insights.report.repeats import Comparison
 from unbraid.insights.words import embeddings
 
 
@@ -16,6 +17,7 @@ def faq_of(rows):
         "https://example.org/guide",
         "IMG_0042.jpg",
         "[attachment]",
+        "[repeater v1.8.bin] [notes.txt]",
         "scroll up",
         "hahaha lol",
     ],
@@ -56,6 +58,29 @@ def test_what_many_people_ask_is_worth_more_than_what_one_asks_often():
 
     assert (one["askers"], many["askers"], one["times_asked"]) == (1, 3, 3)
     assert many["worth"] > one["worth"]
+
+
+def test_related_requests_raise_their_best_entry_and_stay_apart(monkeypatch):
+    rows = []
+    for name, question, answer in [
+        ("ana", "Why does the wifi drop on resume?", "Use the newer driver"),
+        ("raj", "Which antenna suits a loft?", "A short dipole"),
+        ("mia", "How do I export a notebook?", "Choose Print in its menu"),
+        ("ben", "Where is the backup key kept?", "In the settings folder"),
+    ]:
+        rows += [asks("01T09:00", name, question), answers("01T09:01", "lee", answer, len(rows))]
+    apart, groups = faq_of(rows), Comparison.groups
+    monkeypatch.setattr(
+        Comparison,
+        "groups",
+        lambda self, strictness=1: groups(self) if strictness == 1 else [tuple(self.requests)],
+    )
+
+    best, *others = faq_of(rows)
+
+    assert (best["id"], best["askers"]) == (apart[0]["id"], 1)
+    assert best["worth"] > apart[0]["worth"]
+    assert others == apart[1:] and len(others) == 3
 
 
 @pytest.mark.parametrize(

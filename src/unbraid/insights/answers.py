@@ -17,7 +17,8 @@ _CONTINUES = 0.25
 """The least probability of being an answer, for a message with which an answer's author goes on."""
 
 _FILE = re.compile(
-    r"\[attachment\]|(?<!\S)\S+\.(?:jpe?g|png|gif|webp|heic|mp[34]|mov|pdf|zip|uf2|bin|stl)(?!\S)",
+    r"\[attachment\]|\[[^][\n]{1,200}\.\w{1,5}\]"
+    r"|(?<!\S)\S+\.(?:jpe?g|png|gif|webp|heic|mp[34]|mov|pdf|zip|uf2|bin|stl)(?!\S)",
     re.I,
 )
 _POINTS_AWAY = re.compile(

@@ -15,6 +15,7 @@ from unbraid.insights.report.asked import asked_in
 from unbraid.insights.report.health import Health, health_of, period_before
 from unbraid.insights.report.helpers import Helper, helpers_of
 from unbraid.insights.report.repeats import (
+    Comparison,
     Likeness,
     Repeat,
     find_repeats,
@@ -113,9 +114,8 @@ def make_report(
     requests = [each for each in requests if not each.seconds < period.start]
     counted = _written_in(period, channels, timeline)
     rarity = rarity_in(channels, requests)
-    repeats = find_repeats(
-        requests, rarity, likeness or Likeness(), min_asked=2, encoded=ENCODED_FOR_A_REPORT
-    )
+    compared = Comparison(requests, rarity, likeness or Likeness(), ENCODED_FOR_A_REPORT)
+    repeats = find_repeats(compared, min_asked=2)
     still_open = (each.question for each in requests if each.question.is_open)
     return Report(
         channels=tuple(timeline.channels),

@@ -1,19 +1,23 @@
-"""The answered requests of a chat, each subject once."""
+"""The answered requests of a chat, each question once."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from unbraid.core.links import Links
 from unbraid.core.messages import Message
 from unbraid.insights.answers import speakers_of, text_of
 from unbraid.insights.arguments import When
-from unbraid.insights.report.asked import asked_in
+from unbraid.insights.report.asked import Asked, asked_in
 from unbraid.insights.report.repeats import (
+    Comparison,
     Likeness,
     Repeat,
+    askers_of,
     find_repeats,
     rarity_in,
 )
+from unbraid.insights.report.worth import with_demand
 from unbraid.insights.timeline import Timeline
 from unbraid.insights.words.sentences import ENCODED_FOR_AN_FAQ
 from unbraid.insights.written import Written
@@ -24,6 +28,9 @@ FIELDS = (
     *("channel", "id", "time", "asker", "answer_id", "answered_by"),
     *("title", "askers", "answer_ids", "worth"),
 )
+
+_RELATED = 0.8
+"""Requests are on one subject at this share of the similarity that makes them one entry."""
 
 
 def make_faq(
@@ -43,16 +50,28 @@ def make_faq(
     timeline = Timeline(channels, since, until)
     requests = list(asked_in(timeline.period, find_questions(channels), timeline))
     rarity = rarity_in(channels, requests)
-    repeats = find_repeats(
-        requests, rarity, likeness or Likeness(), min_asked=min_asked, encoded=ENCODED_FOR_AN_FAQ
-    )
-    repeats.sort(key=lambda each: -each.worth)
-    repeats = [each for each in repeats if each.worth]
+    compared = Comparison(requests, rarity, likeness or Likeness(), ENCODED_FOR_AN_FAQ)
+    repeats = _ranked(find_repeats(compared, min_asked=min_asked), compared.groups(_RELATED))
     entries = list(map(entry_of, repeats))
     if writer:
         for entry, written in zip(entries, writer(list(map(_messages_of, repeats))), strict=True):
             entry["written"] = written and written.as_dict()
     return entries
+
+
+def _ranked(repeats: Sequence[Repeat], subjects: Sequence[Sequence[Asked]]) -> list[Repeat]:
+    """Return those that are worth anything, the best first, after raising each subject's best.
+
+    Related requests show what many people care about. They stay entries of their own, since they
+    need other answers.
+    """
+    subject_of = {id(each): number for number, own in enumerate(subjects) for each in own}
+    askers, raised = dict(enumerate(map(askers_of, subjects))), []
+    for repeat in sorted(repeats, key=lambda each: -each.worth):
+        if repeat.worth:
+            demand = askers.pop(subject_of[id(repeat.best)], 0)
+            raised.append(replace(repeat, worth=with_demand(repeat.worth, demand)))
+    return sorted(raised, key=lambda each: -each.worth)
 
 
 def _messages_of(repeat: Repeat) -> list[Message]:

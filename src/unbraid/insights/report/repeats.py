@@ -104,16 +104,45 @@ def rarity_in(channels: Sequence[Links], requests: Sequence[Asked]) -> Rarity:
     return Rarity(map(terms_of, texts))
 
 
-def find_repeats(
-    requests: Sequence[Asked], rarity: Rarity, likeness: Likeness, *, min_asked: int, encoded: int
-) -> list[Repeat]:
-    """Return the groups asked at least `min_asked` times, those that most people asked first.
+class Comparison:
+    """Requests with their vectors. A model's are those in the languages that it can read.
 
     Args:
         encoded: The most requests that are compared by sentence vectors.
     """
-    groups = groups_of(requests, rarity, likeness, encoded)
-    groups = [own for own in groups if _times(own) >= min_asked]
+
+    def __init__(
+        self, requests: Sequence[Asked], rarity: Rarity, likeness: Likeness, encoded: int
+    ) -> None:
+        self.requests, self.rarity = requests, rarity
+        self._parts: list[tuple[Sequence[Asked], Vectors, float]] = []
+        if name := likeness.embeddings:
+            is_read = [embeddings.can_read(each.gist.text, name) for each in requests]
+            if read := list(compress(requests, is_read)):
+                texts = [each.question.text for each in read]
+                vectors = embeddings.Embeddings(embeddings.embed(texts, name))
+                self._parts.append((read, vectors, likeness.similarity or embeddings.SIMILARITY))
+            requests = [each for each, taken in zip(requests, is_read, strict=True) if not taken]
+        if gists := [each.gist for each in requests]:
+            is_few = len(gists) <= encoded
+            sentences = sentence_vectors(gists, likeness.progress) if is_few else None
+            mixed = TermsAndMeaning(gists, rarity, sentences)
+            least = mixed.least if name else likeness.similarity or mixed.least
+            self._parts.append((requests, mixed, least))
+
+    def groups(self, strictness: float = 1.0) -> list[tuple[Asked, ...]]:
+        """Return the requests in groups. A strictness below 1 joins those that are only related."""
+        return [
+            tuple(requests[at] for at in indexes)
+            for requests, vectors, least in self._parts
+            for indexes in group(vectors, least * strictness)
+        ]
+
+
+def find_repeats(compared: Comparison, *, min_asked: int) -> list[Repeat]:
+    """Return the groups asked at least `min_asked` times, those that most people asked first."""
+    requests, rarity = compared.requests, compared.rarity
+    groups = [own for own in compared.groups() if _times(own) >= min_asked]
     able = [(each, askers_of(own)) for own in groups for each in own if is_usable(each)]
     worth = worth_of(able, requests, rarity).tolist()
     worth_by_id = {id(each): value for (each, _), value in zip(able, worth, strict=True)}
@@ -130,26 +159,6 @@ def find_repeats(
     return sorted(repeats, key=lambda r: (r.askers, r.times_asked, r.worth), reverse=True)
 
 
-def groups_of(
-    requests: Sequence[Asked], rarity: Rarity, likeness: Likeness, encoded: int
-) -> list[tuple[Asked, ...]]:
-    """Return the requests in groups. A model's are those in the languages that it can read."""
-    groups: list[tuple[Asked, ...]] = []
-    if name := likeness.embeddings:
-        is_read = [embeddings.can_read(each.gist.text, name) for each in requests]
-        if read := list(compress(requests, is_read)):
-            vectors = embeddings.Embeddings(embeddings.embed([a.question.text for a in read], name))
-            groups += _grouped(read, vectors, likeness.similarity or embeddings.SIMILARITY)
-        requests = [each for each, taken in zip(requests, is_read, strict=True) if not taken]
-    if requests:
-        gists = [each.gist for each in requests]
-        sentences = sentence_vectors(gists, likeness.progress) if len(gists) <= encoded else None
-        mixed = TermsAndMeaning(gists, rarity, sentences)
-        least = mixed.least if name else likeness.similarity or mixed.least
-        groups += _grouped(requests, mixed, least)
-    return groups
-
-
 def askers_of(requests: Sequence[Asked]) -> int:
     """Return how many people asked. Each who has no name counts as another."""
     return len({each.question.asker or each.question.id for each in requests})
@@ -159,10 +168,6 @@ def is_usable(request: Asked) -> bool:
     """Say whether both a request and its answer say something."""
     answers = (says_something(each.text) for each in request.shown)
     return any(answers) and says_something(request.question.text)
-
-
-def _grouped(requests: Sequence[Asked], vectors: Vectors, least: float) -> list[tuple[Asked, ...]]:
-    return [tuple(requests[at] for at in indexes) for indexes in group(vectors, least)]
 
 
 def _times(requests: Sequence[Asked]) -> int:

@@ -23,8 +23,8 @@ from unbraid.scorers.loading import BUNDLED
 WEIGHTS = BUNDLED.parent / "faq" / "weights.json"
 
 _DEMAND, _FEW_ASKERS = 0.6, 3
-"""Askers beyond a few count for more than was fitted: the labels say only whether an entry would be
-pinned, and not how many people it would spare from asking."""
+"""The labels say only whether an entry would be pinned, and not how many people it would serve. So
+these were chosen by reading a large server's FAQ."""
 
 _FILE = re.compile(r"\[attachment\]|\.(?:png|jpe?g|gif|webp|mp4|mov)\b", re.I)
 
@@ -40,8 +40,13 @@ def worth_of(able: Sequence[tuple[Asked, int]], every: Sequence[Asked], rarity: 
     odds = np.full(len(able), weights["bias"], np.float32)
     for name, values in features_of(able, every, rarity).items():
         odds += np.dot(values, weights[name])
-    odds += _DEMAND * np.log([max(askers / _FEW_ASKERS, 1) for _, askers in able])
     return 1 / (1 + np.exp(-odds))
+
+
+def with_demand(worth: float, askers: int) -> float:
+    """Raise the worth of the best entry on a subject about which so many people asked."""
+    raised = worth * max(askers / _FEW_ASKERS, 1) ** _DEMAND
+    return raised / (raised + 1 - worth)
 
 
 def features_of(

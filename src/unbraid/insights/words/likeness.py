@@ -23,18 +23,15 @@ class _Mixture(NamedTuple):
     Attributes:
         share: Of the similarity. The rest comes from terms.
         alone: The similarity is at least this times the cosine, so that a paraphrase needs no term.
-        least: The least mean similarity within a group, for each of `_SIZES`.
+        least: The least mean similarity within a group.
     """
 
     share: float
     alone: float
-    least: tuple[float, float]
+    least: float
 
 
-_WORDS, _SENTENCES = _Mixture(0.2, 0.0, (0.23, 0.23)), _Mixture(0.55, 0.62, (0.29, 0.23))
-
-_SIZES = 400, 3000
-"""The more requests there are, the likelier it is that a near one asks the same."""
+_WORDS, _SENTENCES = _Mixture(0.2, 0.0, 0.23), _Mixture(0.55, 0.62, 0.29)
 
 _ANSWER = 0.7
 """What a word of an answer counts for, beside one of its request."""
@@ -84,7 +81,7 @@ class TermsAndMeaning:
             mixture, self._meaning = _WORDS, centred(texts + _ANSWER * answers)
         else:
             mixture, self._meaning = _SENTENCES, centred(sentences, usual_vector())
-        self.least = float(np.interp(np.log(len(gists)), np.log(_SIZES), mixture.least))
+        self.least = mixture.least
         self._terms = terms * np.float32(np.sqrt(1 - mixture.share))
         sizes = np.diff(terms.indptr)
         says_enough = np.array([len(terms_of(each.text)) > 1 for each in gists])
