@@ -38,8 +38,12 @@ class Firefox:
             until(lambda: self.texts(selector) == expected, seconds=30)
         assert self.texts(selector) == expected
 
+    def top_row(self):
+        """None until the rows in view have been drawn, which on a busy machine takes a while."""
+        return self.run(f"try {{ return ({TOP_ROW})() }} catch {{ return null }}")
+
     def wait_for_top_row(self, expected):
-        until(lambda: self.texts("#log .text") and self.run(f"return ({TOP_ROW})()") == expected)
+        until(lambda: self.top_row() == expected)
 
     def click(self, selector):
         self.driver.find_element("css selector", selector).click()
@@ -87,7 +91,7 @@ def test_the_place_and_the_menus_follow_back_forward_and_a_reload(firefox):
     firefox.show(result_of(*LONG_CHAT), "places")
     firefox.run("document.getElementById('log').scrollTop = 8000")
     until(lambda: "at=2" in firefox.driver.get_url())
-    place = firefox.run(f"return ({TOP_ROW})()")
+    place = until(firefox.top_row)
 
     firefox.click("#speaker option[value=n3]")
     firefox.wait_for("#status", ["86 matches"])
