@@ -32,9 +32,13 @@ class AskingTable:
 
     def topic_of(self, key: Key) -> TopicRequests | None:
         """Return the topic that a message is in."""
-        query = "SELECT topic FROM messages WHERE channel = ? AND id = ?"
-        row = self._db.execute(query, key).fetchone()
-        return row and self._topic(key[0], row[0])
+        found = self.topic_key(key)
+        return self._topic(*found) if found else None
+
+    def topic_key(self, key: Key) -> Key | None:
+        """Return the channel and the id of a message's topic, without reading the topic."""
+        query = "SELECT channel, topic FROM messages WHERE channel = ? AND id = ?"
+        return self._db.execute(query, key).fetchone()
 
     def get(self, key: Key) -> Asking | None:
         """Return what is stored of a request."""

@@ -92,11 +92,7 @@ class RequestIndex:
                 later = list(islice(self.askings.onward(own), 1, REACH + 1))
                 for side in (self.askings.before(own), later) if own.asker else ():
                     if sum(abs(each.moment - own.moment) <= WEEK for each in side) == REACH:
-                        yield from ((each.channel, self._topic_id(each.key)) for each in side)
-
-    def _topic_id(self, key: Key) -> str:
-        query = "SELECT topic FROM messages WHERE channel = ? AND id = ?"
-        return self._db.execute(query, key).fetchone()[0]
+                        yield from filter(None, (self.askings.topic_key(e.key) for e in side))
 
     def topics_with_threads(self) -> set[Key]:
         """Return the topics with a request that a Discord thread was opened on."""

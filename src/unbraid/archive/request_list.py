@@ -119,7 +119,7 @@ class RequestList:
         where = f"status IN ({', '.join('?' * len(query.statuses))})"
         values: list[Any] = [*query.statuses]
         since = query.since
-        start = since and (self._now.seconds - since.seconds if since.from_end else since.seconds)
+        start = since and since.moment(self._now.seconds)
         for test, value in (("channel = ?", query.channel), ("moment >= ?", start)):
             if value is not None:
                 where += f" AND {test}"

@@ -10,10 +10,9 @@ from unbraid.archive.channel_table import ChannelTable
 from unbraid.archive.database import snapshot
 from unbraid.archive.message_table import MessageTable
 from unbraid.archive.search_index import Indexed, SearchIndex
-from unbraid.core.errors import UnbraidError
 from unbraid.core.process import collector_paused
 from unbraid.insights.arguments import When
-from unbraid.insights.period import parse_bound
+from unbraid.insights.period import check_order, parse_bound
 from unbraid.insights.search.hits import Hit, search, similar
 from unbraid.insights.search.index import Filter, Index
 from unbraid.insights.search.passages import Passage
@@ -44,13 +43,11 @@ class ArchiveSearch:
         with self._current() as (connection, stored):
             channels = ChannelTable(connection)
             start, stop = (
-                None if when is None else _moment(when, name, channels.latest())
+                None if when is None else parse_bound(when, name).moment(channels.latest())
                 for when, name in ((since, "since"), (until, "until"))
             )
-            if start is not None and stop is not None and start >= stop:
-                raise UnbraidError(
-                    f"since ({since}) is not before until ({until}). Swap or change them."
-                )
+            if start is not None and stop is not None:
+                check_order(start, stop, since, until)
             names = choice.among(channels.categories()) if choice else None
             return search(
                 self._index, stored.read, words, Filter(answered, names, start, stop), limit
@@ -120,8 +117,3 @@ class ArchiveSearch:
 def _last_written(path: Path) -> int:
     files = path, Path(f"{path.resolve()}-wal")
     return max(each.stat().st_mtime_ns for each in files if each.exists() and each.stat().st_size)
-
-
-def _moment(when: When, name: str, end: float) -> float:
-    seconds, from_end = parse_bound(when, name)
-    return end - seconds if from_end else seconds

@@ -35,6 +35,10 @@ class Bound(NamedTuple):
     seconds: int
     from_end: bool
 
+    def moment(self, end: float) -> float:
+        """Return it in seconds since 1970, given the log's end."""
+        return end - self.seconds if self.from_end else self.seconds
+
 
 def parse_bound(when: When, name: str) -> Bound:
     """Read the bound called `name`. As "until", a date without a time takes in that whole day."""
@@ -58,6 +62,12 @@ def parse_bound(when: When, name: str) -> Bound:
     assert seconds is not None
     has_clock = re.search(r"\d:\d|\dT\d|\d{9}|\s\d\d?[.h]\d\d(?![.\d])", text)
     return Bound(seconds + DAY * (name == "until" and not has_clock), from_end=False)
+
+
+def check_order(start: float, stop: float, since: When | None, until: When | None) -> None:
+    """Refuse a period that ends before it starts, naming its bounds as they were given."""
+    if start >= stop:
+        raise UnbraidError(f"since ({since}) is not before until ({until}). Swap or change them.")
 
 
 def _stamp(text: str, order: str) -> str | None:

@@ -8,7 +8,7 @@ from unbraid.core.clock import are_mistyped, moments, start_of_future
 from unbraid.core.errors import UnbraidError, warn
 from unbraid.core.links import Links
 from unbraid.insights.arguments import When
-from unbraid.insights.period import Bound, Period, parse_bound
+from unbraid.insights.period import Bound, Period, check_order, parse_bound
 from unbraid.requests.question import Question
 from unbraid.requests.whole_log import find_questions
 
@@ -74,10 +74,7 @@ class Timeline:
         if bounds := [bound for bound in (first, last) if bound]:
             self._leave_out_unplaced(needs_dates=not all(bound.from_end for bound in bounds))
         self.period = Period(self._moment(first, -np.inf), self._moment(last, np.inf))
-        if self.period.start >= self.period.stop:
-            raise UnbraidError(
-                f"since ({since}) is not before until ({until}). Swap or change them."
-            )
+        check_order(self.period.start, self.period.stop, since, until)
 
     def in_period(self, channel: str, message_id: str) -> bool:
         """Say whether a message was sent in the period."""
@@ -85,9 +82,7 @@ class Timeline:
         return bool(self.period.holds(times.seconds[times.index_of(message_id)]))
 
     def _moment(self, bound: Bound | None, otherwise: float) -> float:
-        if bound is None:
-            return otherwise
-        return self.end - bound.seconds if bound.from_end else bound.seconds
+        return otherwise if bound is None else bound.moment(self.end)
 
     def _leave_out_unplaced(self, *, needs_dates: bool) -> None:
         filled = {name: each for name, each in self.channels.items() if len(each.seconds)}

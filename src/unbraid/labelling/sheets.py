@@ -18,7 +18,7 @@ CONTEXT = 40
 
 SHEET_SIZE = 100
 LONGEST_TEXT = 600
-LONGEST_NAME = 60
+_LONGEST_NAME = 60
 
 # A server may read <|im_end|> or [INST] as the end of the user's turn, even inside a message.
 _TAG = re.compile(r"<(?=\S)")
@@ -61,20 +61,25 @@ class Sheet:
         for number, message in enumerate(self.messages):
             date, _, clock = (message.time or "--:--").rpartition("T")
             if date and date != day:
-                lines.append(f"-- {inert(day := date, LONGEST_NAME)} --")
+                lines.append(f"-- {_inert(day := date, _LONGEST_NAME)} --")
             marks = []
             if message.reply_to is not None:
                 marks.append(f"[re {self.number_of.get(message.reply_to, 'older')}]")
             if topic := message.export_thread or topics.get(message.id):
                 marks.append(f"[topic {first_of.setdefault(topic, number)}]")
             marks += ["[request]"] * (message.id in requests)
-            speaker = inert(message.speaker, LONGEST_NAME).replace(">", "›")
-            text = inert(message.text, LONGEST_TEXT) or "[attachment]"
-            lines.append(" ".join([str(number), inert(clock[:5], 5), f"<{speaker}>", *marks, text]))
+            speaker, text = shown(message, LONGEST_TEXT)
+            lines.append(" ".join([str(number), _inert(clock[:5], 5), speaker, *marks, text]))
         return "\n".join([*lines, "", f"Label messages {_ranges(wanted)}."])
 
 
-def inert(text: str, longest: int) -> str:
+def shown(message: Message, longest: int) -> tuple[str, str]:
+    """Return a message's speaker, in angle brackets, and its text, as any prompt has them."""
+    speaker = _inert(message.speaker, _LONGEST_NAME).replace(">", "›")
+    return f"<{speaker}>", _inert(message.text, longest) or "[attachment]"
+
+
+def _inert(text: str, longest: int) -> str:
     """Return text on one line, with nothing in it that looks like a mark, a speaker or a tag."""
     line = " ⏎ ".join(filter(str.strip, text.splitlines())).replace("\t", " ").strip()
     line = line if len(line) <= longest else f"{line[:longest]}…"

@@ -12,7 +12,7 @@ from unbraid.insights.written import Sentence, Written
 from unbraid.labelling.endpoint import Endpoint, guess_tokens
 from unbraid.labelling.parallel import do_each
 from unbraid.labelling.reply_cache import ReplyCache
-from unbraid.labelling.sheets import LONGEST_NAME, LONGEST_TEXT, inert
+from unbraid.labelling.sheets import LONGEST_TEXT, shown
 
 Kind = Literal["summary", "faq"]
 
@@ -63,9 +63,7 @@ class Writing:
 
 def _sheet(messages: Sequence[Message], longest: int) -> str:
     return "\n".join(
-        f"{number} <{inert(each.speaker, LONGEST_NAME).replace('>', '›')}> "
-        f"{inert(each.text, longest) or '[attachment]'}"
-        for number, each in enumerate(messages, 1)
+        " ".join([str(number), *shown(each, longest)]) for number, each in enumerate(messages, 1)
     )
 
 

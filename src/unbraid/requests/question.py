@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from unbraid.core.records import Record
+from unbraid.core.records import Record, as_builtin
 
 Status = Literal["open", "answered", "solved", "handled", "dismissed"]
 """The last two come from corrections: the request needs no answer, or it is no request."""
@@ -81,5 +81,4 @@ class Question(Mapping[str, Any]):
             raise KeyError(name)
         if name == "replies":
             return [{key: getattr(reply, key) for key in _OF_A_REPLY} for reply in self.replies]
-        value = getattr(self, name)
-        return msgspec.to_builtins(list(value)) if isinstance(value, tuple) else value
+        return as_builtin(getattr(self, name))

@@ -55,27 +55,27 @@ def features_of(
     """Return a column for each feature, and a matrix for each wording."""
     asked = Counter(each.question.asker for each in every)
     answered = Counter(name for each in every for _, name in each.helpers)
+    subjects = [each.gist.text for each, _ in able]
     rows = [
-        _features(each, askers, rarity)
+        _features(each, subject, askers, rarity)
         | {
             "asker_requests": _log(asked[each.question.asker]),
             "asker_answers": _log(answered[each.question.asker]),
             "helper_answers": _log(max(answered[record.speaker] for record in each.shown)),
         }
-        for each, askers in able
+        for (each, askers), subject in zip(able, subjects, strict=True)
     ]
     columns = {
         name: np.array([row[name] for row in rows], np.float32) for name in (rows or [{}])[0]
     }
     return columns | {
-        "request_wording": vectors_of((each.gist.text for each, _ in able), stop_words=True),
+        "request_wording": vectors_of(subjects, stop_words=True),
         "answer_wording": vectors_of((text_of(each.shown) for each, _ in able), stop_words=True),
     }
 
 
-def _features(request: Asked, askers: int, rarity: Rarity) -> dict[str, float]:
+def _features(request: Asked, subject: str, askers: int, rarity: Rarity) -> dict[str, float]:
     question, answer = request.question, text_of(request.shown)
-    subject = request.gist.text
     asked, answered = terms_of(subject), terms_of(answer, [question.asker])
     sure = [each.answer_probability or 1.0 for each in request.shown]
     length = math.log1p(len(subject))
