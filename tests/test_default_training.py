@@ -24,6 +24,7 @@ torch = pytest.importorskip("torch", reason="needs the train extra")
 from unbraid.scorers.default.training import trainer  # noqa: E402
 from unbraid.scorers.default.training.calibration import calibrate  # noqa: E402
 from unbraid.scorers.default.training.encoded_texts import encoded_texts, numbered  # noqa: E402
+from unbraid.scorers.default.training.encoded_words import load_encoder  # noqa: E402
 from unbraid.scorers.default.training.epochs import TrainingSet  # noqa: E402
 from unbraid.scorers.default.training.examples import Examples  # noqa: E402
 from unbraid.scorers.default.training.invented import invented  # noqa: E402
@@ -139,6 +140,12 @@ def test_the_text_encoder_learns_which_texts_ask_and_which_answer(tmp_path, enco
     assert not table[0].any()
     surest = [texts[row].split()[0] for row in table[1:, :2].argmax(axis=0)]
     assert surest == ["zork", "frob"]
+
+
+def test_an_encoder_that_is_published_in_half_precision_is_trained_in_full(encoder):
+    load_encoder(str(encoder))[1].bfloat16().save_pretrained(encoder)
+
+    assert load_encoder(str(encoder))[1].dtype == torch.float32
 
 
 def test_a_model_that_learned_from_a_text_encoder_differs_and_runs_without_it(tmp_path, encoder):

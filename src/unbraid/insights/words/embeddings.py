@@ -23,7 +23,8 @@ def load_encoder(name: str) -> Any:
     """Load a model from a folder, or by its name on Hugging Face, which downloads it."""
     library = require("sentence_transformers", extra="embeddings", purpose="Grouping by embeddings")
     try:
-        return library.SentenceTransformer(name)
+        # Some are published in half precision, which is very slow on most processors.
+        return library.SentenceTransformer(name).float()
     except (OSError, ValueError) as error:
         raise ModelError(
             f"{name}: cannot be loaded as a sentence-transformers model "

@@ -26,7 +26,9 @@ def load_encoder(name: str) -> tuple[Any, Any]:
     """Return the tokenizer and the network of that name on the Hugging Face hub, or folder."""
     library = require("transformers", extra="train", purpose="A pretrained encoder")
     try:
-        return library.AutoTokenizer.from_pretrained(name), library.AutoModel.from_pretrained(name)
+        # Some are published in half precision, which is too coarse to train and slow on a CPU.
+        network = library.AutoModel.from_pretrained(name).float()
+        return library.AutoTokenizer.from_pretrained(name), network
     except (OSError, ValueError) as error:
         raise ModelError(
             f"{name}: cannot be loaded as an encoder ({error}). Give its name on the Hugging Face "
