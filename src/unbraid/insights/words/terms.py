@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 
-import snowballstemmer
 import stopwordsiso
+from Stemmer import Stemmer
 
 _LONGEST_TEXT = 600
 """A request states its subject early. What follows is mostly a pasted log."""
@@ -43,6 +43,10 @@ _NOT_PROSE = re.compile(
     # The names of hosts and pictures would count as several rare words each.
     r"|(?<![\w.-])[\w.-]+\.(?:com|org|net|edu|gov|png|jpe?g|gif|PNG|JPG)\b"
 )
+_MAY_NOT_BE_PROSE = re.compile(r"@|[:.][\w/]").search
+"""Far quicker than `_NOT_PROSE`, and rules out most messages."""
+
+_IS_IN_A_WORD = re.compile(r"\w").match
 _KATAKANA, _HAN = "\u30a1-\u30fa\u30fc", "\u3400-\u9fff"
 _SOUTHEAST_ASIAN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
 _UNSPACED = f"\u3040-\u30ff{_HAN}{_SOUTHEAST_ASIAN}"
@@ -76,8 +80,8 @@ def prose_of(text: str, names: Iterable[str] = ()) -> str:
     """Return a text without its links, mentions, emoji, pictures and `names`."""
     for name in sorted(names, key=lambda name: (-len(name), name)):
         if name and name in text:
-            text = re.sub(rf"(?<!\w)@?{re.escape(name)}(?!\w)", " ", text)
-    return _NOT_PROSE.sub(" ", text)
+            text = _without(name, text)
+    return _NOT_PROSE.sub(" ", text) if _MAY_NOT_BE_PROSE(text) else text
 
 
 def words_of(text: str) -> list[str]:
@@ -116,8 +120,8 @@ def stem_of(word: str) -> str:
     if not word.isalpha() or word[0] >= "\u0e00":
         return folded(word)
     if "а" <= word[0] <= "ё":
-        return folded(snowballstemmer.stemmer("russian").stemWord(word))[:LONGEST_STEM]
-    return snowballstemmer.stemmer("english").stemWord(folded(word))[:LONGEST_STEM]
+        return folded(Stemmer("russian").stemWord(word))[:LONGEST_STEM]
+    return Stemmer("english").stemWord(folded(word))[:LONGEST_STEM]
 
 
 def is_stop_word(word: str) -> bool:
@@ -131,8 +135,22 @@ def stop_words_in(words: Sequence[str]) -> frozenset[str]:
     They cannot all be left out of every text, since one language's are another's subjects.
     """
     counts = Counter(words)
-    best = max(_lists().values(), key=lambda own: sum(map(counts.__getitem__, counts.keys() & own)))
+    used = set(counts)
+    best = max(_lists().values(), key=lambda own: sum(map(counts.__getitem__, used & own)))
     return best - frozenset(_SUBJECT_WORDS.split())
+
+
+def _without(name: str, text: str) -> str:
+    """Put a space for each whole name and its @. A pattern for each name is slow to compile."""
+    kept, done, at = [], 0, text.find(name)
+    while at >= 0:
+        stop = at + len(name)
+        if _IS_IN_A_WORD(text, stop) or (at and _IS_IN_A_WORD(text, at - 1)):
+            at = text.find(name, at + 1)
+        else:
+            kept.append(text[done:at].removesuffix("@"))
+            done, at = stop, text.find(name, stop)
+    return " ".join([*kept, text[done:]])
 
 
 def _pieces(text: str) -> Iterator[tuple[str, str]]:
