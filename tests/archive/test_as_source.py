@@ -1,5 +1,6 @@
 """`unbraid add`, and an archive wherever saved results go."""
 
+import io
 import json
 import shutil
 from pathlib import Path
@@ -16,6 +17,7 @@ from unbraid.archive import reading
 from unbraid.cli import main
 from unbraid.readers.choice import ChannelChoice
 from unbraid.requests.whole_log import find_questions
+from unbraid.service.report import write_page
 
 STORED = Path(__file__).parent.parent / "stored"
 
@@ -111,6 +113,8 @@ def test_old_open_requests_that_are_not_read_are_still_counted(db, monkeypatch):
 
     assert json.loads(done.stdout)["older_waiting"] == whole["older_waiting"] > 20
     assert len(reading.read_archive(db, ChannelChoice(), "2d")[0]) < 12
+    write_page(db, "2d", "", page := io.BytesIO())
+    assert f"before this period: {whole['older_waiting']}<" in page.getvalue().decode()
 
 
 def test_a_period_has_the_old_repeats_and_the_usual_wait_of_the_whole(db, monkeypatch):

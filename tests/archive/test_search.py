@@ -111,6 +111,19 @@ def test_a_report_uses_the_stored_vectors_and_a_deletion_erases_them(path, monke
         assert stored[:16] not in bytes_on_disk(path) and stored[-16:] not in bytes_on_disk(path)
 
 
+def test_deleting_an_answer_in_another_topic_erases_the_vector_that_it_went_into(path):
+    with opened_store(path, ByWords()) as archive:
+        chat = said("q", "ana", "why does the zorblat stick?"), said("a", "raj", "it wants oil")
+        archive.add("help", [Message(**each, channel="help") for each in chat])
+        archive.correct("help", {"a": {"gold_answers": "q"}}, Rank.FILE)
+        archive.update_search()
+        stored = packed_if_cached([Gist(*(each["text"] for each in chat))])
+
+        assert stored and stored in bytes_on_disk(path)
+        archive.delete("help", "a")
+        assert stored[:16] not in bytes_on_disk(path) and stored[-16:] not in bytes_on_disk(path)
+
+
 def test_an_archive_without_an_index_is_searched_and_gets_one_when_opened(path):
     with opened_store(path, HashingWithHeads()) as archive:
         say(archive, "a", "the zorblat is stuck")

@@ -62,7 +62,7 @@ def read_archive(
         load_vectors(connection)
         spool, found, done = Spool(), [], 0
         starts = {name: start if name in dated else -math.inf for name in names}
-        for name, rows, unread in rows_since(connection, starts, MOST_OLD_OPEN):
+        for name, rows, unread in rows_since(connection, starts):
             links = links_of_records(name, (row.record for row in rows), spool)
             if len(links) < (length := messages.length(name)) and starts[name] > -math.inf:
                 wait = usual_wait(length, index.waits(name, length))
@@ -85,14 +85,14 @@ def start_of(since: When, end: float) -> float:
 
 
 def rows_since(
-    connection: sqlite3.Connection, starts: Mapping[str, float], most_open: int | None = None
+    connection: sqlite3.Connection, starts: Mapping[str, float]
 ) -> Iterator[tuple[str, Iterator[Stored], int]]:
     """Yield each channel's rows from its moment on, after the earlier topics that a report needs.
 
     Those are the topics that go on after it, those with an open request or a thread, the channel's
     first and last, which tell what time it covers, and those with answers to, or repeats of, any
-    of them. Of the earlier open requests only the latest `most_open` are needed, and each channel
-    comes with the number of those that its rows lack.
+    of them. Of the earlier open requests only the latest `MOST_OLD_OPEN` are needed, and each
+    channel comes with the number of those that its rows lack.
     """
     messages = MessageTable(connection)
     firsts = {
@@ -102,7 +102,7 @@ def rows_since(
     index = RequestIndex(connection)
     old = {name: index.open_topics(name, first) for name, first in firsts.items() if first}
     latest = sorted(((at, name, topic) for name in old for at, topic in old[name]), reverse=True)
-    wanted = [(name, topic) for _, name, topic in latest[:most_open]]
+    wanted = [(name, topic) for _, name, topic in latest[:MOST_OLD_OPEN]]
     topics = _needed_topics(connection, firsts, wanted) if old else {}
     for name, first in firsts.items():
         earlier = messages.in_topics(name, topics[name], first) if first else ()

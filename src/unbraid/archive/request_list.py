@@ -3,7 +3,7 @@
 import base64
 import heapq
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -32,6 +32,7 @@ class Query:
     Attributes:
         since: Counts back from the archive's `Now`, if it is a length.
         after: The `next` of the page before.
+        topics: Keeps only the requests in these, each given by its channel and id.
     """
 
     statuses: Sequence[Status] = LISTED
@@ -40,6 +41,7 @@ class Query:
     order: Order = "oldest"
     after: str | None = None
     limit: int = 100
+    topics: Container[tuple[str, str]] | None = None
 
 
 class Listed(NamedTuple):
@@ -127,7 +129,8 @@ class RequestList:
         found = self._db.execute(
             f"SELECT {', '.join(_Row._fields)} FROM requests WHERE {where}", values
         )
-        return list(map(_Row._make, found))
+        rows, topics = map(_Row._make, found), query.topics
+        return [row for row in rows if topics is None or (row.channel, row.topic) in topics]
 
     def _urgency(self, row: _Row) -> tuple[Any, ...]:
         recency = self._recency[row.channel]

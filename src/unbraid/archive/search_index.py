@@ -2,8 +2,9 @@
 
 Passages hold a chat's words, so they are stored as its texts are: in rows that are only appended
 and overwritten in place. Triggers zero a topic's row in the statement that edits, deletes or moves
-one of its messages. Its requests' sentence vectors are stored and zeroed in the same way.
-The tables follow from the messages, so they need no migration.
+one of its messages. Its requests' sentence vectors are stored and zeroed in the same way, and also
+with any other topic that holds one of their answers. The tables follow from the messages, so they
+need no migration.
 """
 
 import sqlite3
@@ -18,17 +19,20 @@ from unbraid.core.records import Record
 from unbraid.insights.answers import gist_of
 from unbraid.insights.search import passages
 from unbraid.insights.search.passages import Passage, Request, passages_of
-from unbraid.insights.words.sentences import Gist, cache_packed, packed_if_cached
+from unbraid.insights.words.sentences import (
+    ENCODED_FOR_AN_FAQ,
+    Gist,
+    cache_packed,
+    packed_if_cached,
+)
 from unbraid.requests import RULES_VERSION
 
 _VERSION = 1000 * passages.VERSION + RULES_VERSION
 
-_MOST_VECTOR_ROWS = 10_000
 
-
-def _zeroing(keys: str) -> list[str]:
+def _zeroing(keys: str, tables: Sequence[str] = ("search_passages", "search_vectors")) -> list[str]:
     change = f"SET data = zeroblob(length(data)) WHERE key IN (SELECT key FROM {keys});"
-    return [f"UPDATE {table} {change}" for table in ("search_passages", "search_vectors")]
+    return [f"UPDATE {table} {change}" for table in tables]
 
 
 def _stale(row: str) -> str:
@@ -36,15 +40,21 @@ def _stale(row: str) -> str:
     return f"INSERT OR REPLACE INTO search_stale (channel, topic) VALUES ({values});"
 
 
+_OLD = "WHERE channel = old.channel AND topic = old.topic"
 _ERASED = f"""
-    {" ".join(_zeroing("search_topics WHERE channel = old.channel AND topic = old.topic"))}
-    DELETE FROM search_topics WHERE channel = old.channel AND topic = old.topic;
+    {" ".join(_zeroing(f"search_topics {_OLD}"))}
+    DELETE FROM search_topics {_OLD};
+    {" ".join(_zeroing(f"search_answers {_OLD}", ["search_vectors"]))}
+    DELETE FROM search_answers {_OLD};
     {_stale("old")}
 """
 _TABLES = (
     "search_passages (key INTEGER PRIMARY KEY, data BLOB NOT NULL)",
     "search_vectors (key INTEGER PRIMARY KEY, data BLOB NOT NULL)",
     "search_topics (channel TEXT, topic TEXT, key INTEGER, PRIMARY KEY (channel, topic)) "
+    "WITHOUT ROWID",
+    # The keys of other topics' vectors that were made from this topic's answers.
+    "search_answers (channel TEXT, topic TEXT, key INTEGER, PRIMARY KEY (channel, topic, key)) "
     "WITHOUT ROWID",
     # The key rises with each change, by which a reader knows what it has yet to take in.
     "search_stale (key INTEGER PRIMARY KEY AUTOINCREMENT, channel TEXT, topic TEXT, "
@@ -120,6 +130,9 @@ class SearchIndex:
         key = self._db.execute("INSERT INTO search_passages (data) VALUES (?)", (data,)).lastrowid
         if vectors := packed_if_cached(_gists(records, requests)):
             self._db.execute("INSERT INTO search_vectors VALUES (?, ?)", (key, vectors))
+            answering = {(r.channel, r.topic) for each in requests for r in each.answer} - {place}
+            query = "INSERT INTO search_answers VALUES (?, ?, ?)"
+            self._db.executemany(query, ((*other, key) for other in answering))
         self._db.execute("INSERT OR REPLACE INTO search_topics VALUES (?, ?, ?)", (*place, key))
         self._db.execute(f"DELETE FROM search_stale {where}", place)
 
@@ -142,7 +155,7 @@ class SearchIndex:
         if place:
             query += " JOIN search_topics USING (key) WHERE channel = ? AND topic = ?"
         else:
-            query += f" ORDER BY key DESC LIMIT {_MOST_VECTOR_ROWS}"
+            query += f" ORDER BY key DESC LIMIT {ENCODED_FOR_AN_FAQ}"
         rows = self._db.execute(query, place or ()).fetchall()
         cache_packed(b"".join(data for (data,) in reversed(rows) if any(data)))
 
@@ -189,10 +202,5 @@ class SearchIndex:
 
 
 def _gists(records: Sequence[Record], requests: Sequence[Request]) -> list[Gist]:
-    """Leave out a request with an answer in another topic, whose deletion would not erase it."""
-    own = {(each.channel, each.id): each for each in records}
-    return [
-        gist_of(question, answer, own[question.channel, question.id].mentions)
-        for question, answer, _ in requests
-        if all((each.channel, each.id) in own for each in answer)
-    ]
+    own = {each.id: each for each in records}
+    return [gist_of(asked, answer, own[asked.id].mentions) for asked, answer, _ in requests]

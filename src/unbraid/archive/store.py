@@ -33,7 +33,7 @@ from unbraid.core.messages import Message, is_snowflake
 from unbraid.core.progress import Progress, silent
 from unbraid.core.records import Record
 from unbraid.core.scores import Indexes, Scores
-from unbraid.insights.words.sentences import ENCODED_FOR_A_REPORT, sentence_vectors
+from unbraid.insights.words.sentences import ENCODED_FOR_AN_FAQ, sentence_vectors
 from unbraid.linking.context import Numbered
 from unbraid.linking.pieces import Piece, score
 from unbraid.linking.settings import LinkSettings
@@ -251,13 +251,13 @@ class Archive:
     def update_search(self, beyond: int = 0, progress: Progress = silent) -> None:
         """Store the passages of the topics that have changed, if there are more than `beyond`.
 
-        The latest requests get their sentence vectors too, so that a report need not make them.
+        The latest requests get their sentence vectors too, so that no report or FAQ makes them.
         """
         with self.reading():
             total = SearchIndex(self._db).count_stale()
             if total <= beyond:
                 return
-            gists = SearchIndex(self._db).recent_gists(ENCODED_FOR_A_REPORT)
+            gists = SearchIndex(self._db).recent_gists(ENCODED_FOR_AN_FAQ)
         # These are made while others can write, and are stored with their topics below.
         sentence_vectors(gists, progress)
         for done in range(0, total, _TOPICS_AT_ONCE):

@@ -9,6 +9,7 @@ import sqlite3
 import subprocess
 import sys
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -23,6 +24,7 @@ from unbraid.archive.request_list import Query, RequestList
 from unbraid.archive.store import Archive, NotFoundError
 from unbraid.core.clock import start_of_future
 from unbraid.core.errors import OutputError, UnbraidError
+from unbraid.core.links import Links
 from unbraid.core.records import Record
 from unbraid.insights.period import Bound, parse_bound
 from unbraid.readers.channels.store import Spool
@@ -58,22 +60,26 @@ def write_page(path: Path, since: str, channel: str, file: BinaryIO) -> None:
         latest = {n: each.latest for n, each in table.all().items() if channel in ("", n)}
         end = min(max(latest.values(), default=0), table.latest())
         start = start_of(since, end)
+        starts = dict.fromkeys(latest, start)
         channels = [
-            links_of_records(name, _dated(rows, end), spool)
-            for name, rows, _ in rows_since(connection, dict.fromkeys(latest, start))
+            replace(links_of_records(name, _dated(rows, end), spool), unread_open=unread)
+            for name, rows, unread in rows_since(connection, starts)
         ]
-        questions = _questions(connection, channel, start)
+        questions = _questions(connection, channel, start, channels)
         load_vectors(connection)
     write(make_report(channels, since=since, questions=questions), file, to="html")
 
 
-def _questions(connection: sqlite3.Connection, channel: str, start: float) -> list[Question]:
-    """Return the requests from a moment on, and the earlier ones that are open."""
+def _questions(
+    connection: sqlite3.Connection, channel: str, start: float, read: Iterable[Links]
+) -> list[Question]:
+    """Return the requests from a moment on, and the earlier open ones in what has been read."""
+    topics = {(own.channel.name, own.id_of(root)) for own in read for root in set(own.topics.data)}
     requests = RequestList(connection, RequestIndex(connection))
     recent = Query(
         channel=channel or None, since=Bound(math.floor(start), False), limit=sys.maxsize
     )
-    waiting = Query(["open"], channel or None, limit=sys.maxsize)
+    waiting = Query(["open"], channel or None, limit=sys.maxsize, topics=topics)
     listed = (
         each.question for query in (waiting, recent) for each in requests.page(query).requests
     )

@@ -12,7 +12,7 @@ from unbraid.insights.answers import answer_of
 from unbraid.insights.words.terms import words_of
 from unbraid.requests.question import Question
 
-VERSION = 2
+VERSION = 3
 """Archives store passages, and make them again when this or the rules of requests change."""
 
 _MESSAGES = 10
