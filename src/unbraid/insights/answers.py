@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from unbraid.core.messages import SPOKEN
 from unbraid.core.records import Record
 from unbraid.insights.words.sentences import Gist
-from unbraid.insights.words.terms import prose_of, words_of
+from unbraid.insights.words.terms import ATTACHMENT, prose_of, words_of
 from unbraid.requests.question import Question
 
 MOST_MESSAGES = 4
@@ -16,11 +16,7 @@ _LONGEST_GIST = 1200
 _CONTINUES = 0.25
 """The least probability of being an answer, for a message with which an answer's author goes on."""
 
-_FILE = re.compile(
-    r"\[attachment\]|\[[^][\n]{1,200}\.\w{1,5}\]"
-    r"|(?<!\S)\S+\.(?:jpe?g|png|gif|webp|heic|mp[34]|mov|pdf|zip|uf2|bin|stl)(?!\S)",
-    re.I,
-)
+_FILE = re.compile(rf"{ATTACHMENT}|(?<!\S)\S+\.(?i:pdf|zip|uf2|bin|stl)(?!\S)")
 _POINTS_AWAY = re.compile(
     r"scroll(?:ing)? (?:up|back|down)|(?:see|read|look|check|answered|posted) (?:\w+ ){0,3}above"
     r"|(?:check|see|read) (?:the )?pin(?:s|ned)|\b(?:dm|pm)(?:ed|'d| me| you| sent)\b"

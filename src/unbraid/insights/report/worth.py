@@ -17,7 +17,7 @@ from unbraid.insights.answers import text_of
 from unbraid.insights.report.asked import Asked
 from unbraid.insights.words.key_words import Rarity
 from unbraid.insights.words.meaning import vectors_of
-from unbraid.insights.words.terms import prose_of, terms_of
+from unbraid.insights.words.terms import ATTACHMENT, prose_of, terms_of
 from unbraid.scorers.loading import BUNDLED
 
 WEIGHTS = BUNDLED.parent / "faq" / "weights.json"
@@ -25,8 +25,6 @@ WEIGHTS = BUNDLED.parent / "faq" / "weights.json"
 _DEMAND, _FEW_ASKERS = 0.6, 3
 """The labels say only whether an entry would be pinned, and not how many people it would serve. So
 these were chosen by reading a large server's FAQ."""
-
-_FILE = re.compile(r"\[attachment\]|\.(?:png|jpe?g|gif|webp|mp4|mov)\b", re.I)
 
 
 def worth_of(able: Sequence[tuple[Asked, int]], every: Sequence[Asked], rarity: Rarity) -> Floats:
@@ -86,7 +84,7 @@ def _features(request: Asked, subject: str, askers: int, rarity: Rarity) -> dict
         "confirmed": request.confirmed,
         "opens_topic": question.id == question.topic,
         "names_someone": bool(request.names),
-        "has_file": bool(_FILE.search(question.text)),
+        "has_file": bool(re.search(ATTACHMENT, question.text)),
         "has_link": "://" in question.text,
         "has_question_mark": "?" in subject or "？" in subject,
         "request_terms": math.log1p(min(len(asked), 6)),

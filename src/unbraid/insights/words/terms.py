@@ -36,6 +36,12 @@ _SUBJECT_WORDS = """
     ui value web webpage website width world
 """
 
+ATTACHMENT = (
+    r"\[attachment\]|\[[^][\n]{1,200}\.\w{2,5}\]"
+    r"|(?<!\S)\S+\.(?i:jpe?g|png|gif|webp|heic|mp[34]|mov)\b"
+)
+"""A pattern for how exports show an attached file, and for the name of a picture or a recording."""
+
 _NOT_PROSE = re.compile(
     r"https?://\S+"
     r"|(?<![\w.])@(?:\[[^\]\n]*\] ?)?[\w.-]+"

@@ -8,7 +8,7 @@ from itertools import islice, pairwise
 
 from unbraid.core.messages import SPOKEN, Message
 from unbraid.core.records import Record
-from unbraid.insights.words.terms import prose_of, terms_of
+from unbraid.insights.words.terms import ATTACHMENT, prose_of, terms_of
 from unbraid.requests.cues import asks
 
 LONGEST = 80
@@ -23,9 +23,7 @@ _SENTENCES = 6
 _LONGEST_TEXT = 1200
 
 _NOT_SAID = re.compile(
-    r"```.*?(?:```|$)|(?m:^>.*?$)|\[attachment\]|\[[^\]\n]{1,99}\.\w{3,4}\]"
-    r"|\S+\.(?:mp4|mov|webp|heic)\b|\b(?:DEBUG|INFO|TRACE)\b[:\]][^\n]*",
-    re.S,
+    rf"```.*?(?:```|$)|(?m:^>.*?$)|{ATTACHMENT}|\b(?:DEBUG|INFO|TRACE)\b[:\]][^\n]*", re.S
 )
 _LINK = re.compile(r"\[([^\]\n]+)\]\(https?://[^)\s]*\)")
 _MARKUP = re.compile(r"[`*]|^\s*(?:#+|-)\s", re.M)
