@@ -14,6 +14,7 @@ from unbraid.cli.help import Command
 from unbraid.cli.reading import describe, read_logs, reading_options
 from unbraid.cli.splitting import Splitting, splitting_options
 from unbraid.core.process import collect_seldom
+from unbraid.insights.words.sentences import ENCODED_FOR_AN_FAQ
 from unbraid.linking.settings import LinkSettings
 from unbraid.model import live_settings
 from unbraid.writers.display import counted
@@ -61,6 +62,6 @@ def add_exports(
         with open_database(path) as connection:
             archive = Archive(connection, settings)
             new, edited = load_log(archive, log, progress)
-            archive.update_search(progress=progress)
+            archive.update_search(progress=progress, encoded=ENCODED_FOR_AN_FAQ)
     changes = f"{counted(new, 'new record')}, {len(log) - new:,} stored already"
     note(f"{describe(log)}\n{path}: {changes}" + (f", {counted(edited, 'edit')}" if edited else ""))
