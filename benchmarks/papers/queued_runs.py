@@ -75,11 +75,13 @@ _SMALL = FINE_TUNING | {
 }
 # These keep the proportions that the paper's layers have to its encoder.
 _SMALL_DIALBERT = _SMALL | {"post_train": False, "lstm_width": 64, "head_width": 256}
+# Its own layers are a transformer without pretraining, which needs a lower rate than a head.
+_SMALL_MHT = _SMALL | {"head_learning_rate": 2e-4, "evaluate_every": 0.25}
 _SMALL_POST_TRAINING = {
     name: _SMALL[name] for name in ("encoder", "device", "learning_rate", "epochs", "dev_messages")
 } | {"evaluate_every": 1}
 
 SMALL = {
     "bert-mf-small": Run("bert-mf", _SMALL, {}),
-    **_queue("-small", _SMALL, _SMALL_DIALBERT, _SMALL, _SMALL_POST_TRAINING),
+    **_queue("-small", _SMALL, _SMALL_DIALBERT, _SMALL_MHT, _SMALL_POST_TRAINING),
 }
