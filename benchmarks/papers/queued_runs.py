@@ -1,4 +1,4 @@
-"""The runs that docs/papers.md still needs, the most informative first, at each of two sizes."""
+"""The queued runs of docs/papers.md, the most informative first, at each of two sizes."""
 
 from typing import NamedTuple
 
@@ -84,4 +84,7 @@ _SMALL_POST_TRAINING = {
 SMALL = {
     "bert-mf-small": Run("bert-mf", _SMALL, {}),
     **_queue("-small", _SMALL, _SMALL_DIALBERT, _SMALL_MHT, _SMALL_POST_TRAINING),
+    "dialbert-future-no-dropout-small": Run(
+        "dialbert-future", _SMALL_DIALBERT | {"dropout": 0}, {"encoder": "post-training-small"}
+    ),
 }
