@@ -84,6 +84,28 @@ def test_questions_are_paged_through_in_order(client, order, ids):
     assert (first["total"], rest["next"]) == (3, None)
 
 
+@pytest.mark.parametrize("order", ["oldest", "newest", "surest"])
+def test_small_pages_keep_the_order_among_ties_and_requests_that_are_too_recent(tmp_path, order):
+    asked = ["how do I list ports?", "my wifi drops, any ideas?", "can someone help with grub?"]
+    messages = [
+        {"id": f"m{n}", "speaker": f"user{n}", "text": asked[n % 3], "time": time}
+        for n in range(18)
+        for time in [f"2031-03-01T09:{n // 2:02}:00Z"]
+    ]
+    with opened_store(tmp_path / "chat.db", "default") as store:
+        client = client_of(store)
+        post(client, messages)
+        whole = ok(client.get("/v1/questions", params={"order": order}))["questions"]
+        paged, after = [], ""
+        while after is not None:
+            query = {"order": order, "after": after, "limit": 1}
+            page = ok(client.get("/v1/questions", params=query))
+            paged, after = paged + page["questions"], page["next"]
+
+    assert {each["too_recent"] for each in whole} == {False, True}
+    assert [each["id"] for each in paged] == [each["id"] for each in whole]
+
+
 def test_marks_outlast_later_messages_and_become_corrections(client):
     post(client, CHAT)
 

@@ -1,10 +1,12 @@
 """Listing the archive's requests, a page at a time."""
 
 import base64
-import heapq
 import sqlite3
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
+from itertools import groupby
+from operator import attrgetter, gt, lt
 from typing import Any, Literal, NamedTuple
 
 import msgspec
@@ -23,6 +25,13 @@ Order = Literal["oldest", "newest", "surest"]
 
 LISTED: tuple[Status, ...] = ("open", "answered", "solved", "handled")
 """The statuses of what counts as a request."""
+
+_ROUGH_ORDERS = {
+    "oldest": "moment",
+    "newest": "moment DESC",
+    "surest": "status != 'open', waiting DESC",
+}
+"""The part of each order that SQLite can give, so that a page needs only the first rows."""
 
 
 @dataclass(frozen=True)
@@ -93,17 +102,24 @@ class RequestList:
 
     def page(self, query: Query) -> Page:
         """Return the requests that a query asks for."""
-        rows, is_newest = self._rows(query), query.order == "newest"
-        keyed = [(self._urgency(r) if query.order == "surest" else r[:3], r) for r in rows]
-        if query.after:
-            last = _read_key(query.after, query.order)
-            keyed = [each for each in keyed if (each[0] < last if is_newest else each[0] > last)]
-        chosen = (heapq.nlargest if is_newest else heapq.nsmallest)(query.limit, keyed)
+        where, values = self._conditions(query)
+        columns, order = ", ".join(_Row._fields), _ROUGH_ORDERS[query.order]
+        select = f"SELECT {columns} FROM requests WHERE {where} ORDER BY {order}"
+        with closing(self._db.execute(select, values)) as found:
+            rows: Iterable[_Row] = map(_Row._make, found)
+            if query.topics is None:
+                count = f"SELECT count(*) FROM requests WHERE {where}"
+                [total] = self._db.execute(count, values).fetchone()
+            else:
+                rows = [row for row in rows if (row.channel, row.topic) in query.topics]
+                total = len(rows)
+            keyed = sorted(self._candidates(rows, query), reverse=query.order == "newest")
+        chosen = keyed[: query.limit]
         listed = (
             self.find(row.channel, row.topic, row.id, row.position, row.moment) for _, row in chosen
         )
         following = _written_key(chosen[-1][0]) if len(keyed) > len(chosen) else None
-        return Page(list(filter(None, listed)), following, len(rows), self._now)
+        return Page(list(filter(None, listed)), following, total, self._now)
 
     def find(
         self, channel: str, topic_id: str, id_: str, position: int, moment: float
@@ -117,7 +133,7 @@ class RequestList:
         age = max(round(self._now.seconds - moment), 0)
         return Listed(question, len(topic.records), topic.records[topic_id].text, age, mark)
 
-    def _rows(self, query: Query) -> list[_Row]:
+    def _conditions(self, query: Query) -> tuple[str, list[Any]]:
         where = f"status IN ({', '.join('?' * len(query.statuses))})"
         values: list[Any] = [*query.statuses]
         since = query.since
@@ -126,15 +142,31 @@ class RequestList:
             if value is not None:
                 where += f" AND {test}"
                 values.append(value)
-        found = self._db.execute(
-            f"SELECT {', '.join(_Row._fields)} FROM requests WHERE {where}", values
-        )
-        rows, topics = map(_Row._make, found), query.topics
-        return [row for row in rows if topics is None or (row.channel, row.topic) in topics]
+        return where, values
+
+    def _candidates(
+        self, rows: Iterable[_Row], query: Query
+    ) -> Iterator[tuple[tuple[Any, ...], _Row]]:
+        """Yield keys and rows after `query.after`, until no later row could be on the page."""
+        last = _read_key(query.after, query.order) if query.after else None
+        is_surest, follows = query.order == "surest", lt if query.order == "newest" else gt
+        in_place = 0
+        for _, tied in groupby(rows, attrgetter("waiting" if is_surest else "moment")):
+            if in_place > query.limit:
+                return
+            for row in tied:
+                key = self._urgency(row) if is_surest else row[:3]
+                if last is None or follows(key, last):
+                    # A request that is too recent comes later than the rough order has it.
+                    in_place += not (is_surest and self._is_too_recent(row))
+                    yield key, row
+
+    def _is_too_recent(self, row: _Row) -> bool:
+        recency = self._recency[row.channel]
+        return row.status == "open" and recency.is_too_recent(row.position, row.time)
 
     def _urgency(self, row: _Row) -> tuple[Any, ...]:
-        recency = self._recency[row.channel]
-        too_recent = row.status == "open" and recency.is_too_recent(row.position, row.time)
+        too_recent = self._is_too_recent(row)
         key = urgency(row.status, row.waiting, row.time, row.channel, too_recent=too_recent)
         return *key, row.position
 
